@@ -1,0 +1,73 @@
+"""One task, or one item of a `for_each`, with all that its work needs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from copydesk.crew.team import Team
+from copydesk.crew.turn import Output, Turn
+from copydesk.runs.journal import Journal
+from copydesk.sources.library import Library
+from copydesk.sources.passage import Passage
+from copydesk.spec.model import Spec, TaskSpec
+
+M = TypeVar("M", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Run:
+    spec: Spec
+    journal: Journal
+    team: Team
+    library: Callable[[], Library]  # opened on first use, since many crews read no documents
+    # Shows a person (step, subject, text) and returns their words; "" accepts. Raises AwaitingPerson if nobody is there.
+    consult: Callable[[str, str, str], str]
+
+
+@dataclass(frozen=True)
+class Step:
+    run: Run
+    name: str  # "write", "write[2]", "write[2]/review 1": it keys the journal, so each turn needs its own
+    task_name: str
+    task: TaskSpec
+    agent: str
+    context: list[Output] = field(default_factory=list)
+    index: int | None = None
+    item: Any = None
+    cite: Callable[[list[Passage]], str] | None = None  # how a tool's passages are shown, when they can be cited
+
+    def part(
+        self, label: str, *, agent: str | None = None, context: Sequence[Output] | None = None, **task: Any
+    ) -> "Step":
+        """A turn within this step. `task` replaces keys of the task, such as `description` or `tools`."""
+        return replace(
+            self,
+            name=f"{self.name}/{label}",
+            task=self.task.model_copy(update=task),
+            agent=agent or self.agent,
+            context=self.context if context is None else list(context),
+        )
+
+    def given(self, *more: Output) -> "Step":
+        return replace(self, context=[*self.context, *more])
+
+    def ask(self) -> str:
+        """One turn of the agent, with its tools. Raises OutOfTurns at `max_iter`, or when it goes in circles."""
+        return self.run.team.ask(self.turn())
+
+    def ask_for(self, shape: type[M], check: Callable[[M], object] = bool) -> M:
+        """One turn whose reply has this shape. If `check` raises ValueError, the agent is told why and asked again."""
+        turn = self.turn(shape.model_json_schema(), lambda reply: check(shape.model_validate_json(reply)))
+        return shape.model_validate_json(self.run.team.ask(turn))
+
+    def turn(self, schema: dict[str, Any] | None = None, check: Callable[[str], object] | None = None) -> Turn:
+        return Turn(self.name, self.task_name, self.task, self.agent, self.context, schema, check, self.cite)
+
+    def output(self, text: str, data: Any = None, unresolved: Sequence[str] = ()) -> Output:
+        return Output(self.name, text, data, list(unresolved))
+
+    def record(self, kind: str, **data: Any) -> None:
+        """Journal an event that this step has once."""
+        self.run.journal.record(kind, self.name, f"{kind}:{self.name}", **data)

@@ -1,0 +1,50 @@
+"""Errors, named by who must act. Each message gives the cause and the fix."""
+
+from pathlib import Path
+
+
+class CopydeskError(Exception):
+    """The root of every error that Copydesk raises on purpose."""
+
+    exit_code = 1
+    status = "failed"
+    run_dir: Path | None = None  # set when finished work was saved and the run can be resumed
+
+
+class ConfigError(CopydeskError):
+    """The YAML, the options or the environment are wrong."""
+
+    exit_code = 2
+
+
+class ProviderError(CopydeskError):
+    """A model's provider refused, or kept failing."""
+
+
+class TaskFailed(CopydeskError):
+    """A model did not do its task within the task's bounds."""
+
+
+class StorageError(CopydeskError):
+    """A run's folder cannot be read or written."""
+
+
+class LimitReached(CopydeskError):
+    """The next step would pass a limit on money, tokens or time."""
+
+    exit_code = 3
+    status = "partial"
+
+
+class AwaitingPerson(CopydeskError):
+    """A person has to look at something, and there is no terminal to ask at."""
+
+    exit_code = 3
+    status = "waiting"
+
+
+class Interrupted(CopydeskError):
+    """The run was told to stop."""
+
+    exit_code = 130
+    status = "interrupted"

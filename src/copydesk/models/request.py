@@ -1,0 +1,29 @@
+"""What goes through the gateway, and what comes back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+Message = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Request:
+    step: str  # unique to one turn of one agent, such as "write[2]/review 1"
+    task: str
+    agent: str
+    model: str  # a LiteLLM name, a name under `models` in crew.yaml, or "embedded"
+    messages: Sequence[Message]
+    tools: Sequence[dict[str, Any]] = ()  # in OpenAI's form
+    require_tool: bool = False
+    schema: dict[str, Any] | None = None  # a reply that calls no tool is then JSON text of this shape
+    check: Callable[[str], object] | None = None  # raises ValueError, whose words go back to the model
+    temperature: float | None = None
+    max_tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    tool_calls: list[dict[str, Any]] = field(default_factory=list)  # in OpenAI's form
+    message: Message = field(default_factory=dict)  # the assistant's turn, as the provider wants it back

@@ -1,0 +1,57 @@
+"""What the tasks of a cited report hand to each other."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from copydesk.report.model import State
+from copydesk.sources.passage import Passage, Quote
+
+
+@dataclass(frozen=True)
+class Brief:
+    """One section of the outline, with the passages that code shared out to it, best first."""
+
+    heading: str
+    question: str
+    queries: list[str]
+    passages: list[Passage]
+
+    def __str__(self) -> str:
+        return f"Section: {self.heading}\nIt answers: {self.question}"
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A quote that can be cited, under the id that models see."""
+
+    id: str
+    passage: Passage
+    quote: Quote
+
+
+@dataclass(frozen=True)
+class Evidence:
+    exhibits: list[Exhibit]  # best first
+    conflicts: list[list[str]] = field(default_factory=list)  # ids of exhibits that contradict each other
+    missing: list[str] = field(default_factory=list)  # questions that the passages left open
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Anything that a model wrote and a reader would see. It has no state until it has passed its check."""
+
+    text: str
+    cites: list[str]
+    role: Literal["fact", "inference", "heading", "gap", "conflict"] = "fact"
+    working: str = ""
+    state: State | None = None
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class Draft:
+    claims: list[Claim]
+    exhibits: dict[str, Exhibit]
+    removed: list[Claim] = field(default_factory=list)
+    quotes_only: bool = False
+    unresolved: list[str] = field(default_factory=list)

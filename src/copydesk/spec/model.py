@@ -1,0 +1,165 @@
+"""What the three YAML files and a run's options can say."""
+
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from copydesk.spec.strategies import Strategy
+
+EMBEDDED = "embedded"
+
+Process = Literal["sequential", "hierarchical"]
+OutputKind = Literal["text", "list", "outline", "evidence", "sentences", "report"]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class Limits(Strict):
+    max_cost: Decimal | None = Field(None, gt=0, description="US dollars.")
+    max_tokens: int | None = Field(None, gt=0, description="Prompt and output tokens together.")
+    timeout: float | None = Field(None, gt=0, description="Seconds of wall time.")
+    max_iter: int | None = Field(None, gt=0, description="Rounds of tool calls in one turn of an agent.")
+
+
+class Prices(Strict):
+    """US dollars for a million tokens."""
+
+    input: Decimal = Field(ge=0)
+    output: Decimal = Field(ge=0)
+    cached_input: Decimal | None = Field(None, ge=0)
+
+
+class Endpoint(Strict):
+    model: str = Field(description="LiteLLM's name for the model.")
+    base_url: str | None = None
+    api_key_env: str | None = Field(None, description="The variable that holds the key.")
+    prices: Prices | None = None
+    context_window: int | None = Field(None, gt=0)
+    max_output_tokens: int | None = Field(None, gt=0)
+    max_rpm: int | None = Field(None, gt=0)
+    call_timeout: float | None = Field(None, gt=0, description="Seconds that one call may take in all.")
+    fallbacks: list[str] = Field([], description="Models to try, in order, when this one fails.")
+
+
+class Currency(Strict):
+    code: str
+    per_usd: Decimal = Field(gt=0)
+
+
+class McpServer(Strict):
+    command: str | None = None
+    args: list[str] = []
+    env: list[str] = Field([], description="Names of the variables to pass on.")
+    url: str | None = None
+
+
+class ToolSpec(Strict):
+    """One of `function`, `crewai` and `mcp`."""
+
+    function: str | None = Field(None, description="module:function, beside the YAML or installed.")
+    crewai: str | None = Field(None, description="A class of crewai-tools.")
+    args: dict[str, Any] = Field({}, description="Arguments for that class.")
+    mcp: McpServer | None = None
+    side_effects: bool = Field(False, description="Ask a person before each use.")
+
+
+class AgentSpec(Strict):
+    role: str
+    goal: str
+    backstory: str
+    llm: str | None = Field(None, description="A LiteLLM model, or a name under `models` in crew.yaml.")
+    temperature: float | None = Field(None, ge=0, le=2)
+    max_tokens: int | None = Field(None, gt=0, description="The output limit of one reply.")
+    tools: list[str] = []
+    allow_delegation: bool = False
+    max_iter: int | None = Field(None, gt=0)
+    max_rpm: int | None = Field(None, gt=0)
+    max_execution_time: float | None = Field(None, gt=0, description="Seconds for one task.")
+    verbose: bool = False
+
+
+class TaskSpec(Strict):
+    description: str
+    expected_output: str
+    agent: str | None = None
+    context: list[str] = Field([], description="The tasks whose outputs this one receives. Left out: all earlier.")
+    for_each: str | None = Field(None, description="An earlier task whose output is a list or an outline.")
+    output: OutputKind = "text"
+    sources: int = Field(0, ge=0, le=100, description="How many passages of the documents the task is handed.")
+    strategy: Strategy | None = None
+    tools: list[str] | None = Field(None, description="Replaces the agent's tools.")
+    limits: Limits = Field(default_factory=Limits)
+    output_file: str | None = Field(None, description="A path inside the run folder.")
+    markdown: bool = False
+    guardrail: str | None = Field(None, description="A rule in words, or a module:function.")
+    guardrail_max_retries: int = Field(3, ge=0, le=10)
+    async_execution: bool = False
+    human_input: bool = False
+
+
+class ReviewLoop(Strict):
+    draft: str = Field(description="The task that produces.")
+    review: str = Field(description="The task that reviews it.")
+    revise: str | None = Field(None, description="The task that revises it. Left out: the draft's task again.")
+    max_revisions: int = Field(2, ge=0, le=10)
+    criteria: list[str] = []
+    min_findings: int = Field(0, ge=0, le=20)
+
+
+class CrewSpec(Strict):
+    process: Process = "sequential"
+    manager: str | None = Field(None, description="The agent who manages. Left out: a built-in one.")
+    max_delegations: int = Field(8, gt=0, le=100, description="For one task.")
+    inputs: dict[str, str] = {}
+    reviews: list[ReviewLoop] = []
+    models: dict[str, Endpoint] = {}
+    summary_llm: str | None = Field(None, description="A cheap model that shortens long conversations.")
+    tools: dict[str, ToolSpec] = {}
+    limits: Limits = Field(default_factory=Limits)
+    currency: Currency | None = None
+
+
+class Options(Strict):
+    """What a person may choose for one run. None leaves the choice to the YAML or the default."""
+
+    topic: str | None = None
+    inputs: dict[str, str] = {}
+    process: Process | None = None
+    model: str | None = None
+    config: Path | None = None
+    knowledge: Path | None = None
+    output: Path | None = None
+    concurrency: int = Field(8, gt=0, le=256)
+    max_cost: Decimal | None = Field(None, gt=0)
+    max_tokens: int | None = Field(None, gt=0)
+    timeout: float | None = Field(None, gt=0)
+    quotes_only: bool = False
+    web: bool = False
+    language: str | None = None
+    words: int | None = Field(None, ge=50, le=20_000)
+    format: Literal["docx"] | None = None
+    approve_plan: bool = False
+    allow_side_effects: bool = False
+
+
+class Spec(Strict):
+    """A checked crew, with the options applied. A run saves it, so it holds no secret.
+
+    Variables are filled in, each `context` is spelt out, each agent has its `llm`, and `crew` holds the process,
+    inputs and limits in force. A hierarchical crew's manager is among `agents`. Paths are absolute.
+    """
+
+    agents: dict[str, AgentSpec]
+    tasks: dict[str, TaskSpec]
+    crew: CrewSpec
+    options: Options
+    config: Path
+    knowledge: Path
+
+    @property
+    def question(self) -> str:
+        return self.crew.inputs.get("topic", "")
