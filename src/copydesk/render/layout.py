@@ -1,0 +1,194 @@
+"""The parts of a report, in order and in words. Each format only decides how a kind of block looks."""
+
+import math
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from copydesk.report.model import Citation, Report, Section, Sentence, State
+
+MOST_FILES = 20  # named in one list; run.json has them all
+MOST_SENTENCES = 5  # in one paragraph
+
+Kind = Literal["title", "notice", "answer", "heading", "appendix", "paragraph", "item", "aside", "source"]
+Words = dict[str, Any]
+
+# Control characters, which Word refuses, and the overrides that reorder a line.
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_LIKE_A_CITATION = re.compile(r"[\[［]((?=[^\w\[\]［］]*\d)(?:[^\w\[\]［］]|\d)+)[\]］]")
+_LOCATOR_WORD = re.compile(r"(?:^|(?<=, ))(?:(page|slide|row|line)s?(?= \d)|(sheet)(?= ))")
+
+
+@dataclass(frozen=True)
+class Span:
+    """A stretch of plain text, then its tag, then its citations."""
+
+    text: str
+    state: State | None = None
+    tag: str = ""
+    citations: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Block:
+    kind: Kind
+    spans: list[Span]
+    label: str = ""  # set in bold before the spans
+    source: Citation | None = None
+
+
+@cache
+def wording(language: str) -> Words:
+    languages = tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))
+    return {**languages["en"], **languages.get(language[:2].lower(), {})}
+
+
+def visible(text: str) -> str:
+    return _INVISIBLE.sub("", text)
+
+
+def lay_out(report: Report) -> list[Block]:
+    words = wording(report.language)
+    blocks = [_block("title", report.question or words["report"])]
+    if report.partial:
+        blocks.append(_block("notice", words["partial"]))
+    if not report.sections:
+        if not report.partial:
+            blocks.append(_block("answer", words["nothing_passed" if report.removed else "not_covered"]))
+        return [*blocks, *_checks(report, words), *_unreadable(report, words)]
+    states = _states(report)
+    if report.digest:
+        blocks.append(_block("notice", words["digest"]))
+    if states["unchecked"]:
+        blocks.append(_block("notice", words["no_review"]))
+    # Where nothing was reviewed the notice says so once, and a tag on every sentence would only be clutter.
+    tagged = {"inference", "unchecked"} if states["supported"] else {"inference"}
+    for section in report.sections:
+        blocks += _section(section, report.digest, {state: words[state] for state in tagged}, words)
+    for part in (_disagreements, _not_found, _checks, _files, _unreadable, _sources):
+        blocks += part(report, words)
+    return blocks
+
+
+def checked_line(report: Report) -> str:
+    """What was checked, in one line for the terminal."""
+    states, words = _states(report), wording("en")
+    counts = ", ".join(f"{states[state]} {words[state]}" for state in get_args(State) if states[state])
+    files = {citation.file for citation in report.citations}
+    line = f"{_count(states.total(), 'sentence')}{f' ({counts})' if counts else ''}"
+    line += f" citing {_count(len(report.citations), 'passage')} in {_count(len(files), 'file')}"
+    return line + (f"; {len(report.removed)} removed as unsupported" if report.removed else "")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _states(report: Report) -> Counter[str]:
+    return Counter(sentence.state for section in report.sections for sentence in section.sentences)
+
+
+def _line(text: str) -> str:
+    """One line, in which a document's own [3] cannot be taken for one of our citations."""
+    return _LIKE_A_CITATION.sub(r"⟦\1⟧", " ".join(visible(text).split()))
+
+
+def _block(kind: Kind, text: str, label: str = "") -> Block:
+    return Block(kind, [Span(_line(text))], _line(label))
+
+
+def _span(sentence: Sentence, tags: dict[str, str]) -> Span:
+    text = _line(sentence.text)
+    if sentence.state == "quoted":
+        text = f"“{text}”"
+    return Span(text, sentence.state, tags.get(sentence.state, ""), sentence.citations)
+
+
+def _section(section: Section, digest: bool, tags: dict[str, str], words: Words) -> Iterator[Block]:
+    if section.heading:
+        yield _block("heading", section.heading)
+    if section.quotes_only and not digest:
+        yield _block("aside", words["quotes_only"])
+    spans = [_span(sentence, tags) for sentence in section.sentences]
+    if not spans:
+        yield _block("aside", words["empty_section"])
+    elif (len(spans) > 1 and all(span.state == "quoted" for span in spans)) or (digest and section.heading):
+        yield from (Block("item", [span]) for span in spans)
+    else:
+        size = math.ceil(len(spans) / math.ceil(len(spans) / MOST_SENTENCES))
+        for start in range(0, len(spans), size):
+            yield Block("paragraph" if section.heading else "answer", spans[start : start + size])
+    for sentence in section.sentences:
+        if sentence.working:
+            yield Block("aside", [Span(_line(sentence.working), citations=sentence.citations)], words["working"] + ":")
+    if section.unresolved:
+        yield _block("aside", "; ".join(text.rstrip(".") for text in section.unresolved) + ".", words["unmet"] + ":")
+
+
+def _place(citation: Citation, words: Words) -> str:
+    locator = _LOCATOR_WORD.sub(lambda word: words["locators"].get(word[1] or word[2], word[0]), citation.locator)
+    return _line(", ".join(filter(None, [citation.file, locator])))
+
+
+def _disagreements(report: Report, words: Words) -> Iterator[Block]:
+    citations = {citation.number: citation for citation in report.citations}
+    if report.disagreements:
+        yield _block("heading", words["disagreements"])
+    for count, numbers in enumerate(report.disagreements, 1):
+        if len(report.disagreements) > 1:
+            yield Block("paragraph", [], words["disagreement"].format(number=count))
+        for number in numbers:
+            quote = Span(f"“{_line(citations[number].quote)}”", "quoted", citations=[number])
+            yield Block("item", [quote], _place(citations[number], words) + ":")
+
+
+def _not_found(report: Report, words: Words) -> Iterator[Block]:
+    if report.not_found:
+        yield _block("heading", words["not_found"])
+    yield from (_block("item", question) for question in report.not_found)
+
+
+def _checks(report: Report, words: Words) -> Iterator[Block]:
+    counts = _states(report) + Counter(removed=len(report.removed))
+    if counts:
+        yield _block("appendix", words["checks"])
+    for name in (*get_args(State), "removed"):
+        if counts[name]:
+            yield _block("item", words[f"{name}_means"], f"{words[name].capitalize()} ({counts[name]}):")
+
+
+def _some(names: Iterable[str], words: Words) -> str:
+    names = list(names)
+    more = [words["more"].format(count=len(names) - MOST_FILES)] if len(names) > MOST_FILES else []
+    return ", ".join([*names[:MOST_FILES], *more])
+
+
+def _files(report: Report, words: Words) -> Iterator[Block]:
+    cited = list(dict.fromkeys(citation.file for citation in report.citations))
+    if cited or report.unused_files:
+        yield _block("appendix", words["files"])
+    for key, files in (("cited", cited), ("unused", report.unused_files)):
+        if files:
+            yield _block("item", _some(files, words), f"{words[key]} ({len(files)}):")
+
+
+def _unreadable(report: Report, words: Words) -> Iterator[Block]:
+    """Files with the same cause share a line, so that a folder of scans doesn't bury the one corrupt file."""
+    by_cause: dict[str, list[str]] = {}
+    for file, cause in report.unreadable_files.items():
+        by_cause.setdefault(cause, []).append(file)
+    if by_cause:
+        yield _block("appendix", words["unreadable"])
+    yield from (_block("item", cause, _some(files, words) + ":") for cause, files in by_cause.items())
+
+
+def _sources(report: Report, words: Words) -> Iterator[Block]:
+    if report.citations:
+        yield _block("appendix", words["sources"])
+    for citation in report.citations:
+        yield Block("source", [Span(_line(citation.quote))], _place(citation, words), citation)
