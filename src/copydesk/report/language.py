@@ -1,0 +1,74 @@
+"""Which language a text is in, and what languages are called."""
+
+import re
+import unicodedata
+
+# Code: the English name, then the language's own.
+NAMES = {
+    "ar": ("Arabic", "العربية"),
+    "de": ("German", "Deutsch"),
+    "en": ("English", "tiếng Anh"),
+    "es": ("Spanish", "español"),
+    "fr": ("French", "français"),
+    "id": ("Indonesian", "bahasa Indonesia"),
+    "it": ("Italian", "italiano"),
+    "ja": ("Japanese", "日本語"),
+    "ko": ("Korean", "한국어"),
+    "pt": ("Portuguese", "português"),
+    "ru": ("Russian", "русский"),
+    "th": ("Thai", "ไทย"),
+    "vi": ("Vietnamese", "tiếng Việt"),
+    "zh": ("Chinese", "中文"),
+}
+
+_ENGLISH = re.compile(
+    r"the|of|and|is|are|was|were|be|been|has|have|had|does|did|what|wh(?:o|om|ose|y|en|ere|ich)|how|should|would|could"
+    r"|for|from|with|by|at|to|in|about|between|our|we|it|its|their|this|that|these|not|next|last|summari[sz]e|compare"
+    r"|explain|describe|\w{3,}(?:ing|ed|ly|ness|ship)"
+)
+# Every Vietnamese word is made of syllables of this form, whether or not its accents were typed.
+_SYLLABLE = re.compile(
+    r"(?:ngh?|[cgknpt]h|tr|gi|qu|[bcdghklmnprstvx])?"
+    r"(?:(?:[aeiouy]|[iy]e|o[ae]|u[aeoy]|uye)(?:ng|nh|ch|[cmnpt])?|a[iouy]|e[ou]|i[au]|[ou]i|[iy]eu|oa[iy]|u(?:u|o[iu]|ay|ya))"
+)
+
+
+def without_accents(text: str) -> str:
+    """Lower case, as it would be typed on a keyboard with no accents."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.lower())).replace("đ", "d")
+
+
+def language_of(text: str) -> str:
+    """The code of English or Vietnamese, or "" for any other language and for too few words to tell."""
+    words = re.findall(r"[^\W\d_]{2,}", unicodedata.normalize("NFC", text[:2000]))
+    # A name says nothing of the sentence around it, unless everything is capitalised.
+    if any(word.islower() for word in words):
+        words = words[:1] + [word for word in words[1:] if word.islower()]
+    english = [word for word in words if _ENGLISH.fullmatch(word.lower())]
+    syllables = [word for word in words if _SYLLABLE.fullmatch(without_accents(word))]
+    accented = sum(bool(re.search("[ăđơưĩũạ-ỹ]", word.lower())) for word in syllables)
+    telling = sum(
+        bool(re.search(r"^(?:ng|nh|kh|gi|x)|nh$|uo|ie|uy|oa|ao", without_accents(word))) for word in syllables
+    )
+    only_english = sum(word not in syllables for word in english)
+    if len(syllables) >= (0.5 if accented else 0.75) * len(words) and accented + telling > 2 * only_english:
+        return "vi"
+    if re.search(r"\b(?:la gi|bao nhieu|the nao|tai sao|vi sao|khi nao)\b", without_accents(" ".join(words))):
+        return "vi"
+    if not english and len(syllables) == len(words) >= 4:
+        return "vi"
+    return "en" if len(english) >= max(1, len(words) / 8) and (only_english or "the" in english) else ""
+
+
+def language_code(name_or_code: str) -> str:
+    """Makes "vi" of "Vietnamese", "tiếng Việt" or "vi-VN". A language that is not listed stays as it was given."""
+    wanted = without_accents(name_or_code.strip())
+    for code, names in NAMES.items():
+        if re.split("[-_]", wanted)[0] == code or wanted in map(without_accents, names):
+            return code
+    return name_or_code.strip()
+
+
+def language_name(code: str) -> str:
+    """The English name, for a prompt."""
+    return NAMES[code][0] if code in NAMES else code
