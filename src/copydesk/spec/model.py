@@ -10,6 +10,14 @@ from copydesk.spec.strategies import Strategy
 
 EMBEDDED = "embedded"
 
+DOCUMENT_TOOLS = ("search_documents", "read_file", "sql")
+WEB_TOOLS = ("web_search", "read_page")
+BUILT_IN_TOOLS = (*DOCUMENT_TOOLS, "calculator", *WEB_TOOLS)
+
+DEFAULT_SOURCES = 8
+MAX_SECTIONS = 12
+MAX_ITEMS = 200
+
 Process = Literal["sequential", "hierarchical"]
 OutputKind = Literal["text", "list", "outline", "evidence", "sentences", "report"]
 
@@ -68,9 +76,9 @@ class ToolSpec(Strict):
 
 
 class AgentSpec(Strict):
-    role: str
-    goal: str
-    backstory: str
+    role: str = Field(min_length=1)
+    goal: str = Field(min_length=1)
+    backstory: str = Field(min_length=1)
     llm: str | None = Field(None, description="A LiteLLM model, or a name under `models` in crew.yaml.")
     temperature: float | None = Field(None, ge=0, le=2)
     max_tokens: int | None = Field(None, gt=0, description="The output limit of one reply.")
@@ -83,8 +91,9 @@ class AgentSpec(Strict):
 
 
 class TaskSpec(Strict):
-    description: str
-    expected_output: str
+    description: str = Field(min_length=1)
+    expected_output: str = Field(min_length=1)
+    name: str | None = Field(None, description="A title, which `copydesk check` shows.")
     agent: str | None = None
     context: list[str] = Field([], description="The tasks whose outputs this one receives. Left out: all earlier.")
     for_each: str | None = Field(None, description="An earlier task whose output is a list or an outline.")
@@ -108,6 +117,10 @@ class ReviewLoop(Strict):
     max_revisions: int = Field(2, ge=0, le=10)
     criteria: list[str] = []
     min_findings: int = Field(0, ge=0, le=20)
+
+    @property
+    def tasks(self) -> list[str]:
+        return [self.draft, self.review, *([self.revise] if self.revise else [])]
 
 
 class CrewSpec(Strict):
@@ -159,7 +172,53 @@ class Spec(Strict):
     options: Options
     config: Path
     knowledge: Path
+    variables: list[str] = []  # the inputs that the YAML asks for
 
     @property
     def question(self) -> str:
         return self.crew.inputs.get("topic", "")
+
+    @property
+    def manager(self) -> str | None:
+        """Who manages this run. crew.yaml may name a manager that a sequential run leaves idle."""
+        return self.crew.manager if self.crew.process == "hierarchical" else None
+
+    @property
+    def final_task(self) -> str:
+        """The task whose output is the run's result: the cited report, else the last task or the draft of its loop."""
+        reports = (name for name, task in self.tasks.items() if task.output == "report")
+        return next(reports, None) or self.unit_of(next(reversed(self.tasks)))
+
+    @property
+    def reads_documents(self) -> bool:
+        tools = {tool for name in self.tasks for tool in self.tools_for(name)} - self.crew.tools.keys()
+        handed = any(task.sources or task.output in ("outline", "evidence") for task in self.tasks.values())
+        return handed or not tools.isdisjoint(DOCUMENT_TOOLS)
+
+    def loop_of(self, task_name: str) -> ReviewLoop | None:
+        return next((loop for loop in self.crew.reviews if task_name in loop.tasks), None)
+
+    def unit_of(self, task_name: str) -> str:
+        """A review loop runs as one unit, under the name of its draft. Any other task is a unit by itself."""
+        loop = self.loop_of(task_name)
+        return loop.draft if loop else task_name
+
+    def units(self) -> dict[str, list[str]]:
+        """Each unit, with the units that it waits for."""
+        unit = {name: loop.draft for loop in self.crew.reviews for name in loop.tasks}
+        needs: dict[str, dict[str, None]] = {}
+        for name, task in self.tasks.items():
+            needs.setdefault(unit.get(name, name), {}).update({unit.get(other, other): None for other in task.context})
+        return {name: [other for other in others if other != name] for name, others in needs.items()}
+
+    def agents_for(self, task_name: str) -> list[str]:
+        """The task's agent or, where it names none, all whom the manager may choose."""
+        task = self.tasks[task_name]
+        if task.output == "report":
+            return []
+        return [task.agent] if task.agent else [name for name in self.agents if name != self.crew.manager]
+
+    def tools_for(self, task_name: str) -> list[str]:
+        if (tools := self.tasks[task_name].tools) is not None:
+            return tools
+        return [tool for name in self.agents_for(task_name) if name in self.agents for tool in self.agents[name].tools]

@@ -1,0 +1,60 @@
+"""Where a crew's YAML and documents are."""
+
+from pathlib import Path
+
+from copydesk.errors import ConfigError
+
+FILES = ("agents", "tasks", "crew")
+
+
+def shipped(name: str) -> Path:
+    """Copydesk's own `config`, `knowledge` or `examples`: inside a wheel, else at the top of the checkout."""
+    package = Path(__file__).resolve().parents[1]
+    packed = package / "_shipped"
+    return (packed if packed.is_dir() else package.parents[1]) / name
+
+
+def default_config() -> Path:
+    here = Path.cwd() / "config"
+    return here if _holds_crew(here) else shipped("config")
+
+
+def default_knowledge(demo: bool = False) -> Path:
+    """`knowledge/` here, which may be missing. The sample is fiction, so only a demo falls back on it."""
+    here = Path.cwd() / "knowledge"
+    return shipped("knowledge") if demo and not here.exists() else here
+
+
+def yaml_file(config: Path, name: str) -> Path:
+    usual, short = config / f"{name}.yaml", config / f"{name}.yml"
+    if usual.exists() and short.exists():
+        raise ConfigError(f"{config} holds both {usual.name} and {short.name}. Remove one.")
+    return short if short.exists() else usual
+
+
+def find_config(given: Path | None) -> Path:
+    """`given` is the YAML's folder, or a project laid out by `copydesk init` or by `crewai create crew`."""
+    if given is None:
+        return default_config()
+    folder = given.expanduser().resolve()
+    if not folder.is_dir():
+        raise ConfigError(f"{given} is not a folder. Give --config the folder that holds agents.yaml and tasks.yaml.")
+    for candidates in ([folder], [folder / "config"], sorted(folder.glob("src/*/config"))):
+        crews = [candidate for candidate in candidates if _holds_crew(candidate)]
+        if len(crews) > 1:
+            raise ConfigError(f"{given} holds several crews. Give --config one of: {', '.join(map(str, crews))}.")
+        if crews:
+            return crews[0]
+    raise ConfigError(f"{given} has no agents.yaml and tasks.yaml. `copydesk init DIR` starts a project with both.")
+
+
+def knowledge_of(config: Path) -> Path:
+    """The documents that came with the crew in `config`, else those of the current directory."""
+    homes = [config, config.parent]
+    if config.parent.parent.name == "src":
+        homes.append(config.parents[2])
+    return next((home / "knowledge" for home in homes if (home / "knowledge").is_dir()), default_knowledge())
+
+
+def _holds_crew(folder: Path) -> bool:
+    return any(yaml_file(folder, name).is_file() for name in FILES)
