@@ -26,6 +26,8 @@ _ENGLISH = re.compile(
     r"|for|from|with|by|at|to|in|about|between|our|we|it|its|their|this|that|these|not|next|last|summari[sz]e|compare"
     r"|explain|describe|\w{3,}(?:ing|ed|ly|ness|ship)"
 )
+# German and Dutch share "was", "in" and "is" with English, but not these.
+_NEIGHBOURS = {"ist", "sind", "und", "das", "für", "wir", "nicht", "het", "een", "zijn"}
 # Every Vietnamese word is made of syllables of this form, whether or not its accents were typed.
 _SYLLABLE = re.compile(
     r"(?:ngh?|[cgknpt]h|tr|gi|qu|[bcdghklmnprstvx])?"
@@ -51,12 +53,14 @@ def language_of(text: str) -> str:
         bool(re.search(r"^(?:ng|nh|kh|gi|x)|nh$|uo|ie|uy|oa|ao", without_accents(word))) for word in syllables
     )
     only_english = sum(word not in syllables for word in english)
-    if len(syllables) >= (0.5 if accented else 0.75) * len(words) and accented + telling > 2 * only_english:
+    if len(syllables) >= (0.5 if accented else 0.75) * len(words) and 2 * accented + telling > 2 * only_english:
         return "vi"
     if re.search(r"\b(?:la gi|bao nhieu|the nao|tai sao|vi sao|khi nao)\b", without_accents(" ".join(words))):
         return "vi"
     if not english and len(syllables) == len(words) >= 4:
         return "vi"
+    if _NEIGHBOURS.intersection(words):
+        return ""
     return "en" if len(english) >= max(1, len(words) / 8) and (only_english or "the" in english) else ""
 
 
