@@ -22,7 +22,7 @@ _ADVICE: dict[type, dict[str, str]] = {
         "inject_date date_format": "Write {current_date} in the task's description.",
         "function_calling_llm": "Remove it: the agent's `llm` calls its tools.",
         "max_retry_limit": "Remove it: failed calls are retried with backoff, and `copydesk resume` goes on later.",
-        "respect_context_window use_better_compaction": "Remove it: a conversation that outgrows the model is shortened.",
+        "respect_context_window use_better_compaction": "Remove it: long conversations are always shortened.",
         "guardrail guardrail_max_retries": "Move it to the task.",
         "mcps": "Declare the server under `tools` in crew.yaml, with `mcp:`.",
         "checkpoint": "Remove it: every run can be resumed.",

@@ -10,8 +10,7 @@ from typing import Any
 from copydesk.errors import ConfigError
 from copydesk.spec.yamlfile import clean_name, raise_problems, read_yaml, text_of
 
-_NAME = r"[^\W\d][\w\u0300-\u036f-]*"
-_VARIABLE = re.compile(rf"\{{\{{(?P<doubled>{_NAME})\}}\}}|\{{(?P<plain>{_NAME})\}}|\{{ *(?P<spaced>{_NAME}) *\}}")
+_VARIABLE = re.compile(r"\{ *([^\W\d][\w\u0300-\u036f-]*) *\}")
 
 
 def parse_inputs(pairs: list[str], file: Path | None = None) -> dict[str, str]:
@@ -47,11 +46,9 @@ def fill(template: str, inputs: Mapping[str, str]) -> tuple[str, list[str]]:
     names: list[str] = []
 
     def value(match: re.Match[str]) -> str:
-        name = clean_name(match["doubled"] or match["plain"] or match["spaced"])
-        if match["plain"] or name in inputs:
+        name = clean_name(match[1])
+        if name in inputs or " " not in match[0]:  # `{ name }` is how to write plain braces
             names.append(name)
-        if match["doubled"]:
-            return "{" + inputs.get(name, name) + "}"  # CrewAI's result for an input, and an escape for other names
         return inputs.get(name, match[0])
 
     return _VARIABLE.sub(value, template), names

@@ -126,10 +126,10 @@ def _fill_variables(spec: Spec, files: Files) -> list[str]:
 def _no_value(name: str, inputs: dict[str, str]) -> str:
     if match := closest(name, inputs, 0.8):
         return f"{{{name}}} has no value. Did you mean {{{match}}}?"
-    flag = "--topic TEXT" if name == "topic" else f"--input {name}=VALUE"
-    return (
-        f"{{{name}}} has no value. Give {flag}, or set it under `inputs` in crew.yaml. For plain braces, double them."
-    )
+    if name == "topic":
+        return "{topic} has no value. Give --topic TEXT, or set it under `inputs` in crew.yaml."
+    fix = f"Give --input {name}=VALUE, or set it under `inputs` in crew.yaml. If it is plain text, write {{ {name} }}."
+    return f"{{{name}}} has no value. {fix}"
 
 
 def _input_problems(spec: Spec, given: dict[str, str]) -> list[str]:

@@ -77,8 +77,8 @@ class ToolSpec(Strict):
 
 class AgentSpec(Strict):
     role: str = Field(min_length=1)
-    goal: str = Field(min_length=1)
-    backstory: str = Field(min_length=1)
+    goal: str
+    backstory: str
     llm: str | None = Field(None, description="A LiteLLM model, or a name under `models` in crew.yaml.")
     temperature: float | None = Field(None, ge=0, le=2)
     max_tokens: int | None = Field(None, gt=0, description="The output limit of one reply.")
@@ -92,7 +92,7 @@ class AgentSpec(Strict):
 
 class TaskSpec(Strict):
     description: str = Field(min_length=1)
-    expected_output: str = Field(min_length=1)
+    expected_output: str
     name: str | None = Field(None, description="A title, which `copydesk check` shows.")
     agent: str | None = None
     context: list[str] = Field([], description="The tasks whose outputs this one receives. Left out: all earlier.")
