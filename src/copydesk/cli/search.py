@@ -1,0 +1,33 @@
+"""`copydesk search`: what the crew would find in the documents, with no model."""
+
+import json
+import sys
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def search(
+    query: Annotated[str, typer.Argument(help="Words to look for, in the documents' language.")],
+    knowledge: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder of documents.")] = None,
+    limit: Annotated[int, typer.Option(min=1, help="How many passages to show.")] = 5,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list of the passages.")] = False,
+) -> None:
+    """Show the passages of your documents that match a query best."""
+    from copydesk.sources.library import Library
+    from copydesk.spec.places import default_knowledge
+
+    library = Library(knowledge or default_knowledge())
+    for file, cause in library.unreadable.items():
+        print(f"Not read: {file} {cause}.", file=sys.stderr)
+    passages = library.search(query, limit)
+    if as_json:
+        found = [{"file": p.file, "locator": p.locator, "heading": p.heading, "text": p.text} for p in passages]
+        print(json.dumps(found, ensure_ascii=False, indent=2))
+        return
+    for number, passage in enumerate(passages, 1):
+        print(f"{number}. {passage.file}, {passage.locator}\n{textwrap.indent(passage.text, '   ')}\n")
+    if not passages:
+        print("No passage has any of those words. Try others, in the language of the documents.")

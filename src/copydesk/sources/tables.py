@@ -1,0 +1,202 @@
+"""Tables as spreadsheets save them: any separator, a title above the header, merged cells, empty rows."""
+
+import csv
+import datetime
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from copydesk.sources.blocks import LONGEST, Block, pieces
+from copydesk.sources.text import Unreadable, guarded, normalise, read_text
+
+_FIGURE = re.compile(r"[-+(]?[$€£¥₫]?\s?\d[\d.,\s/:-]*[%$€₫đ)]?")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_NO_SEPARATOR, _END = "\x1f", "\x1e"
+_LONGEST_CELL = 10_000_000
+
+
+class Row(NamedTuple):
+    number: int  # as a spreadsheet shows it, from 1
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # the sheet's, or a CSV file's without its extension
+    header: list[str]  # "" for a column that has cells but no name
+    rows: list[Row]  # none is empty, and each is as wide as the header
+    above: list[Row] = field(default_factory=list)  # the title and notes above the header
+    header_row: int = 1
+
+
+def read_tables(path: Path) -> list[Table]:
+    """The tables of a CSV, TSV or XLSX file, in order. Raises Unreadable."""
+    with guarded(path):
+        if path.suffix.lower() in (".xlsx", ".xlsm"):
+            return list(_workbook(path))
+        return [make_table(path.stem, _csv_rows(read_text(path)))]
+
+
+def make_table(name: str, grid: Iterable[Row], has_header: bool = False) -> Table:
+    """Find the header among the rows of a grid, unless it is known to be the first."""
+    stripped = (Row(number, [cell.strip() for cell in cells]) for number, cells in grid)
+    rows = [row for row in stripped if any(row.cells)]
+    if not rows:
+        return Table(name, [], [])
+    at = 0 if has_header else _header_index(rows)
+    used = sorted({column for row in rows[at:] for column, cell in enumerate(row.cells) if cell})
+    top, *body = (Row(n, [cells[c] if c < len(cells) else "" for c in used]) for n, cells in rows[at:])
+    header = top.cells
+    is_grouped = any(left and left == right for left, right in zip(header, header[1:], strict=False))
+    if is_grouped and len(body) > 1 and _is_names(body[0]) and not _is_names(body[1]):  # "Revenue" over "Q3", "Q4"
+        header = [" ".join(dict.fromkeys(pair)).strip() for pair in zip(header, body.pop(0).cells, strict=True)]
+    return Table(name, [" ".join(cell.split()) for cell in header], body, rows[:at], top.number)
+
+
+def table_blocks(table: Table, locator: str) -> Iterator[Block]:
+    """Each row as a line that carries its header. `{row}` in the locator stands for the row's number."""
+
+    def place(number: int) -> str:
+        return str(number).join(locator.rsplit("{row}", 1))
+
+    for index, (number, cells) in enumerate(table.above):
+        yield Block(" ".join(dict.fromkeys(cells)), place(number), "paragraph" if index else "heading", level=9)
+    header, top = table.header, Row(table.header_row, table.header)
+    rows = table.rows
+    if not rows or (len(header) == 2 and not _is_names(top)):  # labels beside their values, with no header
+        header, rows = [""] * len(header), [top, *rows]
+    for number, cells in rows:
+        if len(cells) == 2 and not any(header):
+            yield Block(": ".join(dict.fromkeys(cell.rstrip(":") for cell in cells if cell)), place(number), "row")
+        else:
+            yield from row_blocks(zip(header, cells, strict=True), place(number))
+
+
+def row_blocks(cells: Iterable[tuple[str, str]], locator: str) -> Iterator[Block]:
+    """A row too long for a passage becomes several, each led by its first cell."""
+    filled = [(f"{name}: " if name and name != value else "", value) for name, value in cells if value]
+    line = "; ".join(dict.fromkeys(label + value if label else value for label, value in filled))
+    if len(line) > LONGEST:
+        line, *parts = (label + value[start:end] for label, value in filled for start, end in pieces(value))
+        lead = f"{line}; " if len(line) < 100 else ""
+        for part in parts:
+            if len(line) + len(part) > LONGEST:
+                yield Block(line, locator, "row")
+                line = lead + part
+            else:
+                line += f"; {part}"
+    yield Block(line, locator, "row")
+
+
+def _is_names(row: Row) -> bool:
+    return not any(_FIGURE.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in row.cells)
+
+
+def _header_index(rows: list[Row]) -> int:
+    """The first row about as wide as the table. Titles and notes are narrower, or stand apart."""
+    widths = [len(set(row.cells) - {""}) for row in rows[:30]]
+    widest = max(widths)
+    if widest == 1:
+        return next((i for i in range(1, min(len(rows) - 1, 4)) if _stands_apart(rows, i)), 0)
+    first = next(i for i, width in enumerate(widths) if width > 1)
+    for index in range(first, len(widths)):
+        filled = sum(map(bool, rows[index].cells))
+        if widths[index] > 1 and filled > widest / 2 and not (filled < widest and _stands_apart(rows, index + 1)):
+            return index if _is_names(rows[index]) else first
+    return first
+
+
+def _stands_apart(rows: list[Row], index: int) -> bool:
+    """Whether a row of names follows an empty row, and is not itself followed by one."""
+    if index + 1 >= len(rows):
+        return False
+    before, row, after = rows[index - 1 : index + 2]
+    return before.number + 1 < row.number == after.number - 1 and _is_names(row) and max(map(len, row.cells)) < 30
+
+
+def _csv_rows(text: str) -> list[Row]:
+    csv.field_size_limit(_LONGEST_CELL)
+    if declared := re.match(r'(?i)"?sep=(.)"?\n', text):
+        separator, text = declared[1], text[declared.end() :]
+    else:
+        separator = max((_NO_SEPARATOR, "\t", ";", ",", "|"), key=lambda each: _fit(text[:100_000], each))
+    *rows, last = (Row(number, cells) for number, cells in enumerate(_parse(f"{text}\n{_END}", separator), 1))
+    if last.cells != [_END]:
+        raise Unreadable(f'has a quotation mark (") in row {last.number} that is never closed; close or remove it')
+    return rows
+
+
+def _parse(text: str, separator: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+
+
+def _fit(sample: str, separator: str) -> float:
+    """The share of rows that a separator cuts evenly. csv.Sniffer is misled by titles and by one column of prose."""
+    rows = [row for row in islice(_parse(sample, separator), 100) if any(row)]
+    split = [row for row in rows if len(row) > 1]
+    if not split:
+        return 0
+    if len(rows[0]) == 1:  # a title, or the header of one column whose cells have commas in them
+        is_prose = sample.count(separator + " ") >= sum(len(row) - 1 for row in split) and separator != "\t"
+        if len(split) < 2 or is_prose or not any(_is_names(Row(0, row)) for row in split[:5]):
+            return 0
+    return Counter(map(len, split)).most_common(1)[0][1] / len(rows) + (len(rows[0]) > 1) / 4
+
+
+def _workbook(path: Path) -> Iterator[Table]:
+    import openpyxl
+
+    with path.open("rb") as file:
+        for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False).worksheets:
+            if sheet.sheet_state == "visible":
+                yield from (make_table(sheet.title, rows) for rows in _stacked(_sheet_rows(sheet)))
+
+
+def _sheet_rows(sheet: Any) -> list[Row]:
+    from openpyxl.utils import range_boundaries
+
+    sheet.reset_dimensions()  # some programs record a wrong size
+    shown = ((number, [_shown(cell) for cell in cells]) for number, cells in enumerate(sheet.iter_rows(), 1))
+    grid = {number: cells for number, cells in shown if any(cells)}
+    with sheet._get_source() as source:  # a streamed sheet does not list its merged cells
+        merged = re.findall(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"', source.read())
+    for area in merged:
+        left, top, right, bottom = range_boundaries(area.decode())
+        value = "".join(grid.get(top, [])[left - 1 : left])
+        for number in filter(grid.__contains__, range(top, bottom + 1)):
+            grid[number] += [""] * (left - 1 - len(grid[number]))
+            grid[number][left - 1 : right] = [value] * (right - left + 1)
+    return [Row(*row) for row in grid.items()]
+
+
+def _stacked(rows: list[Row]) -> Iterator[list[Row]]:
+    """Split a sheet where, after an empty row, names stand in a column of figures: another table's header."""
+    start = 0
+    for index in range(2, len(rows) - 1):
+        if rows[index].number > rows[index - 1].number + 1 and not _is_names(rows[index - 1]):
+            top = index + _header_index(rows[index : index + 5])
+            pairs = zip(rows[index - 1].cells, rows[top].cells, strict=False)
+            renamed = any(_FIGURE.fullmatch(figure) and len(name) > 1 and name != "N/A" for figure, name in pairs)
+            if renamed and _is_names(rows[top]) and len(set(rows[top].cells) - {""}) > 1 and top + 1 < len(rows):
+                yield rows[start:index]
+                start = index
+    if rows:
+        yield rows[start:]
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        if re.fullmatch("00+", cell.number_format):  # a code with leading zeros
+            return f"{value:0{len(cell.number_format)}.0f}"
+        return f"{value * 100:.12g}%" if re.search(r"[0#]\s?%", cell.number_format) else f"{value:.15g}"
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    return "" if value is None else normalise(str(value).replace("_x000D_", ""))
