@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+from copydesk.render.story import count
 from copydesk.report.model import Citation, Report, Section, Sentence, State
 
 MOST_FILES = 20  # named in one list; run.json has them all
@@ -21,7 +22,9 @@ Words = dict[str, Any]
 # Control characters, which Word refuses, and the overrides that reorder a line.
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _LIKE_A_CITATION = re.compile(r"[\[［]((?=[^\w\[\]［］]*\d)(?:[^\w\[\]［］]|\d)+)[\]］]")
-_LOCATOR_WORD = re.compile(r"(?:^|(?<=, ))(?:(page|slide|row|line)s?(?= \d)|(sheet)(?= ))")
+_LOCATOR_WORD = re.compile(
+    r"(?:^|(?<=, ))(?:(page|slide|row|line|paragraph|table)s?(?= \d)|(sheet|section|notes|key|retrieved)\b)"
+)
 
 
 @dataclass(frozen=True)
@@ -80,13 +83,9 @@ def checked_line(report: Report) -> str:
     states, words = _states(report), wording("en")
     counts = ", ".join(f"{states[state]} {words[state]}" for state in get_args(State) if states[state])
     files = {citation.file for citation in report.citations}
-    line = f"{_count(states.total(), 'sentence')}{f' ({counts})' if counts else ''}"
-    line += f" citing {_count(len(report.citations), 'passage')} in {_count(len(files), 'file')}"
+    line = f"{count(states.total(), 'sentence')}{f' ({counts})' if counts else ''}"
+    line += f" citing {count(len(report.citations), 'passage')} in {count(len(files), 'file')}"
     return line + (f"; {len(report.removed)} removed as unsupported" if report.removed else "")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _states(report: Report) -> Counter[str]:
@@ -139,9 +138,9 @@ def _disagreements(report: Report, words: Words) -> Iterator[Block]:
     citations = {citation.number: citation for citation in report.citations}
     if report.disagreements:
         yield _block("heading", words["disagreements"])
-    for count, numbers in enumerate(report.disagreements, 1):
+    for place, numbers in enumerate(report.disagreements, 1):
         if len(report.disagreements) > 1:
-            yield Block("paragraph", [], words["disagreement"].format(number=count))
+            yield Block("paragraph", [], words["disagreement"].format(number=place))
         for number in numbers:
             quote = Span(f"“{_line(citations[number].quote)}”", "quoted", citations=[number])
             yield Block("item", [quote], _place(citations[number], words) + ":")

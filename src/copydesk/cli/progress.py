@@ -1,0 +1,172 @@
+"""What a run is doing, on stderr: lines that stay and, on a terminal, a live table of the work in hand."""
+
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.table import Table
+from rich.text import Text
+
+from copydesk.cli.terminal import printable, say
+from copydesk.render import story
+from copydesk.runs.journal import Event
+from copydesk.runs.usage import usage
+
+MOST_ROWS = 12
+
+
+@dataclass
+class Working:
+    label: str
+    doing: str
+    since: float = field(default_factory=time.monotonic)
+    wait: str = ""
+    wait_ends: float = 0
+
+    def cells(self) -> tuple[Text, Text, Text]:
+        left = self.wait_ends - time.monotonic()
+        doing = Text(f"waits {left:.0f} s: {self.wait}", "yellow") if left > 0 else Text(self.doing, "cyan")
+        return Text(self.label), doing, Text(story.duration(time.monotonic() - self.since), "dim")
+
+
+class Progress:
+    """A journal's listener, for any number of threads."""
+
+    def __init__(self, verbose: bool = False) -> None:
+        self._verbose = verbose
+        self._spec: dict[str, Any] = {}
+        self._working: dict[str, Working] = {}
+        self._finished: set[str] = set()
+        self._spent = usage([])
+        self._began = time.monotonic()
+        self._lock = threading.RLock()
+        self._held: list[tuple[str, str]] | None = None
+        self._console = Console(stderr=True, highlight=False)
+        self._animated = sys.stderr.isatty() and self._console.is_interactive
+        self._spinner = Spinner("line" if self._console.options.ascii_only else "dots", style="cyan")
+        self._live: Live | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._hide()
+            self._held = []  # a thread that outlives an interrupted run must not write over its last words
+
+    def earlier(self, events: Iterable[Event]) -> None:
+        """Take in what a resumed run had already done and spent."""
+        for event in events:
+            self._count(event)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Leave the terminal to a person. What happens meanwhile is printed afterwards."""
+        with self._lock:
+            self._hide()
+            self._held = held = []
+        try:
+            yield
+        finally:
+            with self._lock:
+                if self._held is held:
+                    self._held = None
+                    for line, style in held:
+                        self._print(line, style)
+                    self._show()
+
+    def __call__(self, event: Event) -> None:
+        with self._lock:
+            name, data = story.task_of(event.step), event.data
+            if event.kind == "start" and name not in self._finished:
+                self._working[name] = Working(_one_line(f"{name} {data.get('title') or ''}"), data["agent"])
+                if not self._animated:
+                    self._print(f"{self._working[name].label}: started{story.by(data['agent'])}")
+                self._show()
+            if event.id or event.kind != "call":  # a replayed call was counted by `earlier`
+                self._count(event)
+            if event.id:
+                self._tell(event, self._working.get(name) or Working(name, ""))
+            if event.kind == "done":
+                self._working.pop(name, None)
+
+    def _count(self, event: Event) -> None:
+        if event.kind == "setup":
+            self._spec = event.data["spec"]
+        elif event.kind == "done":
+            self._finished.add(event.step)
+        elif event.kind == "call":
+            before, added = self._spent, usage([event])
+            self._spent = {
+                key: None if None in (before[key], added[key]) else before[key] + added[key]
+                for key in ("calls", "prompt_tokens", "completion_tokens", "cost_usd")
+            }
+
+    def _tell(self, event: Event, task: Working) -> None:
+        data, where = event.data, f"{task.label}: " if task.label else ""
+        if event.kind == "ask":
+            task.doing = _one_line(", ".join(filter(None, [data["agent"], event.step.partition("/")[2]])))
+            if self._verbose or self._spec.get("agents", {}).get(data["agent"], {}).get("verbose"):
+                self._print(f"{event.step}: {story.received(event)}", "dim")
+        elif event.kind == "wait":
+            task.wait, task.wait_ends = _one_line(data["reason"]), time.monotonic() + data["seconds"]
+            self._print(f"{where}waiting {story.duration(data['seconds'])}: {data['reason']}", "yellow")
+        elif event.kind == "note":
+            self._print(f"{where}{data['text']}", "yellow")
+        elif event.kind == "review" and not (self._animated and data["approved"]):
+            self._print(f"{where}{story.verdict(event)}", "dim")
+        elif event.kind == "delegation" and self._verbose:
+            self._print(f"{where}{data['manager']} delegates to {data['agent']}", "dim")
+        elif event.kind == "tool" and self._verbose:
+            self._print(f"{where}{data['agent']} used {data['name']}", "dim")
+        elif event.kind == "done":
+            line = f"{where}done in {story.duration(time.monotonic() - task.since)}"
+            line += f", {len(data['unresolved'])} unresolved" if data.get("unresolved") else ""
+            self._print(line if self._animated else f"{line} (so far {self._spending()})")
+
+    def _spending(self) -> str:
+        return story.spending(self._spent, self._spec.get("crew", {}).get("currency"))
+
+    def _print(self, line: str, style: str = "") -> None:
+        with suppress(OSError):  # a closed pipe is no reason to lose a run
+            if self._held is not None:
+                self._held.append((line, style))
+            elif self._animated:
+                self._console.print(Text(_one_line(line), style), soft_wrap=True)
+            else:
+                say(f"[{time.monotonic() - self._began:6.1f}s] {_one_line(line)}", err=True)
+
+    def _show(self) -> None:
+        """Not before the first task, which leaves the terminal to a model's download bar."""
+        if self._animated and self._live is None and self._held is None:
+            self._live = Live(console=self._console, get_renderable=self._table, transient=True, redirect_stdout=False)
+            self._live.start(refresh=True)
+
+    def _hide(self) -> None:
+        if self._live:
+            self._live.stop()
+            self._live = None
+
+    def _table(self) -> Group:
+        """Drawn from rich's own thread, which holds its lock. Taking ours here could deadlock, so this only reads."""
+        working = list(self._working.values())
+        table = Table.grid(padding=(0, 1))
+        table.add_column(width=1)
+        for width in (self._console.width // 2 - 7, self._console.width // 2 - 7, 11):
+            table.add_column(no_wrap=True, max_width=width)
+        for task in working[: max(1, min(MOST_ROWS, self._console.height - 3))]:
+            table.add_row(self._spinner, *task.cells())
+        elapsed = story.duration(time.monotonic() - self._began)
+        total = f"{len(self._finished)} done, {len(working)} running | {elapsed} | {self._spending()}"
+        return Group(table, Text(total, "bold", no_wrap=True, overflow="ellipsis"))
+
+
+def _one_line(text: str) -> str:
+    return printable(" ".join(text.split()))

@@ -1,0 +1,157 @@
+"""`copydesk show`: a run, from its outline down to one call."""
+
+import json
+import textwrap
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from copydesk.cli.terminal import say
+from copydesk.errors import ConfigError
+from copydesk.render import story
+from copydesk.runs.journal import Event
+from copydesk.runs.usage import usage
+
+BRIEF = 160  # characters of a long text, unless its step was asked for
+
+
+def show(
+    run_dir: Annotated[Path, typer.Argument(help="A run's folder.")],
+    call: Annotated[int | None, typer.Option(metavar="N", help="Print this call's prompt and reply.")] = None,
+    step: Annotated[str | None, typer.Option(metavar="NAME", help="Print one task or turn, with nothing cut.")] = None,
+) -> None:
+    """Print what happened in a run and what it cost."""
+    from copydesk.runs.folder import open_journal, read_summary
+
+    if call is not None and step is not None:
+        raise ConfigError("Give --call or --step, not both.")
+    with closing(open_journal(run_dir)) as journal:
+        events = journal.events()
+    if call is not None:
+        lines = _call([event for event in events if event.kind == "call"], call)
+    elif step is not None:
+        lines = _tasks(events, step)
+    else:
+        lines = _run(events, read_summary(run_dir) or {"status": "running"})
+    say("\n".join(lines).strip("\n"))
+
+
+def _run(events: list[Event], summary: dict[str, Any]) -> Iterator[str]:
+    crew, spent = story.spec_of(events).get("crew", {}), usage(events)
+    still = " (or killed: copydesk resume goes on from here)" if summary["status"] == "running" else ""
+    facts = {
+        "Question": summary.get("question") or crew.get("inputs", {}).get("topic"),
+        "Status": summary["status"] + still,
+        "Error": summary.get("error"),
+        "Process": crew.get("process"),
+        "Time": story.duration(story.Clock(events).total),
+        "Spent": story.spending(spent, crew.get("currency")),
+    }
+    yield from (f"{name + ':':<10}{value}" for name, value in facts.items() if value)
+    yield from _tasks(events)
+    removed = (summary.get("report") or {}).get("removed", [])
+    lists = {
+        "Notes": [event.data["text"] for event in events if event.kind == "note" and not event.step],
+        "Changes": summary.get("changes") or [],
+        "Removed sentences": [f"{r['section'] or 'The answer'}: {r['text']}\nWhy: {r['reason']}" for r in removed],
+        "Unresolved": [f"{e.step}: {fault}" for e in events if e.kind == "done" for fault in e.data["unresolved"]],
+    }
+    for field in ("agent", "task", "model"):
+        groups = sorted(spent[f"by_{field}"].items())
+        width = max((len(name) for name, _ in groups), default=0)
+        lists[f"Cost by {field}"] = [f"{n:<{width}}  {story.spending(s, crew.get('currency'))}" for n, s in groups]
+    for heading, entries in lists.items():
+        if entries:
+            yield f"\n{heading}"
+            yield from (_indented(entry, 1) for entry in entries)
+    yield "\nAdd --step NAME for a task in full, or --call N for a prompt and its reply."
+
+
+def _tasks(events: list[Event], only: str | None = None) -> Iterator[str]:
+    numbers = {event.id: n for n, event in enumerate((event for event in events if event.kind == "call"), 1)}
+    tasks, clock, found = story.tasks(events), story.Clock(events), False
+    for task in tasks:
+        chosen = [e for e in task.events if only is None or f"{e.step}/".startswith(tuple(only + end for end in "/[ "))]
+        if not chosen:
+            continue
+        found, start, (began, ended) = True, task.said("start"), clock.of(task)
+        state = f"done in {story.duration(ended - began)}" if task.said("done") else "not finished"
+        yield f"\n{task.name} {start.get('title') or ''}".rstrip() + f": {state}{story.by(start.get('agent'))}"
+        for event in chosen:
+            head, *details = _describe(event, numbers.get(event.id, 0), whole=only is not None) or [""]
+            if head:
+                yield _indented(head if only else _cut(head), 1)
+                yield from (_indented(detail if only else _cut(detail), 2) for detail in details)
+    if only is not None and not found:
+        names = dict.fromkeys(task.name.partition("[")[0] for task in tasks)
+        raise ConfigError(f"This run has no step '{only}'. Its tasks are: {', '.join(names) or 'none'}.")
+
+
+def _describe(event: Event, number: int, whole: bool) -> list[str]:
+    """A line for the event, then its details."""
+    data, turn = event.data, event.step.partition("/")[2]
+    match event.kind:
+        case "call":
+            return [_call_line(event, number, turn)]
+        case "ask" if whole:
+            return [f"{turn}: {story.received(event)}" if turn else story.received(event)]
+        case "tool":
+            return [f"tool {data['name']} {json.dumps(data['arguments'], ensure_ascii=False)}", str(data["result"])]
+        case "delegation":
+            return [f"{data['manager']} delegates to {data['agent']}: {data['instructions']}"]
+        case "thought" | "note":
+            return [f"{event.kind}: {data['text']}"]
+        case "wait":
+            return [f"waited {story.duration(data['seconds'])}: {data['reason']}"]
+        case "answer":
+            return [f"a person: {data['comment'] or ('edited it' if data['edited'] else 'accepted it')}"]
+        case "review":
+            return [story.verdict(event), *data["findings"]]
+        case "revision":
+            parts = ("finding", "how", "before", "after") if whole else ("how", "after")
+            return [f"revision {data['round']}", *(f"{p}: {c[p]}" for c in data["changes"] for p in parts if c.get(p))]
+        case "done" if whole:
+            return ["result", data["text"]]
+    return []
+
+
+def _call_line(event: Event, number: int, turn: str) -> str:
+    data = event.data
+    spent = f"{data['prompt_tokens']:,} + {data['completion_tokens']:,} tokens, {story.price(data['cost_usd'], None)}"
+    spent = "reused from an earlier run" if data.get("reused") else f"{spent}, {story.duration(data['seconds'])}"
+    return f"call {number}{f' ({turn})' if turn else ''}: {data['agent']} on {data['model']}, {spent}"
+
+
+def _call(calls: list[Event], number: int) -> Iterator[str]:
+    if not 1 <= number <= len(calls):
+        known = f"Give --call a number from 1 to {len(calls)}." if calls else "It has made none."
+        raise ConfigError(f"This run has no call {number}. {known}")
+    event = calls[number - 1]
+    yield _call_line(event, number, event.step)
+    for name in ("tools", "schema"):
+        if event.data.get(name):
+            yield f"\n--- {name} ---\n{json.dumps(event.data[name], ensure_ascii=False)}"
+    for message in event.data["messages"]:
+        yield from _message(message["role"], message.get("content"), message.get("tool_calls"))
+    reply = event.data["reply"] or {}
+    yield from _message("reply", reply.get("text"), reply.get("tool_calls"))
+
+
+def _message(role: str, content: object, tool_calls: list[dict[str, Any]] | None) -> Iterator[str]:
+    yield f"\n--- {role} ---"
+    if content:
+        yield content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+    yield from (f"calls {used['function']['name']} {used['function']['arguments']}" for used in tool_calls or [])
+
+
+def _cut(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= BRIEF else line[: BRIEF - 3] + "..."
+
+
+def _indented(text: str, depth: int) -> str:
+    """Later lines go deeper still, so that a model's text cannot pass for an entry of its own."""
+    return "  " * depth + textwrap.indent(text, "  " * (depth + 1)).lstrip()

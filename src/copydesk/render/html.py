@@ -1,0 +1,68 @@
+"""report.html: the report and the story of its run, in one file that loads nothing."""
+
+import base64
+import difflib
+import hashlib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from copydesk.render import story
+from copydesk.render.free_text import SafeMarkdown
+from copydesk.render.layout import lay_out, visible, wording
+from copydesk.report.model import Report
+from copydesk.runs.journal import Event
+
+PAGE = Path(__file__).with_name("page")
+LONGEST_COMPARED = 6000  # words; comparing is quadratic, so a longer revision is shown whole
+
+
+def to_html(report: Report | None, text: str, summary: dict[str, Any], events: list[Event]) -> str:
+    """`text` is the last task's Markdown, shown when the crew writes no cited report."""
+    language = report.language if report else "en"
+    script = (PAGE / "page.js").read_text(encoding="utf-8")
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(PAGE),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("page.html").render(
+        language=language,
+        words=wording(language),
+        title=(report.question if report else summary.get("question")) or wording(language)["report"],
+        blocks=lay_out(report) if report else [],
+        partial=bool(report and report.partial),
+        free_text=Markup("" if report else SafeMarkdown().render(text)),
+        summary=summary,
+        tasks=story.tasks(events),
+        clock=story.Clock(events),
+        story=story,
+        compare=_compare,
+        thoughts=_thoughts,
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    return visible(page)
+
+
+def _thoughts(task: story.Task) -> list[str]:
+    """A reviewer's own thoughts are left out, since they may repeat the planted sentence."""
+    return [event.data["text"] for event in task.of("thought") if "/review" not in event.step]
+
+
+def _compare(before: str, after: str) -> Iterator[tuple[str, str]]:
+    """A revision word by word, as pairs of an element's name and its text."""
+    old, new = re.findall(r"\S+\s*", before), re.findall(r"\S+\s*", after)
+    matcher = difflib.SequenceMatcher(None, old, new)
+    # Marking the few words that a rewrite happens to keep would only make it harder to read.
+    alike = len(old) + len(new) <= LONGEST_COMPARED and matcher.ratio() >= 0.5
+    for change, *bounds in matcher.get_opcodes() if alike else [("replace", 0, len(old), 0, len(new))]:
+        gone, come = "".join(old[bounds[0] : bounds[1]]), "".join(new[bounds[2] : bounds[3]])
+        pieces = [("span", come)] if change == "equal" else [("del", gone), ("ins", come)]
+        yield from (piece for piece in pieces if piece[1])
