@@ -52,7 +52,8 @@ def language_of(text: str) -> str:
     telling = sum(
         bool(re.search(r"^(?:ng|nh|kh|gi|x)|nh$|uo|ie|uy|oa|ao", without_accents(word))) for word in syllables
     )
-    only_english = sum(word not in syllables for word in english)
+    # "the" and "in" are Vietnamese too, but only from someone who types no accents.
+    only_english = sum(bool(accented) or word not in syllables for word in english)
     if len(syllables) >= (0.5 if accented else 0.75) * len(words) and 2 * accented + telling > 2 * only_english:
         return "vi"
     if re.search(r"\b(?:la gi|bao nhieu|the nao|tai sao|vi sao|khi nao)\b", without_accents(" ".join(words))):
