@@ -16,16 +16,16 @@ class ChainOfThought(StrategyOptions):
 
 class TreeOfThoughts(StrategyOptions):
     name: Literal["tree_of_thoughts"]
-    proposals: int = Field(3, gt=0, le=30, description="Next thoughts for each path.")
+    proposals: int = Field(3, gt=0, le=50, description="Next thoughts for each path.")
     width: int = Field(2, gt=0, le=20, description="Paths kept at each level.")
     depth: int = Field(4, gt=0, le=10)
-    good_enough: float = Field(0.9, description="A finished path with this score ends the search.")
+    good_enough: float = Field(0.9, ge=0, le=1, description="A finished path with this score ends the search.")
     scorer: str | None = Field(None, description="An agent, or a module:function. Left out: the task's agent.")
 
 
 class React(StrategyOptions):
     name: Literal["react"]
-    max_iter: int = Field(10, gt=0, le=100)
+    max_iter: int | None = Field(None, gt=0, le=100, description="Left out: the limit set elsewhere, or 10.")
     fallback: str | None = Field(None, description="An agent, or `human`, who takes over at the bound.")
 
 

@@ -2,8 +2,9 @@
 
 import hashlib
 import importlib
+import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
 from pathlib import Path
@@ -13,6 +14,12 @@ from copydesk.errors import ConfigError
 
 
 def load_function(reference: str, config_dir: Path) -> Callable[..., Any]:
+    if not callable(function := load(reference, config_dir)):
+        raise ConfigError(f"{reference} is a {type(function).__name__}, not a function. Name a function.")
+    return cast(Callable[..., Any], function)
+
+
+def load(reference: str, config_dir: Path) -> Any:
     """The module is looked for beside the YAML, then in the folder above it, then among installed packages."""
     module_name, _, name = reference.partition(":")
     if not all(part.isidentifier() for part in [*module_name.split("."), name]):
@@ -20,14 +27,25 @@ def load_function(reference: str, config_dir: Path) -> Callable[..., Any]:
     try:
         module = importlib.import_module(_package(module_name.partition(".")[0], config_dir) + module_name)
     except (Exception, SystemExit) as error:
-        path = module_name.replace(".", "/")
         raise ConfigError(
-            f"Cannot import {module_name} for {reference}: {type(error).__name__}: {error}. Check that {path}.py is in "
-            f"{config_dir} or the folder above, or is installed. A module beside it is imported as `from . import NAME`."
+            f"Cannot import {module_name} for {reference}: {type(error).__name__}: {error}. "
+            f"Check that {module_name.replace('.', '/')}.py is in {config_dir} or the folder above, or is installed, "
+            "and that it imports its neighbours as `from . import NAME`."
         ) from error
-    if not callable(function := getattr(module, name, None)):
+    if not hasattr(module, name):
         raise ConfigError(f"{module.__file__ or module_name} has no function {name}. Define it, or mend {reference}.")
-    return cast(Callable[..., Any], function)
+    return getattr(module, name)
+
+
+def call(function: Callable[..., Any], /, *args: Any, offered: Mapping[str, Any]) -> Any:
+    """Calls with `args`, and with whichever of `offered` the function has further parameters for. It may be async."""
+    further = list(inspect.signature(function).parameters)[len(args) :]
+    result = function(*args, **{name: offered[name] for name in further if name in offered})
+    if inspect.iscoroutine(result):
+        import asyncio
+
+        return asyncio.run(result)
+    return result
 
 
 def _package(top: str, config_dir: Path) -> str:

@@ -1,0 +1,104 @@
+"""Act, evaluate, reflect and try again, with lessons that outlast the run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from heapq import nlargest
+from itertools import pairwise
+from statistics import fmean
+from typing import Any, cast
+
+from pydantic import BaseModel, Field
+
+from copydesk.crew.turn import Output
+from copydesk.engine.kind import numbered
+from copydesk.engine.loop import improve
+from copydesk.engine.step import Step
+from copydesk.errors import StorageError
+from copydesk.runs.lessons import Lessons
+from copydesk.sources.terms import rank
+from copydesk.spec.strategies import Reflexion
+from copydesk.strategies import scores
+from copydesk.strategies.turns import note, turn, without_tools
+
+RECALLED = 5
+
+
+class Reflection(BaseModel):
+    reflection: str = Field(min_length=1)
+    lesson: str
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    score: float  # that of the worst criterion: four met don't make up for one broken
+    mean: float
+    findings: str
+    approved: bool
+
+
+def run(step: Step) -> Output:
+    options = cast(Reflexion, step.task.strategy)
+    lessons = Lessons(step.run.spec.config)
+    recalled: list[str] = _with_store(step, "recall lessons", lambda: _relevant(lessons, step.task.description)) or []
+    informed = step.given(Output("Lessons from earlier runs", numbered(recalled))) if recalled else step
+    if recalled:
+        note(step, "lessons", f"Recalled:\n{numbered(recalled)}")
+    reflections: list[Reflection] = []
+
+    def try_again(attempt: str, evaluation: Evaluation, number: int) -> str:
+        last = Output("Your last attempt", attempt), Output("Its evaluation", evaluation.findings)
+        reflections.append(without_tools(turn(step, "reflect", f"reflect {number}")).given(*last).ask_for(Reflection))
+        note(step, f"reflect {number}", f"{reflections[-1].reflection}\nLesson: {reflections[-1].lesson}")
+        so_far = Output("Your reflections", numbered([each.reflection for each in reflections]))
+        return turn(informed, "trial", f"trial {number + 1}").given(*last, so_far).ask()
+
+    first = turn(informed, "trial", "trial 1").ask()
+    trials = improve(first, partial(_evaluate, step, options), try_again, options.max_trials - 1)
+
+    # A lesson is useful if the trial after it did better, or if a first trial that was told it passed.
+    usefulness = dict.fromkeys(recalled, 1 if trials[0].verdict.approved else -1)
+    for each, (before, after) in zip(reflections, pairwise(trials), strict=True):
+        usefulness[each.lesson] = int(after.verdict.mean > before.verdict.mean)
+    _with_store(step, "store lessons", lambda: lessons.learn(usefulness, step.task.description))
+
+    best = max(trials, key=lambda trial: (trial.verdict.score, trial.verdict.mean))
+    short = f"The best of {len(trials)} trials scored {best.verdict.score:.2f}, short of {options.good_enough}."
+    return step.output(best.draft, unresolved=[] if best.verdict.approved else [f"{short} {best.verdict.findings}"])
+
+
+def _evaluate(step: Step, options: Reflexion, attempt: str, number: int) -> Evaluation:
+    label = f"evaluate {number}"
+    if options.evaluator and scores.is_function(options.evaluator):
+        criteria, given = [options.evaluator], [scores.by_function(step, label, options.evaluator, attempt)]
+    else:
+        criteria = options.criteria or [step.task.expected_output.strip()]
+        named = {f"criterion_{n}": criterion for n, criterion in enumerate(criteria, 1)}
+        asked = turn(step, "evaluate", label, criteria="\n".join(f"{name}: {text}" for name, text in named.items()))
+        given = scores.by_agent(without_tools(asked, options.evaluator).given(Output("The attempt", attempt)), [*named])
+    findings = "\n".join(
+        f"{criterion} ({each.score:.2f}): {each.reason}"
+        for criterion, each in zip(criteria, given, strict=True)
+        if each.score < options.good_enough
+    )
+    worst = min(each.score for each in given)
+    note(step, label, f"Trial {number} scored {worst:.2f}.\n{findings}".strip())
+    return Evaluation(worst, fmean(each.score for each in given), findings, worst >= options.good_enough)
+
+
+def _relevant(lessons: Lessons, task: str) -> list[str]:
+    stored = lessons.all()
+    relevance = dict(zip(stored, rank(task, [f"{each.text}\n{each.task}" for each in stored]), strict=True))
+    return [each.text for each in nlargest(RECALLED, stored, key=relevance.__getitem__) if relevance[each]]
+
+
+def _with_store(step: Step, name: str, use: Callable[[], Any]) -> Any:
+    """Once, however often the run is resumed. Paid work is not given up because lessons cannot be kept."""
+
+    def guarded() -> Any:
+        try:
+            return use()
+        except StorageError as error:
+            return step.part(name).record("note", text=str(error))
+
+    return step.run.journal.once(step.name, name, guarded)

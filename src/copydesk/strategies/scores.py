@@ -1,0 +1,45 @@
+"""Scores from 0 to 1, given by an agent or by the user's function. One that cannot be read is never defaulted."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field, create_model
+
+from copydesk.engine.step import Step
+from copydesk.errors import ConfigError
+from copydesk.tools.functions import call, load_function
+
+
+class Score(BaseModel):
+    reason: str
+    score: float = Field(ge=0, le=1)
+
+
+def is_function(judge: str | None) -> bool:
+    return ":" in (judge or "")
+
+
+def by_agent(asked: Step, names: list[str]) -> list[Score]:
+    """A score for each name. The names are the reply's keys, so none can be skipped or swapped."""
+    fields: dict[str, Any] = dict.fromkeys(names, Score)
+    reply = asked.ask_for(create_model("Scores", **fields))
+    return [getattr(reply, name) for name in names]
+
+
+def by_function(step: Step, label: str, reference: str, text: str, **more: object) -> Score:
+    spec = step.run.spec
+    function = load_function(reference, spec.config)
+    context = {output.name: output.text for output in step.context}
+    offered = {"task": step.task.description, "inputs": spec.crew.inputs, "context": context, **more}
+
+    def compute() -> dict[str, Any]:
+        try:
+            given = call(function, text, offered=offered)
+            score, reason = given if isinstance(given, tuple) else (given, "")
+            return Score(score=score, reason=str(reason or "")).model_dump()
+        except Exception as error:
+            raise ConfigError(
+                f"{reference} gave no score: {type(error).__name__}: {' '.join(str(error).split())}. "
+                "It must return a number from 0 to 1, True or False, or a pair of that and a reason."
+            ) from error
+
+    return Score(**step.run.journal.once(step.name, label, compute))

@@ -1,0 +1,61 @@
+"""Planned steps: doing one, and making one answer of them all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from textwrap import shorten
+
+from pydantic import BaseModel
+
+from copydesk.crew.turn import GaveUp, OutOfTurns, Output
+from copydesk.engine.step import Step
+from copydesk.errors import TaskFailed
+from copydesk.strategies.turns import note, turn, without_tools
+
+
+class Planned(BaseModel):
+    action: str
+    expected_result: str
+
+    def __str__(self) -> str:
+        return f"{self.action}\nExpected result: {self.expected_result}"
+
+
+class Result(BaseModel):
+    result: str
+    achieved: bool
+
+
+@dataclass(frozen=True)
+class Outcome:
+    number: int
+    action: str
+    result: str
+    approved: bool
+
+    def as_context(self) -> Output:
+        return Output(f"Step {self.number}{'' if self.approved else ' (failed)'}", f"{self.action}\n\n{self.result}")
+
+
+def attempt(step: Step, number: int, planned: Planned, label: str) -> Outcome:
+    try:
+        reply = turn(step, "step", label).given(Output("Your step", str(planned))).ask_for(Result, _has_result)
+    except TaskFailed as error:
+        # What its tools already did must be known to the next try, or an action could be taken twice.
+        seen = f"\n\n{error.observations}" if isinstance(error, OutOfTurns) else ""
+        reply = Result(result=f"{error}{seen}", achieved=False)
+    note(step, label, f"{planned.action}\n{'Result' if reply.achieved else 'Failed'}: {reply.result}")
+    return Outcome(number, planned.action, reply.result, reply.achieved)
+
+
+def combine(step: Step, outcomes: Sequence[Outcome], failed: Sequence[Outcome]) -> Output:
+    """`failed` are the steps that nothing made up for."""
+    unresolved = [f"Step {each.number} failed ({each.action}): {shorten(each.result, 300)}" for each in failed]
+    if not any(each.approved for each in outcomes):
+        raise GaveUp(f"No step of '{step.name}' succeeded. {unresolved[0]}\nGive the task what it lacks.", step.name)
+    answer = without_tools(turn(step, "combine")).given(*(each.as_context() for each in outcomes)).ask()
+    return step.output(answer, unresolved=unresolved)
+
+
+def _has_result(reply: Result) -> None:
+    if not reply.result.strip():
+        raise ValueError("`result` is empty. Give the result, or say what is missing.")

@@ -1,0 +1,107 @@
+"""A beam search over thoughts: propose, score, keep the best few, go on."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import cast
+
+from pydantic import BaseModel, Field, create_model
+
+from copydesk.crew.turn import Output
+from copydesk.engine.graph import side_by_side
+from copydesk.engine.kind import numbered
+from copydesk.engine.step import Step
+from copydesk.spec.strategies import TreeOfThoughts
+from copydesk.strategies import scores
+from copydesk.strategies.turns import note, turn, without_tools
+
+SCORED_TOGETHER = 8  # in one call, so that the task and its context are not paid for once a candidate
+
+
+class Thought(BaseModel):
+    thought: str = Field(min_length=1)
+    state: str
+    answer: str | None
+
+
+@dataclass(frozen=True)
+class Path:
+    thoughts: tuple[str, ...] = ()
+    state: str = ""
+    answer: str = ""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """Equal for paths that arrive at the same place."""
+        return " ".join((self.state or numbered([*self.thoughts])).casefold().split()), self.answer
+
+    def __str__(self) -> str:
+        answer = f"\nAnswer: {self.answer}" if self.answer else ""
+        return f"{numbered([*self.thoughts])}\nState: {self.state}{answer}"
+
+
+def run(step: Step) -> Output:
+    options = cast(TreeOfThoughts, step.task.strategy)
+    at_once = step.run.spec.options.concurrency
+    known: dict[tuple[str, str], float] = {}
+    frontier, finished = [Path()], list[Path]()
+
+    def score(path: Path) -> float:
+        return known[path.key]
+
+    for level in range(1, options.depth + 1):
+        proposing = [partial(_propose, step, options, path, level, n) for n, path in enumerate(frontier, 1)]
+        paths = list(dict.fromkeys(path for branch in side_by_side(proposing, at_once) for path in branch))
+        known |= _score(step, options, [path for path in paths if path.key not in known], level)
+        paths.sort(key=score, reverse=True)
+        lines = [f"{score(path):.2f}  {' → '.join(path.thoughts)}" for path in paths]
+        best_paths = [path.thoughts for path in paths[: options.width]]
+        note(step, f"level {level}", "\n".join(lines), best=best_paths)
+        finished += [path for path in paths if path.answer]
+        frontier = [path for path in paths if not path.answer][: options.width]
+        if not frontier or any(score(path) >= options.good_enough for path in finished):
+            break
+
+    best = max(finished or frontier, key=score)
+    answer, unresolved = best.answer, []
+    if not answer:
+        answer = without_tools(turn(step, "conclude")).given(Output("The path so far", str(best))).ask()
+        unresolved = [f"No path reached an answer in {options.depth} thoughts. This one was not scored."]
+    elif score(best) < options.good_enough:
+        unresolved = [f"The best answer scored {score(best):.2f}, short of {options.good_enough}."]
+    return step.output(f"{answer}\n\n---\n\n{numbered([*best.thoughts])}", unresolved=unresolved)
+
+
+def _propose(step: Step, options: TreeOfThoughts, path: Path, level: int, branch: int) -> list[Path]:
+    asked = turn(
+        step, "propose", f"propose {level}.{branch}", count=options.proposals, level=level, depth=options.depth
+    )
+    if path.thoughts:
+        asked = asked.given(Output("The path so far", str(path)))
+    # A few too many are not worth another call, so the bound is told and not enforced.
+    thoughts = Field(min_length=1, json_schema_extra={"maxItems": options.proposals})
+    proposed: list[Thought] = dict(asked.ask_for(create_model("Next", thoughts=(list[Thought], thoughts))))["thoughts"]
+    return [
+        Path((*path.thoughts, each.thought.strip()), each.state.strip(), (each.answer or "").strip())
+        for each in proposed[: options.proposals]
+    ]
+
+
+def _score(step: Step, options: TreeOfThoughts, paths: list[Path], level: int) -> dict[tuple[str, str], float]:
+    firsts: dict[tuple[str, str], Path] = {}
+    for path in paths:
+        firsts.setdefault(path.key, path)
+    new = list(firsts.values())
+
+    def judge(group: list[Path], label: str) -> list[scores.Score]:
+        if options.scorer and scores.is_function(options.scorer):
+            path = group[0]
+            text = "\n".join(path.thoughts)
+            return [scores.by_function(step, label, options.scorer, text, state=path.state, answer=path.answer)]
+        candidates = [Output(f"candidate_{number}", str(path)) for number, path in enumerate(group, 1)]
+        asked = without_tools(turn(step, "score", label), options.scorer).given(*candidates)
+        return scores.by_agent(asked, [candidate.name for candidate in candidates])
+
+    size = 1 if scores.is_function(options.scorer) else SCORED_TOGETHER
+    jobs = [partial(judge, new[at : at + size], f"score {level}.{at // size + 1}") for at in range(0, len(new), size)]
+    given = [each.score for group in side_by_side(jobs, step.run.spec.options.concurrency) for each in group]
+    return dict(zip(firsts, given, strict=True))
