@@ -3,7 +3,6 @@
 import json
 import textwrap
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,7 +27,7 @@ def show(
 
     if call is not None and step is not None:
         raise ConfigError("Give --call or --step, not both.")
-    with closing(open_journal(run_dir)) as journal:
+    with open_journal(run_dir) as journal:
         events = journal.events()
     if call is not None:
         lines = _call([event for event in events if event.kind == "call"], call)

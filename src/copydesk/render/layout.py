@@ -20,10 +20,10 @@ Kind = Literal["title", "notice", "answer", "heading", "appendix", "paragraph", 
 Words = dict[str, Any]
 
 # Control characters, which Word refuses, and the overrides that reorder a line.
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _LIKE_A_CITATION = re.compile(r"[\[［]((?=[^\w\[\]［］]*\d)(?:[^\w\[\]［］]|\d)+)[\]］]")
 _LOCATOR_WORD = re.compile(
-    r"(?:^|(?<=, ))(?:(page|slide|row|line|paragraph|table)s?(?= \d)|(sheet|section|notes|key|retrieved)\b)"
+    r"(?:^|(?<=, ))(page|slide|row|line|paragraph|table|retrieved)s?(?= \d)|(^sheet|^section|^key|(?<=\d, )notes$)"
 )
 
 
@@ -52,7 +52,7 @@ def wording(language: str) -> Words:
 
 
 def visible(text: str) -> str:
-    return _INVISIBLE.sub("", text)
+    return _INVISIBLE.sub(lambda found: " " if found[0].isspace() else "", text)
 
 
 def lay_out(report: Report) -> list[Block]:
