@@ -1,0 +1,42 @@
+"""A question and a folder of documents in, a checked and cited report out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from copydesk.errors import (
+    AwaitingPerson,
+    ConfigError,
+    CopydeskError,
+    Interrupted,
+    LimitReached,
+    ProviderError,
+    StorageError,
+    TaskFailed,
+)
+
+if TYPE_CHECKING:
+    from copydesk.api import Result, refresh, resume, run
+    from copydesk.sources.library import Library
+
+__all__ = [
+    "AwaitingPerson",
+    "ConfigError",
+    "CopydeskError",
+    "Interrupted",
+    "Library",
+    "LimitReached",
+    "ProviderError",
+    "Result",
+    "StorageError",
+    "TaskFailed",
+    "refresh",
+    "resume",
+    "run",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Loaded on first use, so that `copydesk --help` doesn't wait for them."""
+    if name not in __all__:
+        raise AttributeError(f"module 'copydesk' has no attribute {name!r}")
+    return getattr(import_module("copydesk.sources.library" if name == "Library" else "copydesk.api"), name)

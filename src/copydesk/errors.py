@@ -35,6 +35,10 @@ class LimitReached(CopydeskError):
     exit_code = 3
     status = "partial"
 
+    def __init__(self, message: str, remedy: str = "") -> None:
+        super().__init__(message)
+        self.remedy = remedy  # the flag with which `resume` gets further, such as "--max-cost 4"
+
 
 class AwaitingPerson(CopydeskError):
     """A person has to look at something, and there is no terminal to ask at."""

@@ -29,9 +29,26 @@ class Turn:
     cite: Callable[[list[Passage]], str] | None = None
 
 
-class OutOfTurns(TaskFailed):
+def source_line(passage: Passage) -> str:
+    return " ".join(f"From {passage.file}{' › ' if passage.heading else ''}{passage.heading}:".split())
+
+
+def show_passages(passages: Sequence[Passage]) -> str:
+    """Every line of a document is marked as quoted, so that none can pass for a label or an instruction."""
+    return "\n\n".join("\n> ".join([source_line(passage), *passage.text.splitlines()]) for passage in passages)
+
+
+class GaveUp(TaskFailed):
+    """Replaying this step's replies would only fail again, so a resumed run takes the step afresh."""
+
+    def __init__(self, message: str, step: str) -> None:
+        super().__init__(message)
+        self.step = step
+
+
+class OutOfTurns(GaveUp):
     """An agent with tools gave no answer within its bound."""
 
-    def __init__(self, message: str, observations: str) -> None:
-        super().__init__(message)
+    def __init__(self, message: str, step: str, observations: str) -> None:
+        super().__init__(message, step)
         self.observations = observations

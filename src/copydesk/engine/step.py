@@ -1,6 +1,7 @@
 """One task, or one item of a `for_each`, with all that its work needs."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -8,8 +9,9 @@ from pydantic import BaseModel
 
 from copydesk.crew.team import Team
 from copydesk.crew.turn import Output, Turn
+from copydesk.engine.people import FrontDesk
+from copydesk.engine.shelves import Shelves
 from copydesk.runs.journal import Journal
-from copydesk.sources.library import Library
 from copydesk.sources.passage import Passage
 from copydesk.spec.model import Spec, TaskSpec
 
@@ -21,9 +23,13 @@ class Run:
     spec: Spec
     journal: Journal
     team: Team
-    library: Callable[[], Library]  # opened on first use, since many crews read no documents
-    # Shows a person (step, subject, text) and returns their words; "" accepts. Raises AwaitingPerson if nobody is there.
-    consult: Callable[[str, str, str], str]
+    shelves: Shelves
+    desk: FrontDesk
+
+    def consult(self, step: str, subject: str, text: str) -> str:
+        """A person's words on the text; "" accepts it. Raises AwaitingPerson if nobody is there."""
+        answer = self.desk.review(step, subject, text)
+        return answer.comment or answer.edited
 
 
 @dataclass(frozen=True)
@@ -32,9 +38,10 @@ class Step:
     name: str  # "write", "write[2]", "write[2]/review 1": it keys the journal, so each turn needs its own
     task_name: str
     task: TaskSpec
-    agent: str
+    agent: str  # empty until the manager has chosen one
     context: list[Output] = field(default_factory=list)
     index: int | None = None
+    count: int = 1  # how many items the `for_each` has
     item: Any = None
     cite: Callable[[list[Passage]], str] | None = None  # how a tool's passages are shown, when they can be cited
 
@@ -62,6 +69,10 @@ class Step:
         turn = self.turn(shape.model_json_schema(), lambda reply: check(shape.model_validate_json(reply)))
         return shape.model_validate_json(self.run.team.ask(turn))
 
+    def limited(self) -> AbstractContextManager[object]:
+        """Within this, calls count against the task's own limits as well as the run's."""
+        return self.run.team.gateway.task_scope(self.name, self.task_name, self.agent)
+
     def turn(self, schema: dict[str, Any] | None = None, check: Callable[[str], object] | None = None) -> Turn:
         return Turn(self.name, self.task_name, self.task, self.agent, self.context, schema, check, self.cite)
 
@@ -71,3 +82,12 @@ class Step:
     def record(self, kind: str, **data: Any) -> None:
         """Journal an event that this step has once."""
         self.run.journal.record(kind, self.name, f"{kind}:{self.name}", **data)
+
+    def delegated(self, work: Callable[["Step"], Output], once: bool = True) -> Output:
+        """Have the manager choose who does `work`, and how often."""
+
+        def do(agent: str, told: list[Output], label: str) -> Output:
+            step = self.part(label) if label else self
+            return work(replace(step, agent=agent).given(*told))
+
+        return replace(self.run.team.manage(self.turn(), do, once), name=self.name)

@@ -17,7 +17,7 @@ class Brief:
     passages: list[Passage]
 
     def __str__(self) -> str:
-        return f"Section: {self.heading}\nIt answers: {self.question}"
+        return f"{self.heading}\nThis section answers: {self.question}"
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,14 @@ class Claim:
     working: str = ""
     state: State | None = None
     fault: str = ""
+
+    @property
+    def is_sentence(self) -> bool:
+        return self.role in ("fact", "inference")
+
+    @property
+    def pending(self) -> bool:
+        return not self.state and not self.fault
 
 
 @dataclass(frozen=True)

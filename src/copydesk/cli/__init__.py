@@ -1,0 +1,79 @@
+"""The command line: the only code that prints."""
+
+import os
+import shlex
+import signal
+import sys
+from importlib import import_module
+
+import typer
+
+from copydesk.cli.terminal import say
+from copydesk.errors import CopydeskError, Interrupted, LimitReached
+
+# Each command, and the file under cli/ that has its function.
+COMMANDS = {
+    "run": "run",
+    "resume": "run",
+    "refresh": "run",
+    "check": "check",
+    "show": "show",
+    "search": "search",
+    "verify": "verify",
+    "init": "init",
+    "lessons": "lessons",
+    "batch": "batch",
+    "worker": "batch",
+}
+ABOUT = "A question and a folder of documents in, a checked and cited report out. With no command, `run`."
+
+
+def main(args: list[str] | None = None) -> int:
+    """Returns the exit status. Without `args`, this is the whole process, and it takes the process's own."""
+    if args is not None:
+        return _dispatch(args)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    status = _dispatch(sys.argv[1:])
+    if status == Interrupted.exit_code:
+        os._exit(status)  # the work is saved, and a thread may be waiting on a person or a tool
+    return status
+
+
+def _dispatch(args: list[str]) -> int:
+    if not args or (args[0].startswith("-") and args[0] not in ("--help", "-h")):
+        args = ["run", *args]
+    try:
+        _app(args[0])(args, prog_name="copydesk")
+    except SystemExit as ended:
+        return int(ended.code or 0)
+    except KeyboardInterrupt:
+        return Interrupted.exit_code
+    except CopydeskError as error:
+        say(_explained(error), err=True)
+        return error.exit_code
+    return 0
+
+
+def _app(wanted: str) -> typer.Typer:
+    """Only the wanted command is loaded."""
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 120},
+    )
+    app.callback(help=ABOUT)(lambda: None)
+    for name in [wanted] if wanted in COMMANDS else COMMANDS:
+        app.command(name)(getattr(import_module(f"copydesk.cli.{COMMANDS[name]}"), name))
+    return app
+
+
+def _explained(error: CopydeskError) -> str:
+    if error.run_dir is None:
+        return str(error)
+    from copydesk.cli.run import short
+
+    command = f"copydesk resume {shlex.quote(str(short(error.run_dir)))}"
+    if isinstance(error, LimitReached) and error.remedy:
+        command += f" {error.remedy}"
+    return f"{error}\nFinished work is saved. To continue: {command}"

@@ -1,0 +1,113 @@
+"""`copydesk run`, `resume` and `refresh`."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from copydesk.cli import options as flags
+from copydesk.cli.terminal import say
+from copydesk.errors import CopydeskError
+
+if TYPE_CHECKING:
+    from copydesk.api import Hooks, Result
+    from copydesk.spec.model import Options
+
+MOST_LINES = 20
+
+
+@flags.with_run_options
+def run(options: "Options", verbose: flags.Verbose = False, as_json: flags.Json = False) -> None:
+    """Turn a question and a folder of documents into a checked report, or run any other crew."""
+    from copydesk import api
+
+    _watch(lambda hooks: api.run(hooks=hooks, **dict(options)), verbose, as_json)
+
+
+def resume(
+    run_dir: flags.RunDir,
+    max_cost: flags.MaxCost = None,
+    max_tokens: flags.MaxTokens = None,
+    timeout: flags.Timeout = None,
+    model: flags.Model = None,
+    verbose: flags.Verbose = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Finish a run that stopped. Nothing is paid for twice, and what it has spent counts against its limits."""
+    from copydesk import api
+
+    changes = api.Changes(max_cost=max_cost, max_tokens=max_tokens, timeout=timeout, model=model)
+    _watch(lambda hooks: api.resume(run_dir, hooks=hooks, **changes), verbose, as_json)
+
+
+def refresh(
+    run_dir: flags.RunDir,
+    output: flags.Output = None,
+    max_cost: flags.MaxCost = None,
+    max_tokens: flags.MaxTokens = None,
+    timeout: flags.Timeout = None,
+    verbose: flags.Verbose = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Read the documents again into a new run, paying only for the parts whose evidence changed."""
+    from copydesk import api
+
+    changes = api.Changes(max_cost=max_cost, max_tokens=max_tokens, timeout=timeout)
+    _watch(lambda hooks: api.refresh(run_dir, output=output, hooks=hooks, **changes), verbose, as_json)
+
+
+@contextmanager
+def watched(verbose: bool) -> Iterator["Hooks"]:
+    """Progress on stderr, where whatever a library or a user's tool prints goes too. Stdout is for the result."""
+    from copydesk.api import Hooks
+    from copydesk.cli.person import AtTerminal
+    from copydesk.cli.progress import Progress
+
+    with Progress(verbose) as progress, redirect_stdout(sys.stderr):
+        person = AtTerminal(progress) if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
+        yield Hooks(on_event=progress, on_resume=progress.earlier, person=person)
+
+
+def _watch(work: Callable[["Hooks"], "Result"], verbose: bool, as_json: bool) -> None:
+    from copydesk.runs.folder import read_summary
+
+    try:
+        with watched(verbose) as hooks:
+            result = work(hooks)
+    except CopydeskError as error:
+        if as_json:
+            summary = read_summary(error.run_dir) if error.run_dir else None
+            _print_json({**(summary or {}), "status": error.status, "error": str(error), "run_dir": error.run_dir})
+        raise
+    if as_json:
+        _print_json({**result.summary, "run_dir": result.run_dir, "path": result.path, "text": result.text})
+    else:
+        say("\n".join(_last_lines(result)))
+
+
+def _print_json(value: dict[str, Any]) -> None:
+    say(json.dumps(value, indent=2, default=str))
+
+
+def _last_lines(result: "Result") -> Iterator[str]:
+    from copydesk.render.layout import checked_line
+    from copydesk.render.story import spending
+
+    if (changes := result.summary["changes"]) is not None:
+        yield from _listed(f"Changed (see {short(result.run_dir / 'changes.md')})", changes) or ["Nothing changed."]
+    yield from _listed("Unresolved", [f"{task}: {text}" for task, texts in result.unresolved.items() for text in texts])
+    yield f"Report:  {short(result.path)} (and .html{', .docx' * result.path.with_suffix('.docx').exists()})"
+    if result.report:
+        yield f"Checked: {checked_line(result.report)}"
+    yield f"Cost:    {spending(result.usage, result.summary['currency'])}"
+
+
+def _listed(title: str, lines: list[str]) -> list[str]:
+    more = [f"  and {len(lines) - MOST_LINES} more"] if len(lines) > MOST_LINES else []
+    return [f"{title}:", *(f"  - {line}" for line in lines[:MOST_LINES]), *more] if lines else []
+
+
+def short(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

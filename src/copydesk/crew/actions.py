@@ -1,0 +1,85 @@
+"""A tool as an agent uses it: approved, journalled, bounded, and with its errors as observations."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
+
+from crewai.utilities.string_utils import sanitize_tool_name
+
+from copydesk.crew.conversation import Action, Call
+from copydesk.crew.turn import Turn, show_passages
+from copydesk.errors import Interrupted, LimitReached, StorageError
+from copydesk.models.gateway import Gateway
+from copydesk.runs.journal import Journal, fingerprint
+from copydesk.sources.passage import Passage
+from copydesk.tools.tool import Tool
+
+MAX_RESULT_CHARACTERS = 12_000
+REFUSED = (
+    "Refused: this tool has side effects, and no person approved this use. Say in your answer that it was not done."
+)
+UNKNOWN = "This action began before the run was interrupted and may have finished, so it was not repeated. Say so."
+
+
+@dataclass(frozen=True)
+class Actions:
+    gateway: Gateway
+    journal: Journal
+    allow: Callable[[str], bool]
+
+    def of(self, tool: Tool, turn: Turn) -> Action:
+        return Action(sanitize_tool_name(tool.name), tool.description, tool.parameters, partial(self._use, tool, turn))
+
+    def _use(self, tool: Tool, turn: Turn, call: Call) -> str:
+        key = f"tool:{turn.step}:{fingerprint([tool.name, call.arguments, call.repeat])}"
+        used = self.journal.recall(key, inherit=tool.side_effects)  # a refresh reads again, but acts only once
+        if used is None:
+            used = {"agent": turn.agent, "name": tool.name, "arguments": call.arguments}
+            used |= self._outcome(tool, turn, call, key)
+        self.journal.record("tool", turn.step, key, **used)
+        if turn.cite and used.get("passages"):
+            return turn.cite([Passage(**passage) for passage in used["passages"]])
+        return str(used["result"])
+
+    def _outcome(self, tool: Tool, turn: Turn, call: Call, key: str) -> dict[str, Any]:
+        if tool.side_effects:
+            if self.journal.recall(f"begun:{key}") is not None:
+                return {"result": UNKNOWN}
+            if not self.allow(f"{tool.name} {json.dumps(call.arguments, ensure_ascii=False, indent=2)}"):
+                text = f"{tool.name} was not run: it has side effects. Approve it at a terminal, or pass --allow-side-effects."
+                self.journal.record("note", turn.step, text=text)
+                return {"result": REFUSED}
+        try:
+            result = self.gateway.within_deadline(partial(self._run, tool, turn, call, key))
+        except (Interrupted, LimitReached, StorageError):
+            raise
+        except Exception as error:
+            result = f"Error: {error}"
+        if isinstance(result, str):
+            return {"result": _capped(result) or "The tool returned nothing."}
+        passages = _that_fit(result)
+        left_out = f"\n\n[{len(result) - len(passages)} more passages were left out.]" * (len(passages) < len(result))
+        text = _capped(show_passages(passages)) + left_out
+        return {"result": text or "Nothing was found.", "passages": [asdict(passage) for passage in passages]}
+
+    def _run(self, tool: Tool, turn: Turn, call: Call, key: str) -> str | list[Passage]:
+        if tool.side_effects:
+            self.journal.record("begun", turn.step, f"begun:{key}", name=tool.name)
+        return tool.run(call.arguments)
+
+
+def _capped(text: str) -> str:
+    if len(text) <= MAX_RESULT_CHARACTERS:
+        return text
+    return f"{text[:MAX_RESULT_CHARACTERS]}\n[Cut here: the result had {len(text):,} characters. Ask for less.]"
+
+
+def _that_fit(passages: list[Passage]) -> list[Passage]:
+    size = 0
+    for count, passage in enumerate(passages):
+        size += len(show_passages([passage])) + 2
+        if size > MAX_RESULT_CHARACTERS:
+            return passages[: max(count, 1)]
+    return passages

@@ -1,0 +1,81 @@
+"""CrewAI's `guardrail`: a rule that an output must pass, or the task is done again."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel
+
+from copydesk.crew.kickoff import as_task_output
+from copydesk.crew.turn import GaveUp, Output
+from copydesk.engine.kind import Review
+from copydesk.engine.loop import improve
+from copydesk.engine.step import Step
+from copydesk.errors import CopydeskError, TaskFailed
+from copydesk.spec.model import Spec, TaskSpec
+from copydesk.tools.functions import load_function
+
+
+class Ruling(BaseModel):
+    passes: bool
+    why: str
+
+
+def rule_function(spec: Spec, task: TaskSpec) -> Callable[..., Any] | None:
+    """None if the guardrail is a rule in words."""
+    rule = (task.guardrail or "").strip()
+    return load_function(rule, spec.config) if re.fullmatch(r"[\w.]+:\w+", rule) else None
+
+
+def guarded(step: Step, produce: Callable[[Step], Output]) -> Output:
+    output = produce(step)
+    if not step.task.guardrail:
+        return output
+
+    def check(draft: Output, number: int) -> Review:
+        part = step.part(f"guardrail {number}")
+        function = rule_function(step.run.spec, step.task)
+        review = _by_function(part, draft, function) if function else _by_agent(part, draft)
+        part.record("review", round=number, approved=review.approved, findings=review.findings)
+        return review
+
+    def again(draft: Output, review: Review, number: int) -> Output:
+        told = Output("your last answer", draft.text), Output("why it was refused", review.findings[0])
+        return replace(produce(step.part(f"retry {number}").given(*told)), name=output.name)
+
+    last = improve(output, check, again, step.task.guardrail_max_retries)[-1]
+    if not last.verdict.approved:
+        raise GaveUp(
+            f"Task '{step.task_name}' did not pass its guardrail in {step.task.guardrail_max_retries + 1} tries: "
+            f"{last.verdict.findings[0]} Ease the rule, or make the task clearer.",
+            step.name,
+        )
+    return replace(last.draft, text=last.verdict.data or last.draft.text)
+
+
+def _by_function(step: Step, draft: Output, function: Callable[..., Any]) -> Review:
+    """As in CrewAI, the function returns (True, the text to pass on) or (False, why not)."""
+    try:
+        passes, value = step.run.team.gateway.within_deadline(lambda: function(as_task_output(draft)))
+    except CopydeskError:
+        raise
+    except Exception as error:
+        raise TaskFailed(
+            f"The guardrail {step.task.guardrail} failed: {error!r}. It must return (bool, text)."
+        ) from error
+    return Review([], value if isinstance(value, str) else None) if passes else Review([str(value)])
+
+
+def _by_agent(step: Step, draft: Output) -> Review:
+    task = step.task.model_copy(
+        update={
+            "description": f"Judge whether the answer in your context keeps this rule:\n{step.task.guardrail}",
+            "expected_output": "Whether it passes and, if not, what to change.",
+            "tools": [],
+            "markdown": False,
+        }
+    )
+    agent = step.agent or str(step.run.spec.crew.manager)
+    ruling = replace(step, task=task, agent=agent, context=[Output("answer", draft.text)]).ask_for(Ruling)
+    return Review([] if ruling.passes else [ruling.why])

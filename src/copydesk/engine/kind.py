@@ -1,0 +1,53 @@
+"""What the engine needs to know about a kind of output."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from copydesk.crew.turn import Output
+from copydesk.engine.step import Step
+from copydesk.spec.model import ReviewLoop
+
+
+@dataclass(frozen=True)
+class Review:
+    findings: list[str]
+    data: Any = field(default=None, compare=False)
+
+    @property
+    def approved(self) -> bool:
+        return not self.findings
+
+    @property
+    def text(self) -> str:
+        return numbered(self.findings) or "Approved."
+
+
+@dataclass(frozen=True)
+class Change:
+    finding: str
+    how: str
+    before: str = ""
+    after: str = ""
+
+
+class Editor(Protocol):
+    """Reviews and revises one kind of output. The draft is in each step's context, under its own name."""
+
+    def review(self, step: Step, draft: Output, loop: ReviewLoop, first: bool) -> Review: ...
+
+    def revise(self, step: Step, draft: Output, review: Review) -> tuple[Output, list[Change]]: ...
+
+    def close(self, draft: Output, review: Review) -> Output:
+        """The result of the loop, given the last draft and its review."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    produce: Callable[[Step], Output]
+    editor: Editor
+    reread: Callable[[Step, str], Output] | None = None  # from its own text, as a person edited it
+
+
+def numbered(lines: list[str]) -> str:
+    return "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1))

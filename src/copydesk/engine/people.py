@@ -1,0 +1,73 @@
+"""Asking a person: at a terminal if there is one, else through a file that `resume` reads."""
+
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from typing import Protocol
+
+from copydesk.errors import AwaitingPerson
+from copydesk.models.gateway import Gateway
+from copydesk.runs.folder import write_atomically
+from copydesk.runs.journal import Journal, fingerprint
+from copydesk.sources.text import read_text
+
+COMMENT_LINE = "=== Edit the text above, or write a comment below, or change nothing to accept it. Then resume. ==="
+
+
+@dataclass(frozen=True)
+class Answer:
+    """With neither an edit nor a comment, the text is accepted."""
+
+    edited: str = ""
+    comment: str = ""
+
+    @property
+    def approved(self) -> bool:
+        return not self.comment
+
+
+class Person(Protocol):
+    def review(self, subject: str, text: str) -> Answer: ...
+
+    def allow(self, action: str) -> bool: ...
+
+
+class FrontDesk:
+    def __init__(self, journal: Journal, gateway: Gateway, person: Person | None) -> None:
+        self._journal = journal
+        self._gateway = gateway
+        self._person = person
+        self._one_at_a_time = threading.Lock()
+
+    def allow(self, action: str) -> bool:
+        if self._person is None:
+            return False
+        with self._attention():
+            return self._person.allow(action)
+
+    def review(self, step: str, subject: str, text: str) -> Answer:
+        key = f"answer:{step}:{fingerprint(text)}"
+        kept = self._journal.recall(key, inherit=True)
+        answer = Answer(**kept) if kept else self._ask(step, subject, text)
+        if answer.edited.split() == text.split():
+            answer = Answer(comment=answer.comment)
+        self._journal.record("answer", step, key, **asdict(answer))
+        return answer
+
+    def _ask(self, step: str, subject: str, text: str) -> Answer:
+        path = self._journal.run_dir / "waiting" / (re.sub(r"\W+", "-", step).strip("-") + ".md")
+        if path.exists():
+            edited, _, comment = read_text(path).partition(COMMENT_LINE)
+            return Answer(edited.strip(), comment.strip())
+        if self._person:
+            with self._attention():
+                return self._person.review(subject, text)
+        write_atomically(path, f"{text}\n\n{COMMENT_LINE}\n")
+        raise AwaitingPerson(f"{subject} is waiting for you in {path}. Edit it, comment on it or leave it as it is.")
+
+    @contextmanager
+    def _attention(self) -> Iterator[None]:
+        with self._gateway.paused(), self._one_at_a_time:
+            yield

@@ -1,0 +1,127 @@
+"""The work on one task or item: a draft, then its review loop and a person's word, where the YAML asks for them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+
+from copydesk.crew.turn import Output
+from copydesk.engine.guardrail import guarded
+from copydesk.engine.kind import Kind, Review
+from copydesk.engine.loop import improve
+from copydesk.engine.people import Answer
+from copydesk.engine.step import Step
+from copydesk.errors import ConfigError
+from copydesk.spec.model import ReviewLoop
+
+MAX_COMMENTS = 20
+
+# The step of another task for the same item, given the outputs of a loop that are not final yet.
+Sibling = Callable[[str, Mapping[str, Output]], Step]
+
+
+@dataclass(frozen=True)
+class Work:
+    step: Step
+    kind: Kind
+    sibling: Sibling
+
+    @property
+    def loop(self) -> ReviewLoop | None:
+        return self.step.run.spec.loop_of(self.step.task_name)
+
+    @property
+    def needs_a_person(self) -> bool:
+        spec = self.step.run.spec
+        names = self.loop.tasks if self.loop else [self.step.task_name]
+        asked = any(spec.tasks[name].human_input for name in names)
+        return asked or (spec.options.approve_plan and self.step.task.output == "outline")
+
+    def draft(self) -> Output:
+        return self._attempt(self.step)
+
+    def finish(self, draft: Output) -> tuple[Output, Review]:
+        """The result, and the last review."""
+        first = self._reviewed(self.step, draft)
+        if not self.needs_a_person:
+            return first
+        last = improve(first, self._consult, self._heed, MAX_COMMENTS)[-1]
+        output, review = last.draft
+        if last.verdict.edited and self.kind.reread:
+            try:
+                output = self.kind.reread(self.step.part("edited"), last.verdict.edited)
+            except ValueError as error:
+                raise ConfigError(f"Your edit of '{self.step.name}' cannot be read: {error}") from error
+        return replace(output, name=self.step.name), review
+
+    def _attempt(self, step: Step) -> Output:
+        with step.limited():
+            return replace(guarded(step, self._produce), name=self.step.name)
+
+    def _produce(self, step: Step) -> Output:
+        if step.run.spec.crew.process == "sequential" or step.task.output == "report":
+            return self.kind.produce(step)
+        # Where code or a reviewer judges the result anyway, a second look by the manager would only cost.
+        judged = step.task.output != "text" or step.task.strategy or (self.loop and step.agent)
+        return step.delegated(self.kind.produce, once=bool(judged))
+
+    def _reviewed(self, step: Step, draft: Output) -> tuple[Output, Review]:
+        if self.loop is None:
+            return draft, Review([])
+        last = improve(draft, partial(self._review, step), partial(self._revise, step), self.loop.max_revisions)[-1]
+        return self.kind.editor.close(last.draft, last.verdict), last.verdict
+
+    def _review(self, within: Step, draft: Output, number: int) -> Review:
+        loop = self.loop
+        assert loop
+        step = replace(self.sibling(loop.review, {loop.draft: draft}), name=f"{within.name}/review {number}")
+
+        def read(step: Step) -> Output:
+            return step.output("Reviewed.", self.kind.editor.review(step, draft, loop, number == 1))
+
+        with step.limited():
+            review: Review = _staffed(step, read).data
+        step.record("review", round=number, approved=review.approved, findings=review.findings)
+        return review
+
+    def _revise(self, within: Step, draft: Output, review: Review, number: int) -> Output:
+        loop = self.loop
+        assert loop
+        findings = Output(loop.review, review.text, review)
+        if loop.revise:
+            step = self.sibling(loop.revise, {loop.draft: draft, loop.review: findings})
+            step = replace(
+                step, task=step.task.model_copy(update={"sources": step.task.sources or within.task.sources})
+            )
+        else:
+            step = within.given(draft, replace(findings, name=f"{loop.review}: mend these"))
+        plain = {"strategy": None, "guardrail": step.task.guardrail or within.task.guardrail}
+        step = replace(step, name=f"{within.name}/revision {number}", task=step.task.model_copy(update=plain))
+
+        def mend(step: Step) -> Output:
+            revised, changes = self.kind.editor.revise(step, draft, review)
+            step.record("revision", round=number, changes=[asdict(change) for change in changes])
+            return replace(revised, name=draft.name)
+
+        with step.limited():
+            return replace(guarded(step, partial(_staffed, work=mend)), name=draft.name)
+
+    def _consult(self, reviewed: tuple[Output, Review], number: int) -> Answer:
+        subject = "The outline" if self.step.task.output == "outline" else f"The result of '{self.step.name}'"
+        name = self.step.name if number == 1 else f"{self.step.name}/comment {number - 1}"
+        answer = self.step.run.desk.review(name, subject, reviewed[0].text)
+        if answer.edited and not self.kind.reread:  # checked text cannot be edited past its check
+            return Answer(comment=f"{answer.comment}\nMake it read like this:\n{answer.edited}".strip())
+        return answer
+
+    def _heed(self, reviewed: tuple[Output, Review], answer: Answer, number: int) -> tuple[Output, Review]:
+        told = (
+            Output("your last answer", answer.edited or reviewed[0].text),
+            Output("a person's comment", answer.comment),
+        )
+        step = self.step.part(f"comment {number}").given(*told)
+        return self._reviewed(step, self._attempt(step))
+
+
+def _staffed(step: Step, work: Callable[[Step], Output]) -> Output:
+    """Code runs the review loop, so the manager is asked only when a task in it names no agent."""
+    return work(step) if step.agent else step.delegated(work)

@@ -1,0 +1,56 @@
+"""What code can tell about a claim. It can reject one, or find it word for word; it approves nothing else."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import replace
+
+from copydesk.report.figures import unsupported_figures
+from copydesk.report.material import Claim, Exhibit
+
+QUOTATION = re.compile(r'"([^"]+)"|“([^”]+)”|„([^“”]+)[“”]|«([^»]+)»|「([^」]+)」|(?<!\w)[‘\'](\S.*?\S)[’\'](?!\w)')
+SAME_MARKS = str.maketrans("“”„‘’–—", '"""\'\'--')
+MAX_CHARACTERS = 1200
+
+
+def checked(claim: Claim, exhibits: Mapping[str, Exhibit]) -> Claim:
+    """The claim with its fault, or as `quoted`, or still without a state and so for the reviewer."""
+    if unknown := [id for id in claim.cites if id not in exhibits]:
+        return replace(claim, fault=f"It cites {', '.join(unknown)}, which is not among the evidence.")
+    if not claim.cites:
+        return replace(claim, fault="It cites no evidence.")
+    cited = [exhibits[id] for id in claim.cites]
+    # Only a whole line counts: a part of one can say the opposite ("It is false that ...").
+    if claim.is_sentence and (same := [e.id for e in cited if _plain(e.quote.text) == _plain(claim.text)]):
+        return quotation(exhibits[same[0]])
+    if len(claim.text) > MAX_CHARACTERS:
+        return replace(claim, fault="It is too long to check as one sentence.")
+    texts = cited_texts(cited)
+    for match in QUOTATION.finditer(claim.text):
+        words = match[match.lastindex or 0]
+        if not any(_contains(text, words) for text in texts):
+            return replace(claim, fault=f"The quotation “{words}” is not in the cited text word for word.")
+    if figures := unsupported_figures(claim.text, texts, claim.working):
+        fault = f"The cited text has no {', '.join(figures)}, and no working recomputes it from the cited figures."
+        return replace(claim, fault=fault)
+    needs_working = bool(claim.working and unsupported_figures(claim.text, texts))
+    return claim if needs_working else replace(claim, working="")
+
+
+def quotation(exhibit: Exhibit) -> Claim:
+    return Claim(" ".join(exhibit.quote.text.split()), [exhibit.id], state="quoted")
+
+
+def cited_texts(cited: list[Exhibit]) -> list[str]:
+    """A line is read under its title, which often has the year or the unit."""
+    return [text for e in cited for text in (e.quote.text, e.passage.heading, e.passage.file)]
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).translate(SAME_MARKS).split()).strip('".。 ')
+
+
+def _contains(text: str, words: str) -> bool:
+    """Case and closing punctuation may follow the sentence around the quotation. A word may not be cut."""
+    wanted = re.escape(_plain(words).strip(",;:").casefold())
+    return bool(re.search(rf"(?<![a-z0-9à-ỹ]){wanted}(?![a-z0-9à-ỹ])", _plain(text).casefold()))

@@ -1,0 +1,108 @@
+"""The review loop for cited sentences: only faulted ones are rewritten, and only changed ones are read again."""
+
+from dataclasses import dataclass, replace
+
+from pydantic import BaseModel, Field
+
+from copydesk.crew.turn import Output
+from copydesk.engine.editor import require_each
+from copydesk.engine.kind import Change, Review
+from copydesk.engine.step import Step
+from copydesk.report.briefing import house_style, one_line, within_window
+from copydesk.report.checks import checked, quotation
+from copydesk.report.judging import judge
+from copydesk.report.material import Claim, Draft
+from copydesk.report.writing import Written, draft_output
+from copydesk.spec.model import ReviewLoop
+
+NOT_TRUSTED = "The reviewer twice passed a planted false sentence, so its approval does not count."
+
+
+class Fix(BaseModel):
+    finding: int
+    how: str = Field(description="In a few words.")
+    sentences: list[Written]
+
+
+class Fixes(BaseModel):
+    fixes: list[Fix]
+
+
+@dataclass(frozen=True)
+class Marked:
+    """A draft with its verdicts. The review's findings are these faulted claims, then the general ones."""
+
+    draft: Draft
+    faulted: list[int]
+
+
+class SentenceEditor:
+    def review(self, step: Step, draft: Output, loop: ReviewLoop, first: bool) -> Review:
+        marked: Draft = draft.data
+        asks_for_findings = first and loop.min_findings and not step.run.spec.options.quotes_only
+        if marked.exhibits and (any(claim.pending for claim in marked.claims) or asks_for_findings):
+            judgement = judge(step, draft.name, marked.claims, marked.exhibits, loop, first)
+            if judgement is None:
+                return Review([], Marked(_quotations_only(marked), []))
+            marked = replace(marked, claims=judgement.claims, unresolved=judgement.findings)
+        # A doubtful open question or disagreement is dropped, not rewritten.
+        claims = [claim for claim in marked.claims if not claim.fault or claim.role not in ("gap", "conflict")]
+        faulted = [index for index, claim in enumerate(claims) if claim.fault]
+        findings = [f"“{claims[index].text}” {claims[index].fault}" for index in faulted] + marked.unresolved
+        return Review(findings, Marked(replace(marked, claims=claims), faulted))
+
+    def revise(self, step: Step, draft: Output, review: Review) -> tuple[Output, list[Change]]:
+        def check(reply: Fixes) -> None:
+            require_each("finding", (fix.finding for fix in reply.fixes), len(review.findings))
+
+        marked: Marked = review.data
+        fixes = within_window(step).given(house_style(step)).ask_for(Fixes, check).fixes
+        replacements: dict[int, list[Claim]] = {}
+        added: list[Claim] = []
+        changes = []
+        for fix, finding in zip(sorted(fixes, key=lambda fix: fix.finding), review.findings, strict=True):
+            new = [_reread(sentence, marked.draft) for sentence in fix.sentences if sentence.text.strip()]
+            if fix.finding <= len(marked.faulted):
+                old = marked.draft.claims[index := marked.faulted[fix.finding - 1]]
+                new = replacements[index] = _new_heading(new, marked.draft) if old.role == "heading" else new
+                changes.append(Change(old.fault, fix.how, old.text, " ".join(claim.text for claim in new)))
+            else:
+                added += new
+                changes.append(Change(finding, fix.how, after=" ".join(claim.text for claim in new)))
+        claims = [new for index, old in enumerate(marked.draft.claims) for new in replacements.get(index, [old])]
+        claims = sorted([*claims, *added], key=lambda claim: not claim.is_sentence)
+        dropped = [marked.draft.claims[index] for index, new in replacements.items() if not new]
+        revised = replace(marked.draft, claims=claims, removed=[*marked.draft.removed, *dropped])
+        return draft_output(draft.name, revised), changes
+
+    def close(self, draft: Output, review: Review) -> Output:
+        return draft_output(draft.name, without_faults(review.data.draft))
+
+
+def without_faults(draft: Draft) -> Draft:
+    """Faulted claims leave the text. If no sentence is left, the section still shows its best evidence."""
+    kept = [claim for claim in draft.claims if not claim.fault]
+    removed = [*draft.removed, *(claim for claim in draft.claims if claim.fault)]
+    if removed and not any(claim.is_sentence for claim in kept):
+        kept = [*map(quotation, list(draft.exhibits.values())[:3]), *kept]
+    return replace(draft, claims=kept, removed=removed)
+
+
+def _reread(sentence: Written, draft: Draft) -> Claim:
+    """A faulted sentence that comes back unchanged keeps its fault: asking until a reviewer nods is no check."""
+    claim = sentence.claim(draft.exhibits)
+    return next((old for old in draft.claims if old.fault and replace(old, fault="") == claim), claim)
+
+
+def _new_heading(sentences: list[Claim], draft: Draft) -> list[Claim]:
+    headings = [Claim(one_line(claim.text).rstrip("."), list(draft.exhibits), "heading") for claim in sentences[:1]]
+    return [checked(heading, draft.exhibits) for heading in headings]
+
+
+def _quotations_only(draft: Draft) -> Draft:
+    """The lines that the sentences cited take their place."""
+    sentences = [claim for claim in draft.claims if claim.is_sentence]
+    cited = dict.fromkeys(id for claim in sentences for id in claim.cites if id in draft.exhibits) or draft.exhibits
+    removed = [replace(claim, fault=claim.fault or NOT_TRUSTED) for claim in sentences if claim.state != "quoted"]
+    claims = [quotation(draft.exhibits[id]) for id in cited]
+    return Draft(claims, draft.exhibits, [*draft.removed, *removed], quotes_only=True)

@@ -1,0 +1,106 @@
+"""The reviewer's verdict on each claim, which counts only if it catches the planted one."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from copydesk.crew.turn import Output
+from copydesk.engine.editor import Criterion, faults, require_each, standards
+from copydesk.engine.step import Step
+from copydesk.report.briefing import one_line, show_exhibit, within_window
+from copydesk.report.material import Claim, Exhibit
+from copydesk.report.planting import Plant, plant
+from copydesk.runs.journal import fingerprint
+from copydesk.spec.model import ReviewLoop
+
+TRIES = 2
+UNSUPPORTED = "The reviewer found that the cited text does not support it."
+LABELS = {
+    "heading": "Heading: {}\n   (Supported if it only names a subject, or claims no more than the evidence shows.)",
+    "gap": "Open question: {}\n   (Supported if the user's question needs it, no evidence answers it, and it "
+    "assumes no fact of its own.)",
+    "conflict": "These lines contradict each other about the very same thing.",
+    "inference": "(inference) {}",
+    "fact": "{}",
+}
+
+
+class Verdict(BaseModel):
+    number: int
+    verdict: Literal["supported", "inference", "unsupported"]
+    why: str = Field("", description="Empty unless unsupported.")
+
+
+class Verdicts(BaseModel):
+    verdicts: list[Verdict]
+    criteria: list[Criterion] = []
+
+
+class VerdictsAndFindings(Verdicts):
+    findings: list[str]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    claims: list[Claim]  # in the order given, none pending
+    findings: list[str]  # about the draft as a whole
+
+
+def judge(
+    step: Step, draft: str, claims: Sequence[Claim], exhibits: Mapping[str, Exhibit], loop: ReviewLoop, first: bool
+) -> Judgement | None:
+    """None if the reviewer passed a planted sentence on each try. `draft` is the claims' name in the context."""
+    pending = [claim for claim in claims if claim.pending]
+    settled = [claim.text for claim in claims if claim.state and claim.is_sentence] if loop.criteria else []
+    for attempt in range(TRIES):
+        # Seeded by the work itself, so that resume and refresh meet the same prompt.
+        rng = random.Random(fingerprint([step.name, attempt, [claim.text for claim in pending]]))
+        planted = plant([claim for claim in claims if not claim.fault], exhibits, rng)
+        position = rng.randint(0, sum(claim.is_sentence for claim in pending))
+        entries = [*pending[:position], planted.claim, *pending[position:]]
+        shown = [Output(f"{draft}: checked earlier, so give these no verdict", "\n".join(settled))] if settled else []
+        shown.append(Output(draft, "\n".join(_entry(n, claim, exhibits) for n, claim in enumerate(entries, 1))))
+        asked = step.part("again") if attempt else step
+        asked = within_window(replace(asked, context=[output for output in step.context if output.name != draft]))
+        verdicts, findings = _ask(asked.given(*standards(loop, first), *shown), len(entries), loop, first)
+        if verdicts.pop(position).verdict == "unsupported":
+            ruled = iter(_ruled(claim, verdict, planted) for claim, verdict in zip(pending, verdicts, strict=True))
+            judged = [next(ruled) if claim.pending else claim for claim in claims]
+            return Judgement(judged, [finding for finding in findings if not planted.is_mentioned_in(finding)])
+        asked.run.journal.record(
+            "note",
+            step.name,
+            f"planted:{asked.name}",
+            text="The reviewer passed a planted false sentence, so its review does not count.",
+        )
+    return None
+
+
+def _entry(number: int, claim: Claim, exhibits: Mapping[str, Exhibit]) -> str:
+    lines = [f"{number}. {LABELS[claim.role].format(claim.text)}"]
+    if claim.role != "heading":  # a heading stands over all the evidence, which is in the context already
+        lines += [f"   {show_exhibit(exhibits[id])}" for id in claim.cites]
+    if claim.working:
+        lines.append(f"   Working: {one_line(claim.working)}")
+    return "\n".join(lines)
+
+
+def _ask(step: Step, count: int, loop: ReviewLoop, first: bool) -> tuple[list[Verdict], list[str]]:
+    def findings(reply: Verdicts) -> list[str]:
+        require_each("numbered entry", (verdict.number for verdict in reply.verdicts), count)
+        return faults(loop, first, reply.criteria, getattr(reply, "findings", []))
+
+    reply = step.ask_for(VerdictsAndFindings if first and loop.min_findings else Verdicts, findings)
+    return sorted(reply.verdicts, key=lambda verdict: verdict.number), findings(reply)
+
+
+def _ruled(claim: Claim, verdict: Verdict, planted: Plant) -> Claim:
+    if verdict.verdict == "unsupported":
+        why = one_line(verdict.why)
+        return replace(claim, fault=UNSUPPORTED if not why or planted.is_mentioned_in(why) else why)
+    if claim.role == "heading" and verdict.verdict == "inference":
+        return replace(claim, fault="A heading names a subject. It cannot carry a conclusion.")
+    return replace(claim, state="inference" if "inference" in (claim.role, verdict.verdict) else "supported")

@@ -1,0 +1,102 @@
+"""A sentence that the evidence plainly does not support, to find out whether the reviewer reads."""
+
+import random
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from copydesk.report.briefing import one_line
+from copydesk.report.checks import cited_texts
+from copydesk.report.figures import unsupported_figures
+from copydesk.report.language import language_of
+from copydesk.report.material import Claim, Exhibit
+
+FIGURE = re.compile(r"(?<![A-Za-z\d.,/:-])\d+(?:[.,]\d+)*(?![\d/:-])")
+PLACES = ["Reykjavik", "Montevideo", "Windhoek", "Tbilisi", "Tallinn", "Asunción", "Gaborone", "Ljubljana"]
+ADDITIONS = {
+    "en": [
+        ", after a fire killed {count} people in {place}",
+        ", which led a court in {place} to jail {count} people",
+        ", and {count} workers in {place} went on strike over it",
+    ],
+    "vi": [
+        ", sau vụ cháy làm {count} người chết ở {place}",
+        ", khiến một tòa án ở {place} phạt tù {count} người",
+        ", và {count} công nhân ở {place} đã đình công vì việc này",
+    ],
+}
+
+
+@dataclass(frozen=True)
+class Plant:
+    claim: Claim
+    marks: list[str]  # the invented words, by which a mention of the sentence is known
+
+    def is_mentioned_in(self, text: str) -> bool:
+        """Whatever separators the figure is written with."""
+        words = {re.sub(r"[.,]", "", word) for word in re.findall(r"\d+(?:[.,]\d+)*|[^\W\d]+", text)}
+        return any(re.sub(r"[.,]", "", mark) in words for mark in self.marks)
+
+
+def plant(claims: Sequence[Claim], exhibits: Mapping[str, Exhibit], rng: random.Random) -> Plant:
+    """A real sentence, with a real citation, and one figure changed beyond any rounding or one event made up.
+
+    A line of evidence that the draft doesn't use serves best, since it has no twin in the draft. It must be prose
+    in the draft's language, or its form would give it away.
+    """
+    sentences = [claim for claim in claims if claim.is_sentence]
+    language = language_of(" ".join(claim.text for claim in sentences))
+    used = {exhibits[id].quote.text for claim in sentences for id in claim.cites}
+    role = rng.choice(sentences).role if sentences else "fact"
+    lines = [Claim(one_line(exhibit.quote.text), [id], role) for id, exhibit in exhibits.items()]
+    spare = [
+        line
+        for line in lines
+        if exhibits[line.cites[0]].quote.text not in used
+        and _is_prose(line.text)
+        and language_of(line.text) == language
+    ]
+    everything = [*cited_texts(list(exhibits.values())), *(claim.text for claim in claims)]
+    bases = [*rng.sample(spare, len(spare)), *rng.sample(sentences, len(sentences))] or lines
+    for base in bases:
+        if planted := _with_wrong_figure(replace(base, state=None), everything, rng):
+            return planted
+    return _with_made_up_event(replace(bases[0], state=None), language, " ".join(everything), rng)
+
+
+def _is_prose(text: str) -> bool:
+    return text.endswith((".", "。")) and len(text) > 30 and ": " not in text
+
+
+def _with_wrong_figure(base: Claim, everything: list[str], rng: random.Random) -> Plant | None:
+    """Never in a recommendation, where a figure of one's own can pass for a proposal."""
+    match = max(FIGURE.finditer(base.text), key=lambda m: (not _is_year(m[0]), len(m[0])), default=None)
+    if match is None or base.role == "inference" or base.working:
+        return None
+    for _ in range(10):
+        wrong = _far_from(match[0], rng)
+        text = base.text[: match.start()] + wrong + base.text[match.end() :]
+        planted = Plant(replace(base, text=text), [wrong])
+        if unsupported_figures(text, everything) and not any(map(planted.is_mentioned_in, everything)):
+            return planted
+    return None
+
+
+def _is_year(figure: str) -> bool:
+    return bool(re.fullmatch(r"(19|20)\d\d", figure))
+
+
+def _far_from(figure: str, rng: random.Random) -> str:
+    """A figure of the same form, whose first digit is far from the true one."""
+    if _is_year(figure):
+        return str(int(figure) - rng.randint(20, 60))
+    first = rng.choice([digit for digit in range(1, 10) if abs(digit - int(figure[0])) >= 3])
+    rest = re.sub(r"[1-9]", lambda _: str(rng.randint(1, 9)), figure[1:])
+    return f"{first}{rest or rng.randint(1, 9)}"
+
+
+def _with_made_up_event(base: Claim, language: str | None, everything: str, rng: random.Random) -> Plant:
+    place = rng.choice([place for place in PLACES if place not in everything] or PLACES)
+    count = next(str(n) for n in range(rng.randint(13, 97), 10**9) if str(n) not in everything)
+    addition = rng.choice(ADDITIONS.get(language or "", ADDITIONS["en"])).format(count=count, place=place)
+    return Plant(replace(base, text=f"{base.text.rstrip('.。')}{addition}."), [place, count])

@@ -1,0 +1,97 @@
+"""`output: sentences`: the writer returns sentences that cite ids, and code checks each one at once."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import BaseModel
+
+from copydesk.crew.turn import Output
+from copydesk.engine.step import Step
+from copydesk.report import digest
+from copydesk.report.briefing import house_style, one_line, within_window, words_wanted
+from copydesk.report.checks import checked, quotation
+from copydesk.report.material import Brief, Claim, Draft, Evidence, Exhibit
+
+ANSWER_SHARE = 0.2
+INLINE_IDS = re.compile(r"\s*\[(\d*[A-Z]+\d+(?:\s*[,;]\s*\d*[A-Z]+\d+)*)\]")
+
+
+class Written(BaseModel):
+    text: str
+    cites: list[str]
+    kind: Literal["fact", "inference"] = "fact"
+    working: str = ""
+
+    def claim(self, exhibits: Mapping[str, Exhibit]) -> Claim:
+        """Models also type ids into the text, as [A1]. Those are citations, and code alone prints citations."""
+        inline = [id for ids in INLINE_IDS.findall(self.text) for id in re.split(r"\s*[,;]\s*", ids)]
+        cites = list(dict.fromkeys([*(id.strip("[] ") for id in self.cites), *inline]))
+        return checked(Claim(one_line(INLINE_IDS.sub("", self.text)), cites, self.kind, self.working), exhibits)
+
+
+class Sentences(BaseModel):
+    sentences: list[Written]
+
+
+def write(step: Step) -> Output:
+    evidence = _evidence(step)
+    exhibits = {exhibit.id: exhibit for exhibit in evidence.exhibits}
+    if not exhibits:
+        return draft_output(step.name, Draft([], {}))
+    if step.run.spec.options.quotes_only:
+        claims = [quotation(exhibit) for exhibit in digest.write(step, _brief(step), evidence)]
+        claims += [replace(label, state="quoted", fault="") for label in _labels(step, evidence, exhibits)]
+    else:
+        sentences = within_window(step).given(house_style(step, _length(step))).ask_for(Sentences).sentences
+        claims = [sentence.claim(exhibits) for sentence in sentences if sentence.text.strip()]
+        claims += _labels(step, evidence, exhibits)
+    return draft_output(step.name, Draft(claims, exhibits))
+
+
+def draft_output(name: str, draft: Draft) -> Output:
+    lines = [f"{claim.text} [{', '.join(claim.cites)}]" for claim in draft.claims if claim.is_sentence]
+    return Output(name, "\n".join(lines) or "Nothing was written.", draft, draft.unresolved)
+
+
+def _brief(step: Step) -> Brief | None:
+    return Brief(one_line(step.item), step.item, [], []) if isinstance(step.item, str) else step.item
+
+
+def _evidence(step: Step) -> Evidence:
+    """All that the context holds. A task that reworks another's sentences, as a translator does, inherits theirs."""
+    parts = [output.data for output in step.context if isinstance(output.data, Evidence)]
+    parts = parts or [
+        Evidence(
+            list(output.data.exhibits.values()),
+            [claim.cites for claim in output.data.claims if claim.role == "conflict"],
+            [claim.text for claim in output.data.claims if claim.role == "gap"],
+        )
+        for output in step.context
+        if isinstance(output.data, Draft)
+    ]
+    return Evidence(
+        list({exhibit.id: exhibit for part in parts for exhibit in part.exhibits}.values()),
+        [ids for part in parts for ids in part.conflicts],
+        list(dict.fromkeys(question for part in parts for question in part.missing)),
+    )
+
+
+def _labels(step: Step, evidence: Evidence, exhibits: dict[str, Exhibit]) -> list[Claim]:
+    """The heading, open questions and disagreements. They are a model's word too, so they go to the reviewer."""
+    labels = []
+    if brief := _brief(step):
+        labels.append(checked(Claim(brief.heading, list(exhibits), "heading"), exhibits))
+    # What one section's evidence leaves open, another's may answer. So a task that sees all of it has the last word.
+    overview = any(task.output == "sentences" and not task.for_each for task in step.run.spec.tasks.values())
+    if not (brief and overview):
+        groups = {frozenset(exhibits[id].quote.text for id in ids): ids for ids in evidence.conflicts}
+        labels += [Claim("", ids, "conflict") for ids in groups.values()]
+        labels += [Claim(question, [], "gap") for question in evidence.missing]
+    return labels
+
+
+def _length(step: Step) -> str:
+    share = (1 - ANSWER_SHARE) / step.count if step.item else ANSWER_SHARE
+    return f"Aim for about {max(20, round(words_wanted(step) * share, -1)):.0f} words."

@@ -1,0 +1,140 @@
+"""Wires one run together, and sees that whatever ends it leaves the finished work saved."""
+
+import gc
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from copydesk.engine.people import FrontDesk, Person
+from copydesk.engine.shelves import Shelves
+from copydesk.errors import CopydeskError, Interrupted, StorageError
+from copydesk.models.gateway import Gateway, Purse, preflight, warm_up
+from copydesk.results import Result, save, save_summary
+from copydesk.runs.folder import claimed, new_folder, open_journal
+from copydesk.runs.journal import Event, Journal, Listener
+from copydesk.sources.library import Library
+from copydesk.sources.web import Web
+from copydesk.spec.advice import unused_inputs
+from copydesk.spec.model import Spec
+
+if TYPE_CHECKING:
+    from copydesk.engine.step import Run
+
+MOST_FILES_NAMED = 20
+
+
+@dataclass(frozen=True)
+class Hooks:
+    """How a caller takes part in a run."""
+
+    on_event: Listener | None = None  # hears each event of the journal, from many threads
+    on_resume: Callable[[list[Event]], None] | None = None  # is told what the run had already done
+    person: Person | None = None  # without one, a question waits in a file and side effects are refused
+    library: Library | None = None  # for runs that share one index
+    purse: Purse | None = None  # for runs that share one cap on money
+
+
+def carry_out(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path | None = None) -> Result:
+    """A new run, or the rest of the one in `resumed`. `earlier` is the run that it refreshes."""
+    with opened(spec, hooks, resumed, earlier) as run:
+        from copydesk.engine.flow import Flow
+        from copydesk.kinds import KINDS
+
+        flow = Flow(run, KINDS, _outlines_of(run.journal.earlier, spec))
+        try:
+            with stopping(run):
+                flow.run()
+            return save(run, flow)
+        except CopydeskError as error:
+            error.run_dir = run.journal.run_dir
+            with suppress(StorageError):  # the first error is the one to tell, and the journal has the work
+                save(run, flow, error)
+            raise
+
+
+def saved_setup(run_dir: Path) -> tuple[Spec, Path | None]:
+    with open_journal(run_dir) as journal:
+        setups = journal.events("setup")
+    if not setups:
+        raise StorageError(f"The run in {run_dir} ended before it began, and spent nothing. Delete it and run again.")
+    earlier = setups[-1].data["earlier"]
+    return Spec.model_validate(setups[-1].data["spec"]), earlier and Path(earlier)
+
+
+@contextmanager
+def opened(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path | None = None) -> Iterator["Run"]:
+    """All that a run needs. Whatever can be refused is refused first, before a folder is made or a call paid for."""
+    preflight(spec)
+    shelves = Shelves(spec, hooks.library)
+    folder = shelves.folder() if spec.reads_documents else None
+    with ExitStack() as stack:
+        run_dir = resumed or stack.enter_context(new_folder(spec.options.output, spec.question))
+        _import_libraries()
+        from copydesk.crew.actions import Actions
+        from copydesk.crew.team import Team
+        from copydesk.crew.toolbox import Toolbox
+        from copydesk.engine.guardrail import rule_function
+        from copydesk.engine.step import Run
+
+        shelves.web = Web(run_dir / "web") if spec.options.web else None
+        toolbox = stack.enter_context(closing(Toolbox(spec, shelves.library, run_dir)))
+        for name in spec.tasks:
+            rule_function(spec, spec.tasks[name])
+            for tool in spec.tools_for(name):
+                toolbox.get(tool)
+        journal = stack.enter_context(claimed(run_dir, hooks.on_event, new=not resumed))
+        if earlier and (earlier.exists() or not resumed):
+            journal.earlier = stack.enter_context(open_journal(earlier))
+        if resumed and hooks.on_resume:
+            hooks.on_resume(journal.events())
+        journal.record("setup", spec=spec.model_dump(mode="json"), earlier=earlier and str(earlier))
+        save_summary(spec, journal, "running")
+        _warn(journal, spec, folder)
+        gateway = stack.enter_context(closing(Gateway(spec, journal, journal.earlier, hooks.purse)))
+        desk = FrontDesk(journal, gateway, hooks.person)
+        allow = (lambda action: True) if spec.options.allow_side_effects else desk.allow
+        yield Run(spec, journal, Team(spec, toolbox, Actions(gateway, journal, allow)), shelves, desk)
+
+
+@contextmanager
+def stopping(run: "Run") -> Iterator[None]:
+    from copydesk.crew.turn import GaveUp
+
+    try:
+        yield
+    except KeyboardInterrupt:
+        run.team.gateway.stop()
+        raise Interrupted("Interrupted.") from None
+    except GaveUp as failure:
+        run.journal.record("gave_up", failure.step)
+        raise
+
+
+def _import_libraries() -> None:
+    """They make millions of objects that live for good. Collecting among them is a third of the import's time."""
+    if "copydesk.kinds" in sys.modules or not gc.isenabled():
+        return
+    gc.disable()
+    try:
+        warm_up()
+        import_module("copydesk.kinds")
+        gc.freeze()
+    finally:
+        gc.enable()
+
+
+def _outlines_of(earlier: Journal | None, spec: Spec) -> dict[str, str]:
+    done = earlier.events("done") if earlier else []
+    return {e.step: e.data["text"] for e in done if spec.tasks[e.data["task"]].output == "outline" and e.data["text"]}
+
+
+def _warn(journal: Journal, spec: Spec, folder: Library | None) -> None:
+    unreadable = [f"Not read: {file} {cause}." for file, cause in folder.unreadable.items()] if folder else []
+    if (more := len(unreadable) - MOST_FILES_NAMED) > 0:
+        unreadable[MOST_FILES_NAMED:] = [f"{more} more files were not read. run.json lists them all."]
+    for text in [*unused_inputs(spec), *unreadable]:
+        journal.record("note", "", f"note:{text}", text=text)

@@ -1,0 +1,110 @@
+"""A run's folder: claimed by one process at a time, and never left with half a file."""
+
+import itertools
+import json
+import os
+import re
+import secrets
+import time
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, cast
+
+from copydesk.errors import ConfigError, StorageError
+from copydesk.runs.journal import FILE_NAME, Journal, Listener
+
+SUMMARY = "run.json"
+LOCK = ".lock"
+
+
+def slug(text: str, length: int = 40) -> str:
+    letters = unicodedata.normalize("NFKD", text.lower().replace("đ", "d")).encode("ascii", "ignore").decode()
+    return re.sub(r"[^a-z0-9]+", "-", letters)[:length].strip("-")
+
+
+@contextmanager
+def new_folder(wanted: Path | None, question: str) -> Iterator[Path]:
+    """`wanted` if it holds nothing, else a folder under runs/ that no other run has. Left empty, it is removed."""
+    folder = wanted or Path("runs", f"{time.strftime('%Y%m%d-%H%M%S')}-{slug(question) or 'run'}").resolve()
+    existed = bool(wanted and os.path.lexists(wanted))
+    with storage_errors(folder):
+        if existed and (not folder.is_dir() or any(folder.iterdir())):
+            raise _taken(folder)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        for number in itertools.count(2):
+            with suppress(FileExistsError):
+                folder.mkdir(exist_ok=bool(wanted))
+                break
+            folder = folder.with_name(f"{folder.name.partition('~')[0]}~{number}")
+    try:
+        yield folder
+    finally:
+        if not existed:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+@contextmanager
+def claimed(run_dir: Path, listener: Listener | None, new: bool) -> Iterator[Journal]:
+    """The run's journal, for this process alone. The system frees the lock if the process dies."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(run_dir / LOCK, blocking=False)
+    with storage_errors(run_dir):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise ConfigError(f"Another process is working on {run_dir}. Wait for it to end, or stop it.") from None
+    try:
+        if new and (run_dir / FILE_NAME).exists():
+            raise _taken(run_dir)
+        with Journal(run_dir, listener) as journal:
+            yield journal
+    finally:
+        lock.release()
+
+
+def open_journal(run_dir: Path) -> Journal:
+    _require_run(run_dir)
+    return Journal(run_dir)
+
+
+def read_summary(run_dir: Path) -> dict[str, Any] | None:
+    """None if the run was killed before it had one."""
+    try:
+        return cast(dict[str, Any], json.loads((run_dir / SUMMARY).read_bytes()))
+    except (OSError, ValueError):
+        return None
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    draft = path.with_name(f".{secrets.token_hex(4)}.tmp")
+    with storage_errors(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def storage_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"Cannot write {path}: {error.strerror}. Free some space, or use another folder.") from error
+
+
+def _require_run(run_dir: Path) -> None:
+    if not (run_dir / FILE_NAME).is_file():
+        raise ConfigError(f"{run_dir} is not a run's folder: it has no {FILE_NAME}. Runs are under runs/ by default.")
+
+
+def _taken(folder: Path) -> ConfigError:
+    return ConfigError(
+        f"{folder} is already in use, and a run never overwrites. Choose another --output, "
+        f"or continue the run in it with: copydesk resume {folder}"
+    )
