@@ -1,0 +1,2 @@
+inputs:
+  quarter: 2026-Q4

@@ -1,0 +1,2 @@
+inputs:
+  subject: SQL
