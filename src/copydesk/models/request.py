@@ -27,3 +27,18 @@ class Reply:
     text: str
     tool_calls: list[dict[str, Any]] = field(default_factory=list)  # in OpenAI's form
     message: Message = field(default_factory=dict)  # the assistant's turn, as the provider wants it back
+
+
+@dataclass(frozen=True)
+class Completion:
+    """What one call gave. A reply may take several: its continuations, and further tries."""
+
+    model: str
+    text: str
+    tool_calls: list[dict[str, Any]]
+    cut: bool  # at the output limit
+    reasoning: dict[str, Any]  # fields that the provider needs back with its tool calls
+
+
+# The interface that the gateway's wrappers share. The string is the key under which the call is journalled.
+Send = Callable[[Request, str], Completion]

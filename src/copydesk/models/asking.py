@@ -1,0 +1,84 @@
+"""From calls to a usable reply: what is cut off is continued, and what is invalid is asked for again."""
+
+import re
+from dataclasses import replace
+
+from pydantic import ValidationError
+
+from copydesk.errors import TaskFailed
+from copydesk.models.request import Completion, Message, Request, Send
+from copydesk.models.shapes import object_in, prose
+
+TRIES = 3
+CONTINUATIONS = 3
+ROOM_TO_THINK = 32_768
+GO_ON = "Your reply was cut off. Continue from exactly where it stops, repeating nothing and adding no remark."
+
+
+def ask(request: Request, stem: str, send: Send) -> Completion:
+    attempt = request
+    for number in range(TRIES):
+        completion = _whole(attempt, f"{number}:{stem}", send)
+        try:
+            return _checked(request, completion)
+        except ValueError as error:
+            problem = _in_words(error)
+        if completion.cut:  # inside a tool call or its thinking, neither of which can be continued
+            attempt = replace(attempt, max_tokens=2 * request.max_tokens if request.max_tokens else ROOM_TO_THINK)
+        feedback = f"That reply cannot be used. {problem}\nGive the whole reply again, corrected."
+        attempt = replace(attempt, messages=_followed(request, completion.text.strip() or "(nothing)", feedback))
+    raise TaskFailed(
+        f"'{completion.model}' gave no usable reply for '{request.step}' in {TRIES} tries. {problem} "
+        "Try again, or use a stronger model."
+    )
+
+
+def _whole(request: Request, key: str, send: Send) -> Completion:
+    completion = send(request, key)
+    for number in range(CONTINUATIONS + 1):
+        if not completion.cut or completion.tool_calls or request.require_tool or not completion.text.strip():
+            return completion
+        if number < CONTINUATIONS:
+            # With a schema or tools the model would have to start again.
+            rest = replace(request, messages=_followed(request, completion.text, GO_ON), schema=None, tools=())
+            more = send(rest, f"{number}:{key}")
+            text = re.sub(r"\A\s*```(json)?\n", "", more.text) if request.schema else more.text
+            completion = replace(more, text=_joined(completion.text, text))
+    raise TaskFailed(
+        f"The reply for '{request.step}' was still cut off at the output limit after {CONTINUATIONS} continuations. "
+        "Ask for less, or raise the agent's `max_tokens`."
+    )
+
+
+def _joined(start: str, rest: str) -> str:
+    """Models often repeat their last words, and some start again."""
+    if len(start) > 40 and rest.startswith(start[:40]) and start[:40] not in start[1:]:
+        return rest
+    overlap = next((length for length in range(min(len(start), 300), 19, -1) if rest.startswith(start[-length:])), 0)
+    repeats_anyway = overlap and start[-overlap:] in start[:-1]
+    return start + (rest if repeats_anyway else rest[overlap:])
+
+
+def _checked(request: Request, completion: Completion) -> Completion:
+    if completion.cut:
+        raise ValueError("It was cut off at the output limit, so keep it shorter.")
+    if completion.tool_calls and request.tools:
+        return completion
+    if request.require_tool:
+        raise ValueError("It must call one of the tools.")
+    if completion.tool_calls or completion.text.lstrip().startswith(("<tool_call>", "<function=", "[TOOL_CALLS]")):
+        raise ValueError("It is a tool call that cannot be run. Give the answer itself.")
+    text = object_in(completion.text, request.schema) if request.schema else prose(completion.text)
+    if request.check:
+        request.check(text)
+    return replace(completion, text=text)
+
+
+def _followed(request: Request, reply: str, response: str) -> list[Message]:
+    return [*request.messages, {"role": "assistant", "content": reply}, {"role": "user", "content": response}]
+
+
+def _in_words(error: ValueError) -> str:
+    if isinstance(error, ValidationError):
+        return " ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors()[:8])
+    return str(error)
