@@ -1,12 +1,13 @@
 """`copydesk search`: what the crew would find in the documents, with no model."""
 
 import json
-import sys
 import textwrap
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from copydesk.cli.terminal import say
 
 
 def search(
@@ -21,13 +22,13 @@ def search(
 
     library = Library(knowledge or default_knowledge())
     for file, cause in library.unreadable.items():
-        print(f"Not read: {file} {cause}.", file=sys.stderr)
+        say(f"Not read: {file} {cause}.", err=True)
     passages = library.search(query, limit)
     if as_json:
         found = [{"file": p.file, "locator": p.locator, "heading": p.heading, "text": p.text} for p in passages]
-        print(json.dumps(found, ensure_ascii=False, indent=2))
+        say(json.dumps(found, ensure_ascii=False, indent=2))
         return
     for number, passage in enumerate(passages, 1):
-        print(f"{number}. {passage.file}, {passage.locator}\n{textwrap.indent(passage.text, '   ')}\n")
+        say(f"{number}. {passage.file}, {passage.locator}\n{textwrap.indent(passage.text, '   ')}\n")
     if not passages:
-        print("No passage has any of those words. Try others, in the language of the documents.")
+        say("No passage has any of those words. Try others, in the language of the documents.")

@@ -21,7 +21,7 @@ _COUNTED = re.compile(r"(.*)\b(line|row|page|paragraph) (\d+)")
 class Block(NamedTuple):
     text: str
     locator: str
-    kind: Literal["paragraph", "continuation", "row", "heading"] = "paragraph"
+    kind: Literal["paragraph", "continuation", "row", "heading", "picture"] = "paragraph"
     level: int = 0  # of a heading; 0 is the document's title
 
 
@@ -113,12 +113,13 @@ def pack(file: str, blocks: Iterable[Block]) -> Iterator[Passage]:
             yield draft.finish(file, headings)
             draft = _Draft()
         draft.is_table = block.kind == "row"
+        if not draft.has_body():
+            draft.places = {}  # a passage is located by its body, if it has one
         draft.add(block.text, places)
         if is_heading:
             headings = {level: text for level, text in headings.items() if level < block.level}
             headings[block.level] = block.text
             draft.body = len(draft.text)
-            draft.places = {block.locator: 0}
     if draft.text:
         yield draft.finish(file, headings)
 

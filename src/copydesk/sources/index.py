@@ -31,6 +31,7 @@ class Entry:
     length: int = 0  # in terms
     headings: list[str] = field(default_factory=list)
     opening: str = ""
+    pictures: list[str] = field(default_factory=list)  # the pages that have no text layer
 
 
 class Index:
@@ -145,7 +146,9 @@ def _add(writer: tantivy.IndexWriter, name: str, path: Path, stamp: str) -> Entr
     entry = Entry(stamp)
     headings: dict[str, None] = {}
     try:
-        for order, passage in enumerate(stream_file(path, name), int(_digest(name.encode())[:8], 16) << 30):
+        for order, passage in enumerate(
+            stream_file(path, name, entry.pictures), int(_digest(name.encode())[:8], 16) << 30
+        ):
             found = _terms(passage)
             document = tantivy.Document()
             document.add_text("file", name)

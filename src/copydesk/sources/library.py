@@ -16,6 +16,7 @@ class Library:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         from copydesk.sources.index import Index
+        from copydesk.sources.readers import SCANNED
 
         self.folder = Path(folder).expanduser().resolve()
         if not self.folder.is_dir():
@@ -26,6 +27,7 @@ class Library:
         entries = self._index.entries
         self.files = sorted(name for name, entry in entries.items() if not entry.fault)
         faults = self.unreadable | {name: entry.fault for name, entry in entries.items() if entry.fault}
+        faults |= {f"{name} ({_listed(entry.pictures)})": SCANNED for name, entry in entries.items() if entry.pictures}
         self.unreadable = dict(sorted(faults.items()))
         if not self.files:
             causes = "".join(f"\n  {name} {cause}" for name, cause in list(self.unreadable.items())[:20])
@@ -87,6 +89,10 @@ class Library:
     def _name(self, path: Path) -> str:
         name = os.fsencode(path.relative_to(self.folder).as_posix()).decode(errors="backslashreplace")
         return unicodedata.normalize("NFC", "".join(c if c >= " " else " " for c in name))
+
+
+def _listed(pages: list[str]) -> str:
+    return ", ".join(pages[:5]) + (f" and {len(pages) - 5} more" if len(pages) > 5 else "")
 
 
 def _is_hidden(name: str) -> bool:

@@ -53,22 +53,27 @@ def make_table(name: str, grid: Iterable[Row], has_header: bool = False) -> Tabl
     top, *body = (Row(n, [cells[c] if c < len(cells) else "" for c in used]) for n, cells in rows[at:])
     header = top.cells
     is_grouped = any(left and left == right for left, right in zip(header, header[1:], strict=False))
-    if is_grouped and len(body) > 1 and _is_names(body[0]) and not _is_names(body[1]):  # "Revenue" over "Q3", "Q4"
+    if (
+        is_grouped and len(body) > 1 and is_names(body[0].cells) and not is_names(body[1].cells)
+    ):  # "Revenue" over "Q3", "Q4"
         header = [" ".join(dict.fromkeys(pair)).strip() for pair in zip(header, body.pop(0).cells, strict=True)]
     return Table(name, [" ".join(cell.split()) for cell in header], body, rows[:at], top.number)
 
 
-def table_blocks(table: Table, locator: str) -> Iterator[Block]:
+def table_blocks(table: Table, locator: str, is_labelled: bool = False) -> Iterator[Block]:
     """Each row as a line that carries its header. `{row}` in the locator stands for the row's number."""
 
     def place(number: int) -> str:
         return str(number).join(locator.rsplit("{row}", 1))
 
     for index, (number, cells) in enumerate(table.above):
-        yield Block(" ".join(dict.fromkeys(cells)), place(number), "paragraph" if index else "heading", level=9)
+        is_title = table.name and index == 0
+        yield Block(" ".join(dict.fromkeys(cells)), place(number), "heading" if is_title else "paragraph", level=2)
     header, top = table.header, Row(table.header_row, table.header)
     rows = table.rows
-    if not rows or (len(header) == 2 and not _is_names(top)):  # labels beside their values, with no header
+    if (
+        not rows or is_labelled or (len(header) == 2 and not is_names(top.cells))
+    ):  # labels beside their values, with no header
         header, rows = [""] * len(header), [top, *rows]
     for number, cells in rows:
         if len(cells) == 2 and not any(header):
@@ -93,8 +98,9 @@ def row_blocks(cells: Iterable[tuple[str, str]], locator: str) -> Iterator[Block
     yield Block(line, locator, "row")
 
 
-def _is_names(row: Row) -> bool:
-    return not any(_FIGURE.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in row.cells)
+def is_names(cells: list[str]) -> bool:
+    """Whether the cells could be a header: none is a figure, unless a year."""
+    return not any(_FIGURE.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in cells)
 
 
 def _header_index(rows: list[Row]) -> int:
@@ -107,7 +113,7 @@ def _header_index(rows: list[Row]) -> int:
     for index in range(first, len(widths)):
         filled = sum(map(bool, rows[index].cells))
         if widths[index] > 1 and filled > widest / 2 and not (filled < widest and _stands_apart(rows, index + 1)):
-            return index if _is_names(rows[index]) else first
+            return index if is_names(rows[index].cells) else first
     return first
 
 
@@ -116,7 +122,7 @@ def _stands_apart(rows: list[Row], index: int) -> bool:
     if index + 1 >= len(rows):
         return False
     before, row, after = rows[index - 1 : index + 2]
-    return before.number + 1 < row.number == after.number - 1 and _is_names(row) and max(map(len, row.cells)) < 30
+    return before.number + 1 < row.number == after.number - 1 and is_names(row.cells) and max(map(len, row.cells)) < 30
 
 
 def _csv_rows(text: str) -> list[Row]:
@@ -143,7 +149,7 @@ def _fit(sample: str, separator: str) -> float:
         return 0
     if len(rows[0]) == 1:  # a title, or the header of one column whose cells have commas in them
         is_prose = sample.count(separator + " ") >= sum(len(row) - 1 for row in split) and separator != "\t"
-        if len(split) < 2 or is_prose or not any(_is_names(Row(0, row)) for row in split[:5]):
+        if len(split) < 2 or is_prose or not any(is_names(row) for row in split[:5]):
             return 0
     return Counter(map(len, split)).most_common(1)[0][1] / len(rows) + (len(rows[0]) > 1) / 4
 
@@ -178,11 +184,11 @@ def _stacked(rows: list[Row]) -> Iterator[list[Row]]:
     """Split a sheet where, after an empty row, names stand in a column of figures: another table's header."""
     start = 0
     for index in range(2, len(rows) - 1):
-        if rows[index].number > rows[index - 1].number + 1 and not _is_names(rows[index - 1]):
+        if rows[index].number > rows[index - 1].number + 1 and not is_names(rows[index - 1].cells):
             top = index + _header_index(rows[index : index + 5])
             pairs = zip(rows[index - 1].cells, rows[top].cells, strict=False)
             renamed = any(_FIGURE.fullmatch(figure) and len(name) > 1 and name != "N/A" for figure, name in pairs)
-            if renamed and _is_names(rows[top]) and len(set(rows[top].cells) - {""}) > 1 and top + 1 < len(rows):
+            if renamed and is_names(rows[top].cells) and len(set(rows[top].cells) - {""}) > 1 and top + 1 < len(rows):
                 yield rows[start:index]
                 start = index
     if rows:

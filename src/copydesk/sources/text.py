@@ -11,6 +11,10 @@ from copydesk.errors import ConfigError
 MAX_FILE_MB = 200
 # An Office file is zipped XML, and it is the XML that takes the time and the memory.
 MAX_XML_MB = {".docx": 50, ".pptx": 100, ".xlsx": 300, ".xlsm": 300}
+_ENCODINGS = [  # Unicode and the Windows code pages
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp874", "cp932", "cp949", "gb18030", "big5"),
+    *(f"cp{page}" for page in range(1250, 1259)),
+]
 
 
 class Unreadable(ConfigError):
@@ -19,13 +23,14 @@ class Unreadable(ConfigError):
 
 def read_text(path: Path) -> str:
     """The file's text, in NFC and with `\\n` line ends, whatever its encoding. Raises Unreadable."""
-    from charset_normalizer import from_bytes
+    import chardet
 
     with guarded(path):
-        match = from_bytes(path.read_bytes()).best()
-    if match is None:
+        data = path.read_bytes()
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
         raise Unreadable("is not text; save it again as UTF-8")
-    return normalise(str(match))
+    return normalise(data.decode(encoding, "replace"))
 
 
 def normalise(text: str) -> str:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
-from copydesk.sources.blocks import pack
+from copydesk.sources.blocks import Block, pack
 from copydesk.sources.passage import Passage
 from copydesk.sources.text import Unreadable, guarded
 
-__all__ = ["READERS", "Unreadable", "read_file", "stream_file"]
+__all__ = ["READERS", "SCANNED", "Unreadable", "read_file", "stream_file"]
 
+SCANNED = "is a scan or a picture, with no text layer; run OCR on it"
 READERS = {
     ".pdf": "pdf",
     ".docx": "word",
@@ -24,18 +25,26 @@ READERS = {
 
 def read_file(path: Path, name: str = "") -> list[Passage]:
     """The file's passages in order, under `name` or the file's own. Raises Unreadable."""
-    return list(stream_file(path, name or path.name))
+    return list(stream_file(path, name or path.name, []))
 
 
-def stream_file(path: Path, name: str) -> Iterator[Passage]:
+def stream_file(path: Path, name: str, pictures: list[str]) -> Iterator[Passage]:
+    """The passages, one at a time. Pages that are only a picture are noted in `pictures`."""
+
+    def text_blocks() -> Iterator[Block]:
+        for block in import_module(f"{__name__}.{reader}").blocks(path):
+            if block.kind == "picture":
+                pictures.append(block.locator)
+            else:
+                yield block
+
     reader = READERS.get(path.suffix.lower())
     if reader is None:
         raise Unreadable("is of an unsupported type; save it as PDF, DOCX, PPTX, XLSX, CSV, HTML, JSON, MD or TXT")
-    module = import_module(f"{__name__}.{reader}")
     with guarded(path):
-        passages = pack(name, module.blocks(path) if path.stat().st_size else [])
+        passages = pack(name, text_blocks() if path.stat().st_size else [])
         first = next(passages, None)
         if first is None:
-            raise Unreadable("has no text; fill it or remove it")
+            raise Unreadable(SCANNED if pictures else "is empty: it has no text; fill it or remove it")
         yield first
         yield from passages

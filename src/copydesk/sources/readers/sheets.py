@@ -10,7 +10,7 @@ from copydesk.sources.tables import read_tables, table_blocks
 def blocks(path: Path) -> Iterator[Block]:
     for table in read_tables(path):
         if path.suffix.lower().startswith(".xls"):
-            yield Block(table.name, f"sheet {table.name}, row {(table.above or [[table.header_row]])[0][0]}", "heading", 1)
+            yield Block(table.name, f"sheet {table.name}, row {table.header_row}", "heading", level=1)
             yield from table_blocks(table, f"sheet {table.name}, row {{row}}")
         else:
             yield from table_blocks(table, "row {row}")
