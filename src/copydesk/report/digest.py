@@ -1,0 +1,170 @@
+"""Quotes-only mode. Code ranks the documents' sentences, and a model answers only with numbers from that list."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+from typing import Any, Literal, TypeVar
+
+from pydantic import Field, create_model
+
+from copydesk.crew.turn import Output
+from copydesk.engine.step import Step
+from copydesk.report.briefing import one_line, report_language, words_wanted
+from copydesk.report.material import Brief, Evidence, Exhibit
+from copydesk.report.question import Part, parts_of
+from copydesk.report.retrieval import search
+from copydesk.report.shortlist import Line, conflicts, shortlist
+from copydesk.sources.passage import Passage
+from copydesk.spec.model import MAX_SECTIONS
+
+E = TypeVar("E", bound=Exhibit)
+
+PASSAGES_A_PART = 30
+WORDS_A_SECTION = 100
+LONG_SECTION = 10  # lines; a longer one is split at the document's subheadings
+MOST_OFFERED = 6  # lines in one prompt: a small model reads slowly, and loses its way in more
+SHOWN_CHARACTERS = 200
+CLOSE = 0.85  # of the best score
+
+
+@dataclass(frozen=True)
+class Section(Brief):
+    """Repeats and length are settled for the whole digest at once, so each section brings its own shortlist."""
+
+    lines: list[Line] = field(default_factory=list)
+    conflicts: list[list[Line]] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+
+
+def plan(step: Step) -> list[Brief]:
+    """No section at all if the documents don't cover the question."""
+    question, words = step.run.spec.question, words_wanted(step)
+    parts = parts_of(question)
+    lines, uncovered = shortlist(parts, _passages(step, parts), report_language(step.run.spec))
+    groups = _under_headings(_within(lines, words), min(MAX_SECTIONS, max(2, words // WORDS_A_SECTION)))
+    by_id = {line.id: line for line in lines}
+    disputes = [[by_id[id] for id in ids] for ids in conflicts(lines)]
+    missing = [part.text[0].upper() + part.text[1:] + "?" for part in uncovered]
+    return [
+        Section(
+            heading,
+            question,
+            [],
+            list(dict.fromkeys(line.passage for line in group)),
+            group,
+            [pair for pair in disputes if pair[0] in group],
+            missing,
+        )
+        for heading, group in groups
+    ]
+
+
+def research(step: Step, brief: Brief, exhibits: list[Exhibit]) -> Evidence:
+    """The better half of the shortlist stays, and the researcher chooses among the rest."""
+    if not isinstance(brief, Section):  # a person wrote the outline, or the crew has no planner
+        passages = list(dict.fromkeys(exhibit.passage for exhibit in exhibits))
+        lines = shortlist(parts_of(brief.question), passages, report_language(step.run.spec))[0]
+        brief = Section("", brief.question, [], passages, _within(lines, words_wanted(step) // step.count))
+    optional = min(MOST_OFFERED, len(brief.lines) // 2)
+    sure = brief.lines[: len(brief.lines) - optional]
+    chosen = _choose(step, brief.question, brief.lines[len(sure) :], math.ceil(optional * 0.75))
+    kept: list[Exhibit] = list(dict.fromkeys([*sure, *chosen, *(line for pair in brief.conflicts for line in pair)]))
+    return Evidence(kept, [[line.id for line in pair] for pair in brief.conflicts], brief.missing)
+
+
+def write(step: Step, brief: Brief | None, evidence: Evidence) -> list[Exhibit]:
+    if brief:
+        return _in_reading_order(evidence.exhibits)
+    lines = [e if isinstance(e, Line) else Line(e.id, e.passage, e.quote, 1) for e in evidence.exhibits]
+    lines = list({line.quote.text: line for line in sorted(lines, key=lambda line: -line.score)}.values())
+    parts = parts_of(step.run.spec.question)
+    opening: list[Exhibit] = []
+    for number in sorted({line.part for line in lines}):
+        best, *rest = [line for line in lines if line.part == number]
+        close = [line for line in rest if line.score >= CLOSE * best.score][:3]
+        question = parts[number].text if number < len(parts) else step.run.spec.question
+        opening += _in_reading_order([best, *_choose(step.part(f"part {number + 1}"), question, close, 1)])
+    return opening
+
+
+def _passages(step: Step, parts: list[Part]) -> list[Passage]:
+    if any(part.keywords or part.kind == "advice" for part in parts):
+        limit = max(PASSAGES_A_PART, words_wanted(step) // 25)
+        return list(dict.fromkeys(found for part in parts if part.query for found in search(step, part.query, limit)))
+    folder = step.run.shelves.folder()  # "Summarise the documents" is answered by how each begins
+    files = folder.files[:PASSAGES_A_PART] if folder else []
+    return [found for file in files if folder for found in folder.passages(file)[: PASSAGES_A_PART // len(files)]]
+
+
+def _within(lines: list[Line], words: int) -> list[Line]:
+    """The best lines that fit, spread over the passages and the parts of the question, with a few to spare."""
+    left, taken = list(lines), list[Line]()
+    used: Counter[object] = Counter()
+    while left and (not taken or used["words"] < 1.1 * words):
+        line = max(left, key=lambda line: line.score * 0.95 ** used[line.passage] * 0.95 ** used[line.part])
+        left.remove(line)
+        taken.append(line)
+        used.update({line.passage: 1, line.part: 1, "words": len(line.quote.text) // 6})
+    return sorted(taken, key=lambda line: -line.score)
+
+
+def _under_headings(lines: list[Line], most: int) -> list[tuple[str, list[Line]]]:
+    """A section for each document, in the order of the question's parts."""
+    by_file: dict[str, list[Line]] = defaultdict(list)
+    for line in lines:
+        by_file[line.passage.file].append(line)
+    groups = list(by_file.values())[:most]
+    for group in sorted(groups, key=len, reverse=True):
+        depth = len(_shared_headings(group)) + 1
+        pieces: dict[tuple[str, ...], list[Line]] = defaultdict(list)
+        for line in group:
+            pieces[tuple(line.passage.heading.split(" › ")[:depth])].append(line)
+        for piece in list(pieces.values()) if len(group) > LONG_SECTION else []:
+            if 3 <= len(piece) < len(group) and len(groups) < most:
+                group[:] = [line for line in group if line not in piece]
+                groups.append(piece)
+    files = list(by_file)
+    groups.sort(key=lambda group: (group[0].part, files.index(group[0].passage.file), _place(group[0])))
+    names = [(_shared_headings(group) or [_name(group)])[-1] for group in groups]
+    return [
+        (name if names.count(name) == 1 else f"{name} ({group[0].passage.file})", group)
+        for name, group in zip(names, groups, strict=True)
+    ]
+
+
+def _shared_headings(lines: list[Line]) -> list[str]:
+    levels = zip(*(line.passage.heading.split(" › ") for line in lines), strict=False)
+    return [level[0] for level in levels if level[0] and len(set(level)) == 1]
+
+
+def _name(lines: list[Line]) -> str:
+    return PurePosixPath(lines[0].passage.file).stem.replace("_", " ")
+
+
+def _place(exhibit: Exhibit) -> tuple[list[int], int]:
+    numbers = [int(word) for word in exhibit.passage.locator.replace("-", " ").split() if word.isdecimal()]
+    return numbers, exhibit.quote.start
+
+
+def _in_reading_order(exhibits: Sequence[Exhibit]) -> list[Exhibit]:
+    """The documents in the order of choice, and each one's lines as its author put them."""
+    files = [exhibit.passage.file for exhibit in exhibits]
+    return sorted(exhibits, key=lambda exhibit: (files.index(exhibit.passage.file), _place(exhibit)))
+
+
+def _choose(step: Step, question: str, offered: Sequence[E], most: int) -> list[E]:
+    if len(offered) <= most:
+        return list(offered)
+    numbers: Any = Literal[tuple(range(1, len(offered) + 1))]
+    shape = create_model("Choice", lines=(list[numbers], Field(max_length=most)))
+    shown = [f"{number}. {one_line(each.quote.text)[:SHOWN_CHARACTERS]}" for number, each in enumerate(offered, 1)]
+    choice: Any = step.part(
+        "choose",
+        description=f"Choose the lines that best answer this question: {question}",
+        expected_output=f"The numbers of up to {most} lines, best first.",
+        context=[Output("lines", "\n".join(shown))],
+        tools=[],
+    ).ask_for(shape)
+    return [offered[number - 1] for number in dict.fromkeys(choice.lines)]

@@ -1,0 +1,165 @@
+"""Ranks the documents' own sentences against a question, with no model."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import combinations
+
+from copydesk.report.language import language_of
+from copydesk.report.material import Exhibit
+from copydesk.report.numerals import figures_in
+from copydesk.report.question import Part, keywords, vocabulary
+from copydesk.sources.passage import Passage, Quote
+from copydesk.sources.terms import weight
+
+COVERED = 0.4  # the share of a question's weight that one passage must hold
+RELEVANT = 0.55  # of the best line's score
+IN_HEADING, IN_PASSAGE = 0.7, 0.4  # what a keyword counts for when the line itself lacks it
+LONGEST_QUOTE = 450  # characters, for sentences that are joined
+_LEANS_BACK = re.compile(
+    r"(?:Th(?:at|is|ese|ose|ey|eir|us|erefore|en)|Its?|He|She|His|Her|Such|However|But|And|So|Instead|Also|Both"
+    r"|Điều (?:này|đó)|Đây|Đó|Nó|Họ|Ông|Bà|Tuy nhiên|Do đó|Vì vậy|Sau đó|Nhưng)\b|.{0,25}\b(?:the same|này|đó)\b"
+)
+_BOILERPLATE = re.compile(
+    r"©|all rights reserved|\b(?:we use|uses|accept) cookies|click here|\bpage \d+ of \d+|\bISBN\b|\bdoi:|arXiv"
+    r"|^\W*(?:retrieved|archived from|jump to|see also|main articles?:|https?://)|^[\^↑]|\.{5}|(?:\. ){4}",
+    re.I,
+)
+_BACK_MATTER = re.compile(r"(?i)\b(?:references|bibliography|external links|see also|contents|tham khảo|mục lục)$")
+
+
+@dataclass(frozen=True)
+class Line(Exhibit):
+    score: float = 0  # 1 for the best line on a part of the question
+    part: int = 0
+
+
+def shortlist(parts: Sequence[Part], passages: Sequence[Passage], language: str) -> tuple[list[Line], list[Part]]:
+    """The lines worth quoting, best first and without repeats, and the parts that no passage covers."""
+    lines = [Line("", passage, quote) for passage in passages for quote in _quotable(passage)]
+    holders = Counter(term for passage in passages for term in _words(passage.text) | _words(_title(passage)))
+    scored: list[Line] = []
+    uncovered = []
+    for number, part in enumerate(parts):
+        # A pair that no passage has is only two words that the asker happened to put side by side.
+        weights = {
+            term: weight(term, max(holders[term], 1), max(len(passages), 20)) * (1 if term in part.keywords else 0.2)
+            for each in parts
+            for term in each.keywords
+            if holders[term] or "_" not in term
+        }
+        own = {term: value for term, value in weights.items() if term in part.keywords} or weights
+        on_topic = {passage for passage in passages if _coverage(passage, own) >= COVERED * 0.75}
+        if not any(_coverage(line.passage, own) >= COVERED for line in lines):
+            uncovered.append(part)
+            continue
+        scores = {line: _score(line, part, weights, language) for line in lines if line.passage in on_topic}
+        best = max(scores.values())
+        scored += [replace(line, score=score / best, part=number) for line, score in scores.items()]
+    relevant = sorted((line for line in scored if line.score >= RELEVANT), key=lambda line: -line.score)
+    kept: list[Line] = []
+    for line in relevant[:400]:
+        if not any(_repeats(line.quote.text, earlier.quote.text) for earlier in kept):
+            kept.append(replace(line, id=str(len(kept) + 1)))
+    return kept, uncovered
+
+
+def conflicts(exhibits: Sequence[Exhibit]) -> list[list[str]]:
+    """Lines of different files that name the same thing and period in much the same words, with another amount."""
+    found = []
+    for a, b in combinations(exhibits, 2):
+        first, second = a.quote.text, b.quote.text
+        if a.passage.file != b.passage.file and min(_overlap(first, second), _overlap(second, first)) >= 0.8:
+            (names, periods, amounts), other = _facts(first), _facts(second)
+            if names and periods and (names, periods) == other[:2] and amounts - other[2] and other[2] - amounts:
+                found.append([a.id, b.id])
+    return found
+
+
+def _quotable(passage: Passage) -> Iterator[Quote]:
+    """Whole statements. A sentence that leans on the one before it ("That was...") is quoted together with it."""
+    joined: list[Quote] = []
+    for quote in [] if _BACK_MATTER.search(passage.heading) else passage.quotes():
+        if joined and not passage.is_table and _LEANS_BACK.match(quote.text):
+            text = passage.text[joined[-1].start : quote.end]
+            if len(text) <= LONGEST_QUOTE and "\n" not in text:
+                joined[-1] = replace(joined[-1], text=text, end=quote.end)
+                continue
+        joined.append(quote)
+    for quote in joined:
+        text = quote.text
+        is_entry = passage.is_table or re.search(r"\w: \S", text)
+        is_statement = len(_words(text)) >= 8 and sum(map(str.isalpha, text)) > len(text) / 2
+        is_cut = (text[0].islower() and text.split()[0].islower()) or text.endswith((":", ",", "?", "-"))
+        if (is_entry or is_statement) and not is_cut and len(text) <= 900 and not _BOILERPLATE.search(text):
+            yield quote
+
+
+def _coverage(passage: Passage, weights: dict[str, float]) -> float:
+    held = _words(passage.text) | _words(_title(passage))
+    return sum(value for term, value in weights.items() if term in held) / sum(weights.values()) if weights else 1
+
+
+def _score(line: Line, part: Part, weights: dict[str, float], language: str) -> float:
+    passage, text = line.passage, line.quote.text
+    own, title = _words(text), _words(_title(passage))
+    if passage.is_table:  # what every row says is the header
+        rows = passage.text[passage.body :].splitlines()
+        header = own.intersection(*map(_words, rows)) if len(rows) > 1 else frozenset()
+        own, title = own - header, title | header
+    credits = ((1, own), (IN_HEADING, title), (IN_PASSAGE, _words(passage.text)))
+    match = sum(value * next((c for c, held in credits if term in held), 0) for term, value in weights.items())
+    factors = [
+        (1.3, part.is_answered_like(text)),
+        (1.15, part.is_answered_like(passage.heading)),
+        (1.08, re.search(r"\d", text)),
+        (1.08, line.quote.start == passage.body),
+        (0.9, _LEANS_BACK.match(text)),
+        (0.9, len(text) > LONGEST_QUOTE),
+        (0.75, not re.search(r"[.!。！][\"'”’)\]\d\[]*$", text)),
+        (0.6, language and _language(passage.text) not in (language, "")),
+    ]
+    score = match / sum(weights.values()) if weights else 1
+    for factor, applies in factors:
+        score *= factor if applies else 1
+    return score
+
+
+def _repeats(first: str, second: str) -> bool:
+    """Much the same words, and no name or figure that the second lacks."""
+    if _overlap(first, second) < 0.7:
+        return first == second
+    return all(new <= old for new, old in zip(_facts(first), _facts(second), strict=True))
+
+
+def _overlap(first: str, second: str) -> float:
+    """The share of the first's words that the second has too."""
+    return len(_gist(first) & _gist(second)) / (len(_gist(first)) or 1)
+
+
+@lru_cache(maxsize=4096)
+def _facts(text: str) -> tuple[set[str], set[object], set[object]]:
+    """The names, the periods and the amounts."""
+    figures = [figure for figure in figures_in(text, _language(text)) if figure.certain and figure.readings]
+    periods = [f for f in figures if f.is_year or f.readings[0].kind != "number"]
+    names = {word for word in re.findall(r"(?<=[^.] )[^\W\d]+", text) if word.istitle()}
+    return names, {f.readings[0] for f in periods}, {f.readings[0].value for f in figures if f not in periods}
+
+
+@lru_cache(maxsize=4096)
+def _gist(text: str) -> frozenset[str]:
+    return frozenset(term for term in keywords(text, _language(text) == "vi") if term.isalpha())
+
+
+@lru_cache(maxsize=4096)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(vocabulary(text))
+
+
+_language = lru_cache(maxsize=4096)(language_of)
+
+
+def _title(passage: Passage) -> str:
+    return f"{passage.file.rpartition('.')[0]} {passage.heading}"
