@@ -15,13 +15,14 @@ from copydesk.errors import (
 )
 
 if TYPE_CHECKING:
-    from copydesk.api import Result, refresh, resume, run
+    from copydesk.api import Hooks, Result, refresh, resume, run, verify
     from copydesk.sources.library import Library
 
 __all__ = [
     "AwaitingPerson",
     "ConfigError",
     "CopydeskError",
+    "Hooks",
     "Interrupted",
     "Library",
     "LimitReached",
@@ -32,6 +33,7 @@ __all__ = [
     "refresh",
     "resume",
     "run",
+    "verify",
 ]
 
 

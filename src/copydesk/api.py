@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
+from copydesk.errors import ConfigError
 from copydesk.results import Result
 from copydesk.runner import Hooks, carry_out, saved_setup
 from copydesk.spec.environment import load_environment
@@ -13,7 +14,7 @@ from copydesk.spec.load import load
 from copydesk.spec.model import Process, Spec
 from copydesk.spec.options import checked_options
 
-__all__ = ["Hooks", "Result", "refresh", "resume", "run"]
+__all__ = ["Hooks", "Result", "refresh", "resume", "run", "verify"]
 
 Folder = str | PathLike[str]
 
@@ -70,11 +71,24 @@ def refresh(
     return carry_out(_changed(spec, changes), hooks or Hooks(), earlier=folder)
 
 
+def verify(file: Folder, *, hooks: Hooks | None = None, **options: Unpack[RunOptions]) -> Result:
+    """Check each claim of a document against the folder. The result has `rulings`."""
+    load_environment()
+    document = Path(file).expanduser().resolve()
+    if not document.is_file():
+        raise ConfigError(f"There is no file {file}. Name the document to check.")
+    spec = load(checked_options(topic=f"Verify {document.name}", **options))
+    return carry_out(spec.model_copy(update={"document": document}), hooks or Hooks())
+
+
 def _changed(spec: Spec, changes: Changes) -> Spec:
     given = checked_options(**changes).model_dump(exclude_unset=True, exclude_none=True)
     spec.options = spec.options.model_copy(update=given)
-    if model := given.pop("model", None):
-        for agent in spec.agents.values():
-            agent.llm = model
+    model = given.pop("model", None)
+    for agent in spec.agents.values():
+        agent.llm = model or agent.llm
+        agent.max_execution_time = None if "timeout" in given else agent.max_execution_time
+    for task in spec.tasks.values():  # a new limit replaces the tasks' own too, or a saved one could trap the run
+        task.limits = task.limits.model_copy(update=dict.fromkeys(given))
     spec.crew.limits = spec.crew.limits.model_copy(update=given)
     return spec

@@ -25,6 +25,10 @@ class TaskFailed(CopydeskError):
     """A model did not do its task within the task's bounds."""
 
 
+class GaveUp(TaskFailed):
+    """No one reply is to blame, so a resumed run takes the whole task afresh."""
+
+
 class StorageError(CopydeskError):
     """A run's folder cannot be read or written."""
 

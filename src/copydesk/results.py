@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from copydesk.errors import CopydeskError
 from copydesk.report.changes import changes_between
-from copydesk.report.model import Report
+from copydesk.report.model import Report, Ruling
 from copydesk.runs.folder import SUMMARY, read_summary, write_atomically
 from copydesk.runs.journal import FORMAT, Journal
 from copydesk.runs.usage import usage
@@ -41,6 +41,11 @@ class Result:
     def unresolved(self) -> dict[str, list[str]]:
         """By task: findings still open after the last revision, and goals that a strategy did not reach."""
         return dict(self.summary["unresolved"])
+
+    @property
+    def rulings(self) -> list[Ruling]:
+        """After `verify`: one for each claim, in the document's order."""
+        return [Ruling(**ruling) for ruling in self.summary.get("rulings", [])]
 
 
 def save(run: "Run", flow: "Flow", error: CopydeskError | None = None) -> Result:
@@ -78,8 +83,19 @@ def save(run: "Run", flow: "Flow", error: CopydeskError | None = None) -> Result
     return Result(folder, text, report, {output.name: output.text for output in finished}, summary)
 
 
-def save_summary(spec: Spec, journal: Journal, status: str) -> None:
-    _write_summary(journal.run_dir, _summary(spec, journal, status))
+def save_rulings(run: "Run", rulings: list[Ruling]) -> Result:
+    from copydesk.render.rulings import rulings_to_markdown
+
+    text = rulings_to_markdown(rulings)
+    write_atomically(run.journal.run_dir / "report.md", text)
+    summary = save_summary(run.spec, run.journal, "done", rulings=[ruling.model_dump() for ruling in rulings])
+    return Result(run.journal.run_dir, text, None, {}, summary)
+
+
+def save_summary(spec: Spec, journal: Journal, status: str, **more: Any) -> dict[str, Any]:
+    summary = _summary(spec, journal, status) | more
+    _write_summary(journal.run_dir, summary)
+    return summary
 
 
 def _report_and_text(run: "Run", flow: "Flow", error: CopydeskError | None) -> tuple[Report | None, str]:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from copydesk.engine.people import FrontDesk, Person
 from copydesk.engine.shelves import Shelves
 from copydesk.errors import CopydeskError, Interrupted, StorageError
 from copydesk.models.gateway import Gateway, Purse, preflight, warm_up
-from copydesk.results import Result, save, save_summary
+from copydesk.results import Result, save, save_rulings, save_summary
 from copydesk.runs.folder import claimed, new_folder, open_journal
 from copydesk.runs.journal import Event, Journal, Listener
 from copydesk.sources.library import Library
@@ -40,20 +41,16 @@ class Hooks:
 
 def carry_out(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path | None = None) -> Result:
     """A new run, or the rest of the one in `resumed`. `earlier` is the run that it refreshes."""
-    with opened(spec, hooks, resumed, earlier) as run:
+    if spec.document:
+        return _verify(spec, spec.document, hooks, resumed, earlier)
+    with _opened(spec, hooks, resumed, earlier) as run:
         from copydesk.engine.flow import Flow
         from copydesk.kinds import KINDS
 
         flow = Flow(run, KINDS, _outlines_of(run.journal.earlier, spec))
-        try:
-            with stopping(run):
-                flow.run()
+        with _saved_on_failure(run, partial(save, run, flow)):
+            flow.run()
             return save(run, flow)
-        except CopydeskError as error:
-            error.run_dir = run.journal.run_dir
-            with suppress(StorageError):  # the first error is the one to tell, and the journal has the work
-                save(run, flow, error)
-            raise
 
 
 def saved_setup(run_dir: Path) -> tuple[Spec, Path | None]:
@@ -66,7 +63,7 @@ def saved_setup(run_dir: Path) -> tuple[Spec, Path | None]:
 
 
 @contextmanager
-def opened(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path | None = None) -> Iterator["Run"]:
+def _opened(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path | None = None) -> Iterator["Run"]:
     """All that a run needs. Whatever can be refused is refused first, before a folder is made or a call paid for."""
     preflight(spec)
     shelves = Shelves(spec, hooks.library)
@@ -101,17 +98,31 @@ def opened(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path 
 
 
 @contextmanager
-def stopping(run: "Run") -> Iterator[None]:
-    from copydesk.crew.turn import GaveUp
-
+def _saved_on_failure(run: "Run", save_partial: Callable[[CopydeskError], object]) -> Iterator[None]:
     try:
-        yield
-    except KeyboardInterrupt:
-        run.team.gateway.stop()
-        raise Interrupted("Interrupted.") from None
-    except GaveUp as failure:
-        run.journal.record("gave_up", failure.step)
+        try:
+            yield
+        except KeyboardInterrupt:
+            run.team.gateway.stop()
+            raise Interrupted("Interrupted.") from None
+    except CopydeskError as error:
+        error.run_dir = run.journal.run_dir
+        with suppress(StorageError):  # the first error is the one to tell, and the journal has the work
+            save_partial(error)
         raise
+
+
+def _verify(spec: Spec, document: Path, hooks: Hooks, resumed: Path | None, earlier: Path | None) -> Result:
+    _import_libraries()
+    from copydesk.report.verification import read_claims, review_loop, verify
+
+    review_loop(spec)
+    claims = read_claims(document)
+    with (
+        _opened(spec, hooks, resumed, earlier) as run,
+        _saved_on_failure(run, lambda error: save_summary(spec, run.journal, error.status, error=str(error))),
+    ):
+        return save_rulings(run, verify(run, claims))
 
 
 def _import_libraries() -> None:
@@ -136,5 +147,5 @@ def _warn(journal: Journal, spec: Spec, folder: Library | None) -> None:
     unreadable = [f"Not read: {file} {cause}." for file, cause in folder.unreadable.items()] if folder else []
     if (more := len(unreadable) - MOST_FILES_NAMED) > 0:
         unreadable[MOST_FILES_NAMED:] = [f"{more} more files were not read. run.json lists them all."]
-    for text in [*unused_inputs(spec), *unreadable]:
+    for text in unreadable if spec.document else [*unused_inputs(spec), *unreadable]:
         journal.record("note", "", f"note:{text}", text=text)

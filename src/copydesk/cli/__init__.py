@@ -19,7 +19,7 @@ COMMANDS = {
     "check": "check",
     "show": "show",
     "search": "search",
-    "verify": "verify",
+    "verify": "run",
     "init": "init",
     "lessons": "lessons",
     "batch": "batch",

@@ -1,11 +1,13 @@
-"""`copydesk run`, `resume` and `refresh`."""
+"""`copydesk run`, `resume`, `refresh` and `verify`."""
 
 import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
 
 from copydesk.cli import options as flags
 from copydesk.cli.terminal import say
@@ -58,8 +60,27 @@ def refresh(
     _watch(lambda hooks: api.refresh(run_dir, output=output, hooks=hooks, **changes), verbose, as_json)
 
 
+def verify(
+    file: Annotated[Path, typer.Argument(help="A document of any type that Copydesk reads.")],
+    knowledge: flags.Knowledge = None,
+    model: flags.Model = None,
+    config: flags.Config = None,
+    output: flags.Output = None,
+    max_cost: flags.MaxCost = None,
+    max_tokens: flags.MaxTokens = None,
+    timeout: flags.Timeout = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Check a document that someone else wrote against the folder. Exits 1 if a claim fails."""
+    from copydesk import api
+
+    options = api.RunOptions(knowledge=knowledge, model=model, config=config, output=output)
+    options.update({"max_cost": max_cost, "max_tokens": max_tokens, "timeout": timeout})
+    _watch(lambda hooks: api.verify(file, hooks=hooks, **options), False, as_json)
+
+
 @contextmanager
-def watched(verbose: bool) -> Iterator["Hooks"]:
+def _watched(verbose: bool) -> Iterator["Hooks"]:
     """Progress on stderr, where whatever a library or a user's tool prints goes too. Stdout is for the result."""
     from copydesk.api import Hooks
     from copydesk.cli.person import AtTerminal
@@ -74,7 +95,7 @@ def _watch(work: Callable[["Hooks"], "Result"], verbose: bool, as_json: bool) ->
     from copydesk.runs.folder import read_summary
 
     try:
-        with watched(verbose) as hooks:
+        with _watched(verbose) as hooks:
             result = work(hooks)
     except CopydeskError as error:
         if as_json:
@@ -85,6 +106,8 @@ def _watch(work: Callable[["Hooks"], "Result"], verbose: bool, as_json: bool) ->
         _print_json({**result.summary, "run_dir": result.run_dir, "path": result.path, "text": result.text})
     else:
         say("\n".join(_last_lines(result)))
+    if any(ruling.state in ("failed", "untrusted") for ruling in result.rulings):
+        raise typer.Exit(1)
 
 
 def _print_json(value: dict[str, Any]) -> None:
@@ -93,12 +116,21 @@ def _print_json(value: dict[str, Any]) -> None:
 
 def _last_lines(result: "Result") -> Iterator[str]:
     from copydesk.render.layout import checked_line
+    from copydesk.render.rulings import WORDS, tally
     from copydesk.render.story import spending
 
     if (changes := result.summary["changes"]) is not None:
         yield from _listed(f"Changed (see {short(result.run_dir / 'changes.md')})", changes) or ["Nothing changed."]
     yield from _listed("Unresolved", [f"{task}: {text}" for task, texts in result.unresolved.items() for text in texts])
-    yield f"Report:  {short(result.path)} (and .html{', .docx' * result.path.with_suffix('.docx').exists()})"
+    for ruling in result.rulings:
+        if ruling.state in ("failed", "untrusted", "unchecked"):
+            yield f"{WORDS[ruling.state].capitalize()} ({ruling.locator}): {ruling.text}"
+            yield from [f"  {ruling.reason}"] if ruling.state == "failed" else []
+    yield from dict.fromkeys(r.reason for r in result.rulings if r.state in ("untrusted", "unchecked"))
+    others = [suffix for suffix in (".html", ".docx") if result.path.with_suffix(suffix).exists()]
+    yield f"Report:  {short(result.path)}" + (f" (and {', '.join(others)})" if others else "")
+    if result.rulings:
+        yield f"Checked: {tally(result.rulings)}"
     if result.report:
         yield f"Checked: {checked_line(result.report)}"
     yield f"Cost:    {spending(result.usage, result.summary['currency'])}"

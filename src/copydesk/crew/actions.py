@@ -48,7 +48,7 @@ class Actions:
             if self.journal.recall(f"begun:{key}") is not None:
                 return {"result": UNKNOWN}
             if not self.allow(f"{tool.name} {json.dumps(call.arguments, ensure_ascii=False, indent=2)}"):
-                text = f"{tool.name} was not run: it has side effects. Approve it at a terminal, or pass --allow-side-effects."
+                text = f"{tool.name} has side effects and was not run. Approve at a terminal, or pass --allow-side-effects."
                 self.journal.record("note", turn.step, text=text)
                 return {"result": REFUSED}
         try:

@@ -103,11 +103,12 @@ def kick_off(turn: Turn, profile: AgentSpec, conversation: Conversation, coworke
         task.agent = Agent(**_settings(profile, llm), tools=tools)
         team = {"process": Process.sequential, "agents": [task.agent]}
     # Without a training file of its own, a Crew unpickles any that it finds in the current directory.
-    QuietCrew(tasks=[task], cache=False, tracing=False, trained_agents_file=os.devnull, **team).kickoff()
+    crew = QuietCrew(tasks=[task], cache=False, tracing=False, trained_agents_file=os.devnull, **team)
+    crew.kickoff()
     if conversation.failure:
         raise conversation.failure
-    assert task.output and isinstance(task.output.pydantic, Verbatim)
-    return task.output.pydantic.text
+    assert task.output
+    return Verbatim.model_validate_json(task.output.raw).text
 
 
 def as_task_output(output: Output) -> TaskOutput:

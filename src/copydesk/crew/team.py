@@ -1,6 +1,5 @@
 """The agents of one run: a turn alone, or a task under the manager."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -30,7 +29,6 @@ class Team:
         self._toolbox = toolbox
         self._actions = actions
         self._journal = actions.journal
-        self._given_up = Counter(event.step for event in self._journal.events("gave_up"))
 
     def ask(self, turn: Turn, may_delegate: bool = True) -> str:
         agent = self._spec.agents[turn.agent]
@@ -95,7 +93,7 @@ class Team:
         received = [{"name": output.name, "characters": len(output.text)} for output in turn.context]
         self._journal.record("ask", turn.step, f"ask:{turn.step}", agent=turn.agent, context=received)
         request = Request(
-            step=self._attempt(turn.step),
+            step=turn.step,
             task=turn.task_name,
             agent=turn.agent,
             model=str(agent.llm),
@@ -107,12 +105,6 @@ class Team:
             max_tokens=agent.max_tokens,
         )
         return Conversation(self.gateway.complete, request, actions, max_rounds, settled)
-
-    def _attempt(self, step: str) -> str:
-        """A step that ended an earlier run by giving up gets a new name, so that its replies are not replayed."""
-        failed = [name.split(" (try ")[0] for name in self._given_up.elements()]
-        tries = sum(f"{step}/".startswith(f"{name}/") for name in failed)
-        return f"{step} (try {tries + 1})" if tries else step
 
     def _favour(self, turn: Turn) -> Work:
         def work(agent: str, told: list[Output], label: str) -> Output:

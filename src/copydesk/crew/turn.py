@@ -38,17 +38,10 @@ def show_passages(passages: Sequence[Passage]) -> str:
     return "\n\n".join("\n> ".join([source_line(passage), *passage.text.splitlines()]) for passage in passages)
 
 
-class GaveUp(TaskFailed):
-    """Replaying this step's replies would only fail again, so a resumed run takes the step afresh."""
-
-    def __init__(self, message: str, step: str) -> None:
-        super().__init__(message)
-        self.step = step
-
-
-class OutOfTurns(GaveUp):
+class OutOfTurns(TaskFailed):
     """An agent with tools gave no answer within its bound."""
 
     def __init__(self, message: str, step: str, observations: str) -> None:
-        super().__init__(message, step)
+        super().__init__(message)
+        self.step = step
         self.observations = observations

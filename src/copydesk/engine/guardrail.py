@@ -8,11 +8,11 @@ from typing import Any
 from pydantic import BaseModel
 
 from copydesk.crew.kickoff import as_task_output
-from copydesk.crew.turn import GaveUp, Output
+from copydesk.crew.turn import Output
 from copydesk.engine.kind import Review
 from copydesk.engine.loop import improve
 from copydesk.engine.step import Step
-from copydesk.errors import CopydeskError, TaskFailed
+from copydesk.errors import CopydeskError, GaveUp, TaskFailed
 from copydesk.spec.model import Spec, TaskSpec
 from copydesk.tools.functions import load_function
 
@@ -48,8 +48,7 @@ def guarded(step: Step, produce: Callable[[Step], Output]) -> Output:
     if not last.verdict.approved:
         raise GaveUp(
             f"Task '{step.task_name}' did not pass its guardrail in {step.task.guardrail_max_retries + 1} tries: "
-            f"{last.verdict.findings[0]} Ease the rule, or make the task clearer.",
-            step.name,
+            f"{last.verdict.findings[0]} Ease the rule, or make the task clearer."
         )
     return replace(last.draft, text=last.verdict.data or last.draft.text)
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from copydesk.errors import TaskFailed
+from copydesk.errors import GaveUp, TaskFailed
 from copydesk.models.request import Completion, Request, Send
 from copydesk.runs.journal import Journal, fingerprint
 from copydesk.runs.usage import TOKENS
@@ -21,7 +21,7 @@ def digest_of(request: Request) -> str:
 class Asked:
     """The requests of one task that are to blame if it fails."""
 
-    latest: list[str] = field(default_factory=list)
+    all: list[str] = field(default_factory=list)
     failed: list[str] = field(default_factory=list)
 
 
@@ -51,8 +51,8 @@ class Replay:
         token = self._asked.set(asked)
         try:
             yield
-        except TaskFailed:
-            self._strike(asked.failed + asked.latest)
+        except TaskFailed as failure:
+            self._strike(asked.all if isinstance(failure, GaveUp) else asked.failed + asked.all[-1:])
             raise
         finally:
             self._asked.reset(token)
@@ -65,7 +65,7 @@ class Replay:
             round += 1
         asked = self._asked.get()
         if asked:
-            asked.latest = [stem]
+            asked.all.append(stem)
         try:
             yield stem
         except TaskFailed:

@@ -24,7 +24,7 @@ def to_markdown(report: Report) -> str:
 
 
 def _block(block: Block) -> str:
-    label = f"**{_escape(block.label)}**" if block.label else ""
+    label = f"**{escape(block.label)}**" if block.label else ""
     text = " ".join(map(_span, block.spans))
     if block.source:
         return f"[{block.source.number}] {label}\n> {_inert(text)}"
@@ -35,10 +35,10 @@ def _block(block: Block) -> str:
 
 def _span(span: Span) -> str:
     citations = "".join(f"[{number}]" for number in span.citations)
-    return " ".join(filter(None, [_escape(span.text), span.tag and f"*({span.tag})*", citations]))
+    return " ".join(filter(None, [escape(span.text), span.tag and f"*({span.tag})*", citations]))
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
     return _MARKUP.sub(lambda found: f"`{found[0]}`" if found["address"] else "\\" + found[0], text)
 
 

@@ -60,7 +60,7 @@ def span(event: Event) -> tuple[float, float]:
 
 
 def task_of(step: str) -> str:
-    return step.partition("/")[0].partition(" (try ")[0]
+    return step.partition("/")[0]
 
 
 def spec_of(events: Sequence[Event]) -> dict[str, Any]:

@@ -13,11 +13,15 @@ SAME_MARKS = str.maketrans("“”„‘’–—", '"""\'\'--')
 MAX_CHARACTERS = 1200
 
 
-def checked(claim: Claim, exhibits: Mapping[str, Exhibit]) -> Claim:
-    """The claim with its fault, or as `quoted`, or still without a state and so for the reviewer."""
+def checked(claim: Claim, exhibits: Mapping[str, Exhibit], foreign: bool = False) -> Claim:
+    """The claim with its fault, or as `quoted`, or still without a state and so for the reviewer.
+
+    A `foreign` claim comes with no citations or working of its own. Its lines were found by a search, and a figure
+    in it may be worked out from those of any one line.
+    """
     if unknown := [id for id in claim.cites if id not in exhibits]:
         return replace(claim, fault=f"It cites {', '.join(unknown)}, which is not among the evidence.")
-    if not claim.cites:
+    if not claim.cites and not foreign:
         return replace(claim, fault="It cites no evidence.")
     cited = [exhibits[id] for id in claim.cites]
     # Only a whole line counts: a part of one can say the opposite ("It is false that ...").
@@ -30,7 +34,10 @@ def checked(claim: Claim, exhibits: Mapping[str, Exhibit]) -> Claim:
         words = match[match.lastindex or 0]
         if not any(_contains(text, words) for text in texts):
             return replace(claim, fault=f"The quotation “{words}” is not in the cited text word for word.")
-    if figures := unsupported_figures(claim.text, texts, claim.working):
+    figures = unsupported_figures(claim.text, texts, claim.working)
+    for line in cited if foreign and figures else []:
+        figures = [f for f in figures if f in unsupported_figures(f"{claim.text} {line.quote.text}", texts)]
+    if figures:
         fault = f"The cited text has no {', '.join(figures)}, and no working recomputes it from the cited figures."
         return replace(claim, fault=fault)
     needs_working = bool(claim.working and unsupported_figures(claim.text, texts))

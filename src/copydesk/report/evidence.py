@@ -11,10 +11,10 @@ from copydesk.engine.step import Step
 from copydesk.report import digest
 from copydesk.report.briefing import house_style, one_line, show_evidence, show_exhibits
 from copydesk.report.material import Brief, Evidence, Exhibit
-from copydesk.report.outline import DEFAULT_PASSAGES
 from copydesk.report.retrieval import search_all, that_fit
 from copydesk.runs.journal import fingerprint
 from copydesk.sources.passage import Passage
+from copydesk.spec.model import DEFAULT_SOURCES
 
 MAX_PICKS = 30
 MAX_QUERIES = 3
@@ -75,7 +75,7 @@ def research(step: Step) -> Output:
 
 
 def _brief(step: Step) -> Brief:
-    limit, question = step.task.sources or DEFAULT_PASSAGES, step.run.spec.question
+    limit, question = step.task.sources or DEFAULT_SOURCES, step.run.spec.question
     if isinstance(step.item, Brief):
         return replace(step.item, passages=step.item.passages[:limit])
     queries = [str(step.item or ""), question or step.task.description]
@@ -88,7 +88,7 @@ def _pick(step: Step, brief: Brief, tray: Tray) -> Evidence:
         return replace(step, cite=tray.cite).given(house_style(step), lines, *more).ask_for(Picks, tray.check)
 
     picks = ask(step, tray.add(that_fit(step, brief.passages)))
-    limit = step.task.sources or DEFAULT_PASSAGES
+    limit = step.task.sources or DEFAULT_SOURCES
     found = search_all(step, picks.search_again[:MAX_QUERIES], 2 * limit)
     if new := [passage for passage in found if passage not in tray.passages][:limit]:
         again = step.part("second search")

@@ -81,7 +81,7 @@ def judge(
 
 def _entry(number: int, claim: Claim, exhibits: Mapping[str, Exhibit]) -> str:
     lines = [f"{number}. {LABELS[claim.role].format(claim.text)}"]
-    if claim.role != "heading":  # a heading stands over all the evidence, which is in the context already
+    if len(claim.cites) < len(exhibits) or claim.role != "heading":  # else all the evidence, shown already
         lines += [f"   {show_exhibit(exhibits[id])}" for id in claim.cites]
     if claim.working:
         lines.append(f"   Working: {one_line(claim.working)}")

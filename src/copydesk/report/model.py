@@ -52,3 +52,13 @@ class Report(BaseModel):
     citations: list[Citation] = []
     unused_files: list[str] = []
     unreadable_files: dict[str, str] = {}  # file: cause
+
+
+class Ruling(BaseModel):
+    """What `copydesk verify` found of one claim."""
+
+    locator: str
+    text: str
+    state: State | Literal["failed", "untrusted"]  # "untrusted": its reviewer passed the planted sentence
+    reason: str
+    evidence: list[str]

@@ -11,12 +11,11 @@ from copydesk.report import digest
 from copydesk.report.briefing import house_style, one_line, words_wanted
 from copydesk.report.material import Brief
 from copydesk.report.retrieval import search, search_all, share_out, that_fit
-from copydesk.spec.model import MAX_SECTIONS
+from copydesk.spec.model import DEFAULT_SOURCES, MAX_SECTIONS
 
 MAX_QUERIES = 6
 WORDS_A_SECTION = 160
 FOLDER_CHARACTERS = 2500
-DEFAULT_PASSAGES = 8
 
 
 class PlannedSection(BaseModel):
@@ -68,7 +67,7 @@ def _first_look(step: Step) -> list[Output]:
 def _with_passages(step: Step, sections: list[PlannedSection]) -> Output:
     spec = step.run.spec
     wanted = [task.sources for task in spec.tasks.values() if task.for_each == step.task_name]
-    limit = max(wanted, default=0) or DEFAULT_PASSAGES
+    limit = max(wanted, default=0) or DEFAULT_SOURCES
     briefs = [
         Brief(one_line(s.heading), one_line(s.question), [one_line(query) for query in s.queries[:MAX_QUERIES]], [])
         for s in sections

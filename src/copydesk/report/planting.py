@@ -57,7 +57,7 @@ def plant(claims: Sequence[Claim], exhibits: Mapping[str, Exhibit], rng: random.
         and language_of(line.text) == language
     ]
     everything = [*cited_texts(list(exhibits.values())), *(claim.text for claim in claims)]
-    bases = [*rng.sample(spare, len(spare)), *rng.sample(sentences, len(sentences))] or lines
+    bases = [*rng.sample(spare, len(spare)), *rng.sample(sentences, len(sentences))] or lines or claims
     for base in bases:
         if planted := _with_wrong_figure(replace(base, state=None), everything, rng):
             return planted

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from copydesk.crew.turn import Output
 from copydesk.engine.step import Step
@@ -35,6 +35,12 @@ class Sentences(BaseModel):
     sentences: list[Written]
 
 
+class Overview(Sentences):
+    """Two sections may each hold one side of a disagreement, so whoever sees all the evidence looks too."""
+
+    conflicts: list[list[str]] = Field([], description="Ids of lines that disagree about the very same thing.")
+
+
 def write(step: Step) -> Output:
     evidence = _evidence(step)
     exhibits = {exhibit.id: exhibit for exhibit in evidence.exhibits}
@@ -44,9 +50,12 @@ def write(step: Step) -> Output:
         claims = [quotation(exhibit) for exhibit in digest.write(step, _brief(step), evidence)]
         claims += [replace(label, state="quoted", fault="") for label in _labels(step, evidence, exhibits)]
     else:
-        sentences = within_window(step).given(house_style(step, _length(step))).ask_for(Sentences).sentences
-        claims = [sentence.claim(exhibits) for sentence in sentences if sentence.text.strip()]
-        claims += _labels(step, evidence, exhibits)
+        reply = (
+            within_window(step).given(house_style(step, _length(step))).ask_for(Sentences if step.item else Overview)
+        )
+        noticed = [ids for ids in getattr(reply, "conflicts", []) if len(set(ids)) > 1 and set(ids) <= exhibits.keys()]
+        claims = [sentence.claim(exhibits) for sentence in reply.sentences if sentence.text.strip()]
+        claims += _labels(step, replace(evidence, conflicts=[*evidence.conflicts, *noticed]), exhibits)
     return draft_output(step.name, Draft(claims, exhibits))
 
 

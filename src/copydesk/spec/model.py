@@ -109,6 +109,12 @@ class TaskSpec(Strict):
     async_execution: bool = False
     human_input: bool = False
 
+    @property
+    def helpers(self) -> dict[str, str]:
+        """Whom the strategy calls on, by option: an agent, a module:function or `human`."""
+        options = ("scorer", "evaluator", "planner", "fallback")
+        return {option: helper for option in options if (helper := getattr(self.strategy, option, None))}
+
 
 class ReviewLoop(Strict):
     draft: str = Field(description="The task that produces.")
@@ -172,6 +178,7 @@ class Spec(Strict):
     options: Options
     config: Path
     knowledge: Path
+    document: Path | None = None  # set when the run verifies this file instead of doing the tasks
     variables: list[str] = []  # the inputs that the YAML asks for
 
     @property
@@ -190,9 +197,14 @@ class Spec(Strict):
         return next(reports, None) or self.unit_of(next(reversed(self.tasks)))
 
     @property
+    def researches(self) -> bool:
+        """Whether code searches the documents for the topic."""
+        return any(task.output in ("outline", "evidence") for task in self.tasks.values())
+
+    @property
     def reads_documents(self) -> bool:
         tools = {tool for name in self.tasks for tool in self.tools_for(name)} - self.crew.tools.keys()
-        handed = any(task.sources or task.output in ("outline", "evidence") for task in self.tasks.values())
+        handed = self.researches or any(task.sources for task in self.tasks.values())
         return handed or not tools.isdisjoint(DOCUMENT_TOOLS)
 
     def loop_of(self, task_name: str) -> ReviewLoop | None:

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import cast
 
-from copydesk.crew.turn import GaveUp, OutOfTurns, Output
+from copydesk.crew.turn import OutOfTurns, Output
 from copydesk.engine.step import Step
+from copydesk.errors import GaveUp
 from copydesk.spec.strategies import React
 from copydesk.strategies.turns import note, turn
 
@@ -34,4 +35,4 @@ def _take_over(step: Step, fallback: str, stopped: OutOfTurns) -> str:
     so_far = f"{step.task.description}\n\n{stopped}\n\n{stopped.observations}"
     if answer := step.run.consult(f"{step.name}/fallback", f"Your answer to {step.name}", so_far).strip():
         return answer
-    raise GaveUp(f"{stopped} The person who was asked gave no answer either.", step.name)
+    raise GaveUp(f"{stopped} The person who was asked gave no answer either.")

@@ -6,9 +6,9 @@ from textwrap import shorten
 
 from pydantic import BaseModel
 
-from copydesk.crew.turn import GaveUp, OutOfTurns, Output
+from copydesk.crew.turn import OutOfTurns, Output
 from copydesk.engine.step import Step
-from copydesk.errors import TaskFailed
+from copydesk.errors import GaveUp, TaskFailed
 from copydesk.strategies.turns import note, turn, without_tools
 
 
@@ -51,7 +51,7 @@ def combine(step: Step, outcomes: Sequence[Outcome], failed: Sequence[Outcome]) 
     """`failed` are the steps that nothing made up for."""
     unresolved = [f"Step {each.number} failed ({each.action}): {shorten(each.result, 300)}" for each in failed]
     if not any(each.approved for each in outcomes):
-        raise GaveUp(f"No step of '{step.name}' succeeded. {unresolved[0]}\nGive the task what it lacks.", step.name)
+        raise GaveUp(f"No step of '{step.name}' succeeded. {unresolved[0]}\nGive the task what it lacks.")
     answer = without_tools(turn(step, "combine")).given(*(each.as_context() for each in outcomes)).ask()
     return step.output(answer, unresolved=unresolved)
 
