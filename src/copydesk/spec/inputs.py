@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Mapping
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +59,7 @@ def fill(template: str, inputs: Mapping[str, str]) -> tuple[str, list[str]]:
 def _read_inputs(path: Path) -> dict[str, str]:
     if path.suffix.lower() == ".json":  # YAML reads most JSON, but not its escaped emoji
         try:
-            data = json.loads(text_of(path), parse_float=str)
+            data = json.loads(text_of(path), parse_float=str, object_pairs_hook=partial(_no_repeats, path))
         except json.JSONDecodeError as error:
             raise ConfigError(f"{path}:{error.lineno}: This is not valid JSON ({error.msg}).") from None
         if not isinstance(data, dict):
@@ -67,3 +69,10 @@ def _read_inputs(path: Path) -> dict[str, str]:
         raise_problems([file])
         data = file.data
     return {clean_name(name): as_text(value) for name, value in data.items() if value is not None}
+
+
+def _no_repeats(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for name, count in Counter(name for name, _ in pairs).items():
+        if count > 1:
+            raise ConfigError(f"{path} gives `{name}` twice. Remove one.")
+    return dict(pairs)

@@ -27,11 +27,12 @@ def load(options: Options) -> Spec:
     _spell_out_context(spec)
     problems = _fill_variables(spec, files)
     _settle_outputs(spec)
-    _choose_models(spec)
     check_wiring(spec, files)
     if spec.reads_documents and not knowledge.is_dir() and (options.knowledge or not options.web):
         problems.append(f"There is no folder {knowledge}. Put your documents there, or name theirs with --knowledge.")
     raise_problems(every_file, problems)
+    _dismiss_idle_agents(spec)
+    _choose_models(spec)
     return spec
 
 
@@ -140,9 +141,8 @@ def _input_problems(spec: Spec, given: dict[str, str]) -> list[str]:
         for name in given
         if name not in spec.variables and (match := closest(name, defaulted, 0.8))
     ]
-    researches = any(task.output in ("outline", "evidence") for task in spec.tasks.values())
     already_said = "topic" in spec.variables and "topic" not in spec.crew.inputs
-    if (researches or "topic" in spec.variables) and not spec.question.strip() and not already_said:
+    if (spec.researches or "topic" in spec.variables) and not spec.question.strip() and not already_said:
         problems.append("The topic is empty. Give the question with --topic TEXT.")
     return problems
 
@@ -159,6 +159,16 @@ def _settle_outputs(spec: Spec) -> None:
                 task.output_file = None  # the run writes this very text there
 
 
+def _dismiss_idle_agents(spec: Spec) -> None:
+    """An agent who never works, such as the manager of a sequential run, must not need a key or a model."""
+    working = {agent for name in spec.tasks for agent in spec.agents_for(name)}
+    working |= {helper for task in spec.tasks.values() for helper in task.helpers.values() if helper in spec.agents}
+    if any(spec.agents[name].allow_delegation for name in working):
+        working |= spec.agents.keys() - {spec.crew.manager}
+    spec.crew.manager = spec.manager
+    spec.agents = {name: agent for name, agent in spec.agents.items() if name in working or name == spec.manager}
+
+
 def _choose_models(spec: Spec) -> None:
     chosen = (spec.options.model or "").strip()
     for agent in spec.agents.values():
@@ -173,4 +183,4 @@ def _writers_and_reviewers(spec: Spec) -> set[str]:
     """The agents who may write or judge cited sentences."""
     names = {name for name, task in spec.tasks.items() if task.output == "sentences"}
     names |= {loop.review for loop in spec.crew.reviews if loop.draft in names}
-    return {agent for name in names & spec.tasks.keys() for agent in spec.agents_for(name) if agent in spec.agents}
+    return {agent for name in names for agent in spec.agents_for(name)}

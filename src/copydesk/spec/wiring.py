@@ -1,5 +1,6 @@
 """Checks across entries: every name leads somewhere, and the tasks can run in some order."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
@@ -10,7 +11,9 @@ from copydesk.spec.yamlfile import Where, YamlFile, closest, suggest
 
 Problems = Iterator[tuple[Where, str]]
 
-RUN_FILES = ("report.md", "report.html", "report.docx", "run.json", "journal.sqlite", "outline.", "changes.md", ".")
+RUN_FILES = re.compile(
+    r"(report\.(md|html|docx)|run\.json|changes\.md|journal\.sqlite.*|\.lock|waiting|web)(/.*)?|outputs"
+)
 
 
 @dataclass(frozen=True)
@@ -79,9 +82,8 @@ def _who_works(spec: Spec, name: str, task: TaskSpec) -> Problems:
         yield (name, "agent"), f"The task has no agent. {fix}"
     if task.agent and task.agent == spec.manager:
         yield (name, "agent"), f"`{task.agent}` is the manager. Name a coworker, or remove the line to let it choose."
-    for key in ("scorer", "evaluator", "planner", "fallback"):
-        helper = getattr(task.strategy, key, None)
-        if helper and not (":" in helper and key in ("scorer", "evaluator")):
+    for key, helper in task.helpers.items():
+        if not (":" in helper and key in ("scorer", "evaluator")):
             people = ["human"] if key == "fallback" else []
             yield from _unknown((name, "strategy", key), "agent", helper, [*spec.agents, *people])
 
@@ -115,6 +117,7 @@ def _output(spec: Spec, name: str, task: TaskSpec) -> Problems:
 
 
 def _output_files(spec: Spec) -> Problems:
+    copies = {PurePosixPath(f"outputs/{name.casefold()}.md"): name for name in spec.tasks}  # the run saves each there
     taken: dict[PurePosixPath, str] = {}
     for name, task in spec.tasks.items():
         if task.output_file is None:
@@ -129,7 +132,7 @@ def _output_files(spec: Spec) -> Problems:
             )
         elif not path.parts or file.endswith("/") or not file.isprintable() or len(file.encode()) > 240:
             yield where, f"{file[:80]!r} cannot be a file's name. Write a short one, such as notes.md."
-        elif path.parts[0].startswith(RUN_FILES):
+        elif RUN_FILES.fullmatch(str(path)) or copies.get(path, name) != name:
             yield where, f"The run keeps `{file}` for itself. Choose another name."
         elif clash:
             yield where, f"`{clash}` also writes to `{file}`. Choose another name."

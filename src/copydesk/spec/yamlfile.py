@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from copydesk.errors import ConfigError
-from copydesk.sources.text import read_text
+from copydesk.sources.text import Unreadable, read_text
 
 Where = tuple[str | int, ...]  # the keys that lead to a value
 
@@ -31,7 +31,6 @@ class YamlFile:
         self._source = text.split("\n")
         self._lines: dict[Where, int] = {(): 1}
         try:
-            _refuse_deep_nesting(text)
             data = self._plain(yaml.compose(text, yaml.CSafeLoader), ())
         except yaml.YAMLError as error:
             self.problems.append(self._syntax_problem(error, text))
@@ -60,7 +59,7 @@ class YamlFile:
         if node is None or node.tag.endswith(":null"):
             return None
         if len(self._lines) > MAX_VALUES or len(where) > MAX_DEPTH:
-            raise yaml.MarkedYAMLError(problem="its aliases repeat without end", problem_mark=node.start_mark)
+            raise yaml.MarkedYAMLError(problem="it nests or repeats without end", problem_mark=node.start_mark)
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, where)
         if isinstance(node, yaml.SequenceNode):
@@ -117,6 +116,8 @@ def text_of(path: Path) -> str:
         return read_text(path)
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except Unreadable as cause:
+        raise ConfigError(f"{path} {cause}.") from None
 
 
 def raise_problems(files: Iterable[YamlFile], others: Iterable[str] = ()) -> None:
@@ -148,12 +149,3 @@ def suggest(name: str, known: Collection[str]) -> str:
 
 def _line(node: yaml.Node) -> int:
     return int(node.start_mark.line) + 1
-
-
-def _refuse_deep_nesting(text: str) -> None:
-    """libyaml's composer recurses in C, where running out of stack kills the process."""
-    depth = 0
-    for event in yaml.parse(text, yaml.CSafeLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_DEPTH:
-            raise yaml.MarkedYAMLError(problem=f"it nests over {MAX_DEPTH} deep", problem_mark=event.start_mark)

@@ -1,0 +1,54 @@
+"""A crew on one screen: its flow, its models, and the bounds on its calls and cost."""
+
+from decimal import Decimal
+
+from copydesk.models.catalog import DEFAULT_LIMITS, MILLION, ModelInfo
+from copydesk.runs.usage import money
+from copydesk.spec.calls import most_calls, smooth_calls
+from copydesk.spec.drawing import as_text
+from copydesk.spec.model import Spec
+
+USUAL_ITEMS = 3
+
+
+def overview(spec: Spec, models: list[ModelInfo]) -> str:
+    facts = {
+        "Crew": str(spec.config),
+        "Process": f"hierarchical, under {spec.manager}" if spec.manager else "sequential",
+        "Documents": str(spec.knowledge) if spec.reads_documents else "",
+        "Models": "; ".join(_model(spec, model) for model in models),
+        "Mode": "a digest of quotations, with no prose" if spec.options.quotes_only else "",
+        "Calls": _calls(spec),
+        "Cost": _ceiling(spec, models),
+    }
+    lines = [f"{label + ':':11}{fact}" for label, fact in facts.items() if fact]
+    return "\n".join([as_text(spec), "", *lines])
+
+
+def _model(spec: Spec, model: ModelInfo) -> str:
+    notes = [", ".join(name for name, agent in spec.agents.items() if agent.llm == model.name) or "in reserve"]
+    if model.key_names() and not model.key():
+        notes.append(f"a run needs {model.key_names()[0]}")
+    return f"{model.name} ({'; '.join(notes)})"
+
+
+def _calls(spec: Spec) -> str:
+    least, usual = smooth_calls(spec, 1), smooth_calls(spec, USUAL_ITEMS)
+    most = most_calls(spec, DEFAULT_LIMITS.max_iter or 0)
+    example = f" ({usual:,} for {USUAL_ITEMS} items that pass at once)" if usual != least else ""
+    return f"at least {least:,}, at most {most:,}{example}, not counting retries"
+
+
+def _ceiling(spec: Spec, models: list[ModelInfo]) -> str:
+    """The limits are what bounds the cost, since nothing else bounds the size of a prompt."""
+    tokens = spec.crew.limits.max_tokens or DEFAULT_LIMITS.max_tokens or 0
+    if unpriced := [model.name for model in models if model.dearest is None]:
+        refused = " A run with a limit on cost is refused." if spec.crew.limits.max_cost else ""
+        return f"unknown, for at most {tokens:,} tokens. Give {', '.join(unpriced)} `prices` in crew.yaml.{refused}"
+    rate = max(max(model.dearest.input, model.dearest.output) for model in models if model.dearest)
+    if not rate:
+        return "nothing"
+    by_cost, by_tokens = spec.crew.limits.max_cost or DEFAULT_LIMITS.max_cost or Decimal(0), tokens * rate / MILLION
+    currency = spec.crew.currency
+    ceiling = money(min(by_cost, by_tokens), (currency.code, currency.per_usd) if currency else None)
+    return f"at most {ceiling}, held by {'--max-cost' if by_cost <= by_tokens else '--max-tokens'}"
