@@ -12,6 +12,7 @@ from copydesk.sources.sentences import BULLET, spans
 PASSAGE_SIZE = 1000
 LONGEST = 1500  # a paragraph or a row up to this size stays whole
 LONGEST_HEADING = 200
+RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2060\ufeff\ud800-\udfff]")
 _LABEL = re.compile(r"\w+(?: \w+){0,2}: ")
 _NO_SPACE_AFTER = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff01-\uff5e]$|\w-$")

@@ -15,6 +15,7 @@ from copydesk.sources.blocks import LONGEST, Block, pieces
 from copydesk.sources.text import Unreadable, guarded, normalise, read_text
 
 _FIGURE = re.compile(r"[-+(]?[$€£¥₫]?\s?\d[\d.,\s/:-]*[%$€₫đ)]?")
+_AMOUNT = re.compile(r"[-$€£]?\d+(?:[.,]\d{3})*[.,]\d{1,3}%?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _NO_SEPARATOR, _END = "\x1f", "\x1e"
 _LONGEST_CELL = 10_000_000
@@ -71,12 +72,10 @@ def table_blocks(table: Table, locator: str, is_labelled: bool = False) -> Itera
         yield Block(" ".join(dict.fromkeys(cells)), place(number), "heading" if is_title else "paragraph", level=2)
     header, top = table.header, Row(table.header_row, table.header)
     rows = table.rows
-    if (
-        not rows or is_labelled or (len(header) == 2 and not is_names(top.cells))
-    ):  # labels beside their values, with no header
-        header, rows = [""] * len(header), [top, *rows]
+    if not rows or is_labelled or any(map(_AMOUNT.fullmatch, header)) or (len(header) == 2 and not is_names(header)):
+        header, rows = [""] * len(header), [top, *rows]  # the first row is no header after all
     for number, cells in rows:
-        if len(cells) == 2 and not any(header):
+        if (len(cells) == 2 and not any(header)) or (len(cells) > 2 and len(set(cells)) == 1 and is_names(cells)):
             yield Block(": ".join(dict.fromkeys(cell.rstrip(":") for cell in cells if cell)), place(number), "row")
         else:
             yield from row_blocks(zip(header, cells, strict=True), place(number))
@@ -84,8 +83,8 @@ def table_blocks(table: Table, locator: str, is_labelled: bool = False) -> Itera
 
 def row_blocks(cells: Iterable[tuple[str, str]], locator: str) -> Iterator[Block]:
     """A row too long for a passage becomes several, each led by its first cell."""
-    filled = [(f"{name}: " if name and name != value else "", value) for name, value in cells if value]
-    line = "; ".join(dict.fromkeys(label + value if label else value for label, value in filled))
+    filled = [(f"{name}: " if name else "", value) for name, value in cells if value]
+    line = "; ".join(label + value for label, value in filled)
     if len(line) > LONGEST:
         line, *parts = (label + value[start:end] for label, value in filled for start, end in pieces(value))
         lead = f"{line}; " if len(line) < 100 else ""

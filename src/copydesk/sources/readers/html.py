@@ -7,14 +7,13 @@ from pathlib import Path
 import lxml.html
 from lxml.html import HtmlElement
 
-from copydesk.sources.blocks import Block, clean, unwrap
+from copydesk.sources.blocks import RAISED, Block, clean, unwrap
 from copydesk.sources.tables import Row, make_table, table_blocks
 from copydesk.sources.text import read_text
 
 _UNSEEN = {"head", "script", "style", "noscript", "template", "svg", "iframe", "nav", "button", "select", "del", "s"}
 _HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden")
 _NOTE_MARK = re.compile(r"\[[^\]]{1,20}\]|↑")  # "[12]", "[edit]"
-_RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCK = re.compile(
     r"p|div|li|[oud]l|d[dt]|h[1-6r]|t[rdh]|table|pre|blockquote|section|article|aside|header|footer|.*caption"
@@ -28,13 +27,15 @@ def blocks(path: Path) -> Iterator[Block]:
 def html_blocks(html: str) -> Iterator[Block]:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     page = lxml.html.document_fromstring(html.encode() + b"<p></p>", parser)  # lxml refuses a page with no element
-    yield Block(page.findtext("head/title") or "", "paragraph 1", "heading")
+    title, first_heading = clean(page.findtext("head/title") or ""), clean(_flat(page.find(".//h1")))
+    if not first_heading or first_heading not in title:
+        yield Block(title, "paragraph 1", "heading")
     content = next(iter(page.xpath("//main")), page)
     for element in list(content.iterdescendants()):
         if _is_unseen(element):
             element.drop_tree()
         elif element.tag == "sup" and element.text_content().strip("-").isdigit():  # or 10<sup>6</sup> reads as 106
-            element.text = element.text_content().translate(_RAISED)
+            element.text = element.text_content().translate(RAISED)
             del element[:]
     yield from _located(_walk(content))
 
@@ -44,6 +45,9 @@ def _is_unseen(element: HtmlElement) -> bool:
         return True
     if element.tag in ("sup", "a", "span") and len(element) < 4 and _NOTE_MARK.fullmatch(element.text_content()):
         return element.tag == "sup" or bool(element.xpath("descendant-or-self::a"))
+    is_list = element.tag == "ul" and len(element) > 4 and not element.xpath("ancestor::td")
+    if is_list and all(len(clean(item.text_content())) == len(clean(_flat(item.find("a")))) < 40 for item in element):
+        return True  # a menu: nothing but short links
     return bool(_HIDDEN.search(element.get("style", "")))
 
 
@@ -95,6 +99,8 @@ def _flat(element: HtmlElement | None, line_break: str = " ") -> str:
     if element is None or element.tag == "br":
         return "" if element is None else line_break
     text = (element.text or "") + "".join(_flat(child, line_break) + (child.tail or "") for child in element)
+    if element.tag == "li" and element.getnext() is not None:
+        return f" {text.strip()}, "
     return f" {text} " if _BLOCK.fullmatch(element.tag) else text
 
 

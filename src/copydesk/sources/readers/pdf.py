@@ -1,167 +1,72 @@
 """PDF, located by page. A PDF has only lines, so paragraphs, headings and tables are told from their geometry."""
 
-import ctypes
-import math
 import re
-import threading
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
-
-import pypdfium2
-from pypdfium2 import raw
 
 from copydesk.sources.blocks import Block, unwrap
+from copydesk.sources.readers.pdf_lines import Cell, Line, read_lines
 from copydesk.sources.sentences import BULLET
 from copydesk.sources.tables import is_names, row_blocks
-from copydesk.sources.text import Unreadable
 
-_PDFIUM = threading.Lock()  # it is not thread-safe
-_HYPHENATED = re.compile(r"(\w{0,40})\ufffe(\w*)")  # how pdfium reports a hyphen at the end of a line
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
-_PAGE_NUMBER = re.compile(r"(?i)\W*(?:page|trang)?\s*\d{1,4}(?:\s*(?:/|of)\s*\d+)?\W*")
-
-
-class Cell(NamedTuple):
-    text: str
-    left: float
-    right: float
-
-
-@dataclass(slots=True)
-class Line:
-    text: str
-    page: int
-    cells: list[Cell]  # the runs of words between wide gaps
-    top: float
-    bottom: float
-    size: float
-    in_margin: bool
+_FIGURE = re.compile(r"(?!(?:19|20)\d\d$)(?:[A-Z]{3} )?[-+−($€£¥]{0,2}\d")  # "6,2 tỷ" or "USD 40", but not a year
 
 
 def blocks(path: Path) -> Iterator[Block]:
-    lines, pictures = _read(path)
+    lines, pictures = read_lines(path)
     yield from (Block("", f"page {number}", "picture") for number in pictures)
-    lines = _mend_hyphens(_without_running_heads(lines))
-    sizes: Counter[float] = Counter()
-    for line in lines:
-        sizes[line.size] += len(line.text)
-    body_size = max(sizes, key=sizes.__getitem__, default=0)
+    headings = _headings(lines)
     header: list[Cell] = []
-    in_prose = False
-    for index, line in enumerate(lines):
-        place = f"page {line.page}"
-        if line.size > 1.12 * body_size and _may_be_heading(line):
-            is_wrapped = index > 0 and _may_be_heading(lines[index - 1]) and _is_next_line(lines[index - 1], line)
+    in_prose, index = False, 0
+    while index < len(lines):
+        line, place = lines[index], f"page {lines[index].page}"
+        if index in headings:
+            is_wrapped = index - 1 in headings and _is_next_line(lines[index - 1], line)
             yield Block(line.text, place, "continuation" if is_wrapped else "heading", max(60 - round(line.size), 0))
             header, in_prose = [], False
-        elif row := _under(header, line):
-            yield from row_blocks(row, place)
+        elif _is_row(header, line):
+            row = _under(header, line)
+            while index + 1 < len(lines) and (rest := _wrapped_cells(header, *lines[index : index + 2])):
+                row.update({name: f"{row.get(name, '')} {text}".strip() for name, text in rest.items()})
+                index += 1
+            yield from row_blocks([(name.text, text) for name, text in row.items()], place)
             in_prose = False
-        elif _is_header(line, lines[index + 1 : index + 3]):
+        elif _is_header(line, lines[index + 1 : index + 4]):
             header, in_prose = line.cells, False
+        elif in_prose and _runs_on(lines, index):
+            yield Block(line.text, place, "continuation")
+            header = []
         else:
-            if in_prose and _runs_on(lines, index):
-                yield Block(line.text, place, "continuation")
-            else:
-                yield from unwrap([(line.text, place)])
-            header, in_prose = header if len(line.text) < 40 and len(line.cells) == 1 else [], True
+            yield from unwrap([(line.text, place)])
+            is_label = len(line.text) < 30 and len(line.cells) == 1 and not line.text.endswith((".", ":"))
+            header, in_prose = header if is_label else [], True
+        index += 1
 
 
-def _read(path: Path) -> tuple[list[Line], list[int]]:
-    """The lines, and the numbers of the pages that are only a picture."""
-    lines, pictures = [], []
-    with _PDFIUM, path.open("rb") as file:
-        try:
-            document = pypdfium2.PdfDocument(file)
-        except pypdfium2.PdfiumError as error:
-            if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-                raise Unreadable("is encrypted and needs a password; save a copy without one") from error
-            raise
-        with closing(document):
-            for number, page in enumerate(document, 1):
-                with closing(page):
-                    found = list(_lines(page, number))
-                    if all(line.in_margin for line in found) and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
-                        pictures.append(number)  # a scanner's stamp in the margin does not make it text
-                    else:
-                        lines += found
-    return lines, pictures
+def _headings(lines: list[Line]) -> set[int]:
+    """The indexes of short runs of lines in larger type than the text's."""
+    sizes: Counter[float] = Counter()
+    runs: list[list[int]] = []
+    for index, line in enumerate(lines):
+        sizes[line.size] += len(line.text)
+        if index and _is_next_line(lines[index - 1], line):
+            runs[-1].append(index)
+        else:
+            runs.append([index])
+    most = max(sizes.values(), default=0)
+    text_size = max((size for size, count in sizes.items() if count >= min(most, max(most / 3, 200))), default=0)
+    found: set[int] = set()
+    for run in runs:
+        if len(run) <= 3 and all(lines[i].size > 1.1 * text_size and not _has_columns(lines[i]) for i in run):
+            text = " ".join(lines[index].text for index in run)
+            if len(text) < 150 and text[-1] not in ".,;" and re.search(r"[^\W\d]{2}", text):
+                found.update(run)
+    return found
 
 
-def _lines(page: pypdfium2.PdfPage, number: int) -> Iterator[Line]:
-    textpage, height = page.get_textpage(), page.get_height()
-    text = textpage.get_text_range()
-    box, matrix = raw.FS_RECTF(), raw.FS_MATRIX()
-    is_aligned = len(text) == textpage.count_chars()
-
-    def measure(offset: int) -> int:
-        """Put the character's bounds in `box`."""
-        if not is_aligned:
-            offset = raw.FPDFText_GetCharIndexFromTextIndex(textpage.raw, len(text[:offset].encode("utf-16-le")) // 2)
-        raw.FPDFText_GetLooseCharBox(textpage.raw, offset, ctypes.byref(box))
-        return offset
-
-    def size(offset: int) -> float:
-        index = measure(offset)
-        raw.FPDFText_GetMatrix(textpage.raw, index, ctypes.byref(matrix))
-        return round(float(raw.FPDFText_GetFontSize(textpage.raw, index)) * math.hypot(matrix.c, matrix.d), 1)
-
-    for match in re.finditer(r"\S(?:[^\r\n]*\S)?", text):
-        start, end = match.span()
-        last_size, right, bottom = size(end - 1), box.right, box.bottom
-        first_size, left, top = size(start), box.left, box.top
-        cells = []
-        if len(match[0]) < 200 and right - left > 0.53 * first_size * len(match[0]):  # too wide for its letters
-            for gap in re.finditer(r"\s+", match[0]):
-                measure(match.start() + gap.start() - 1)
-                before = box.right
-                measure(match.start() + gap.end())
-                if box.left - before > 0.8 * first_size:
-                    cells.append(Cell(text[start : match.start() + gap.start()], left, before))
-                    start, left = match.start() + gap.end(), box.left
-        cells.append(Cell(text[start:end], left, right))
-        in_margin = bottom > 0.91 * height or top < 0.1 * height
-        line_size = (
-            first_size if end - match.start() > 120 else min(first_size, size(max(match.start(), end - 2)) or last_size)
-        )
-        yield Line(match[0].translate(_LIGATURES), number, cells, top, bottom, line_size, in_margin)
-
-
-def _without_running_heads(lines: list[Line]) -> list[Line]:
-    """Drop page numbers, and the repeats of a line in the margin, which would land in mid-sentence."""
-    seen, kept = set(), []
-    for line in lines:
-        if line.in_margin and len(line.cells) < 4:
-            key = (
-                round(line.top),
-                re.sub(rf"(?i)(?:^|(?<=page )|(?<=trang )|(?<=[|–-] )){line.page}\b", "", line.text),
-            )
-            if key in seen or _PAGE_NUMBER.fullmatch(line.text):
-                continue
-            seen.add(key)
-        kept.append(line)
-    return kept
-
-
-def _mend_hyphens(lines: list[Line]) -> list[Line]:
-    """The rest of the document says whether "long-/term" and "re-/venue" keep their hyphens."""
-    words = set(re.findall(r"\w+(?:-\w+)?", _HYPHENATED.sub(" ", " ".join(line.text for line in lines)).lower()))
-
-    def mend(match: re.Match[str]) -> str:
-        left, right = match[1].lower(), match[2].lower()
-        are_words = left in words and right in words and min(len(left), len(right)) > 3
-        keeps = f"{left}-{right}" in words or are_words or not match[2][:1].islower() or not left.isalpha()
-        return match[1] + ("-" if keeps and (left + right not in words or right.isdigit()) else "") + match[2]
-
-    return [replace(line, text=_HYPHENATED.sub(mend, line.text)) if "\ufffe" in line.text else line for line in lines]
-
-
-def _may_be_heading(line: Line) -> bool:
-    return len(line.text) < 120 and line.text[-1] not in ".,;" and bool(re.search(r"[^\W\d]{2}", line.text))
+def _has_columns(line: Line) -> bool:
+    return len(line.cells) > 1 + (len(line.cells[0].text) < 6)  # a section's number or a bullet is no column
 
 
 def _is_next_line(above: Line, line: Line) -> bool:
@@ -182,7 +87,7 @@ def _runs_on(lines: list[Line], index: int) -> bool:
     is_open = above.text[-1] not in ".!?:。"
     if is_open and line.text[0].islower() and abs(above.size - line.size) < 1:
         return True
-    if len(above.cells) > 1 and len(line.cells) > 1 and not is_names([cell.text for cell in above.cells[1:]]):
+    if _has_columns(above) and (_has_columns(line) or above.text[-1].isdigit()):
         return False
     is_spaced = above.page == line.page and 0 < above.bottom - line.top < 1.6 * line.size  # double-spaced text
     turns = line.page > above.page or line.top > above.top + 100  # to the next page or column
@@ -191,26 +96,34 @@ def _runs_on(lines: list[Line], index: int) -> bool:
 
 def _is_header(line: Line, below: list[Line]) -> bool:
     names = [cell.text for cell in line.cells]
-    is_short = len(names) > 1 and max(map(len, names)) < 40 and not any(":" in name or len(name) < 2 for name in names)
-    return (
-        is_short
-        and is_names(names)
-        and bool(below)
-        and all(_under(line.cells, each) for each in below[: 1 + (len(names) < 3)])
-    )
+    if len(names) < 2 or not is_names(names) or not all(1 < len(name) < 40 and ":" not in name for name in names):
+        return False
+    rows = [each for each in below if _is_row(line.cells, each)]
+    return len(rows) > (len(names) == 2) and rows[0] is below[0] and _has_figure(below[0])
 
 
-def _under(header: list[Cell], line: Line) -> list[tuple[str, str]]:
-    """The line's cells with their columns' names, if it has a figure and each cell is under one name of its own."""
-    if not header or len(line.cells) < 2 or is_names([cell.text for cell in line.cells]):
-        return []
+def _has_figure(line: Line) -> bool:
+    return any(_FIGURE.match(cell.text) for cell in line.cells[1:])
+
+
+def _is_row(header: list[Cell], line: Line) -> bool:
+    """A line with no figure could be the next table's header, so it is not put under this one."""
+    return bool(header) and _has_figure(line) and bool(_under(header, line))
+
+
+def _wrapped_cells(header: list[Cell], above: Line, line: Line) -> dict[Cell, str]:
+    is_rest = all(cell.text[0].islower() for cell in line.cells) or line.cells[0].left > header[0].right
+    is_words = not any(_FIGURE.match(cell.text) for cell in line.cells)
+    return _under(header, line) if is_rest and is_words and _is_next_line(above, line) else {}
+
+
+def _under(header: list[Cell], line: Line) -> dict[Cell, str]:
+    """The line's cells by their columns' names, if each is under one name of its own."""
     columns = [[name for name in header if name.left < cell.right and cell.left < name.right] for cell in line.cells]
-    if len(header) == len(line.cells) and all(
-        found in ([], [name]) for found, name in zip(columns, header, strict=True)
-    ):
-        columns = [[name] for name in header] if any(columns) else columns  # figures set right, under names set left
-    elif not columns[0] and line.cells[0].right < header[0].left:
+    is_whole = len(header) == len(line.cells) and any(columns)
+    if is_whole and all(found in ([], [name]) for found, name in zip(columns, header, strict=True)):
+        columns = [[name] for name in header]  # figures set right may miss names set left
+    elif line.cells[0].right < header[0].left:
         columns[0] = [Cell("", 0, 0)]  # the labels' column has no name
-    if any(len(found) != 1 for found in columns) or len({found[0] for found in columns}) < len(columns):
-        return []
-    return [(found[0].text, cell.text) for found, cell in zip(columns, line.cells, strict=True)]
+    row = {found[0]: cell.text for found, cell in zip(columns, line.cells, strict=True) if len(found) == 1}
+    return row if len(row) == len(line.cells) else {}
