@@ -15,10 +15,11 @@ from copydesk.errors import (
 )
 
 if TYPE_CHECKING:
-    from copydesk.api import Hooks, Result, refresh, resume, run, verify
+    from copydesk.api import Answer, Hooks, Result, refresh, resume, run, verify
     from copydesk.sources.library import Library
 
 __all__ = [
+    "Answer",
     "AwaitingPerson",
     "ConfigError",
     "CopydeskError",

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
+from copydesk.engine.people import Answer
 from copydesk.errors import ConfigError
 from copydesk.results import Result
 from copydesk.runner import Hooks, carry_out, saved_setup
@@ -14,7 +15,7 @@ from copydesk.spec.load import load
 from copydesk.spec.model import Process, Spec
 from copydesk.spec.options import checked_options
 
-__all__ = ["Hooks", "Result", "refresh", "resume", "run", "verify"]
+__all__ = ["Answer", "Hooks", "Result", "refresh", "resume", "run", "verify"]
 
 Folder = str | PathLike[str]
 

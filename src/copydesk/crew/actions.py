@@ -20,6 +20,7 @@ MAX_RESULT_CHARACTERS = 12_000
 REFUSED = (
     "Refused: this tool has side effects, and no person approved this use. Say in your answer that it was not done."
 )
+HOW_TO_ALLOW = "It has side effects: approve it at a terminal, or pass --allow-side-effects."
 UNKNOWN = "This action began before the run was interrupted and may have finished, so it was not repeated. Say so."
 
 
@@ -48,8 +49,7 @@ class Actions:
             if self.journal.recall(f"begun:{key}") is not None:
                 return {"result": UNKNOWN}
             if not self.allow(f"{tool.name} {json.dumps(call.arguments, ensure_ascii=False, indent=2)}"):
-                text = f"{tool.name} has side effects and was not run. Approve at a terminal, or pass --allow-side-effects."
-                self.journal.record("note", turn.step, text=text)
+                self.journal.record("note", turn.step, text=f"{tool.name} was not run. {HOW_TO_ALLOW}")
                 return {"result": REFUSED}
         try:
             result = self.gateway.within_deadline(partial(self._run, tool, turn, call, key))

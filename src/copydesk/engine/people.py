@@ -2,12 +2,13 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Protocol
 
-from copydesk.errors import AwaitingPerson
+from copydesk.errors import AwaitingPerson, ConfigError
 from copydesk.models.gateway import Gateway
 from copydesk.runs.folder import write_atomically
 from copydesk.runs.journal import Journal, fingerprint
@@ -47,17 +48,27 @@ class FrontDesk:
         with self._attention():
             return self._person.allow(action)
 
-    def review(self, step: str, subject: str, text: str) -> Answer:
+    def review(self, step: str, subject: str, text: str, check: Callable[[str], object] = bool) -> Answer:
+        """An edit for which `check` raises ValueError is not kept, so that the person can mend it and resume."""
         key = f"answer:{step}:{fingerprint(text)}"
         kept = self._journal.recall(key, inherit=True)
         answer = Answer(**kept) if kept else self._ask(step, subject, text)
         if answer.edited.split() == text.split():
             answer = Answer(comment=answer.comment)
+        try:
+            if answer.edited and answer.approved:
+                check(answer.edited)
+        except ValueError as error:
+            write_atomically(path := self._path(step), f"{answer.edited}\n\n{COMMENT_LINE}\n")
+            raise ConfigError(f"Your edit in {path} cannot be used: {error}") from error
         self._journal.record("answer", step, key, **asdict(answer))
         return answer
 
+    def _path(self, step: str) -> Path:
+        return self._journal.run_dir / "waiting" / (re.sub(r"\W+", "-", step).strip("-") + ".md")
+
     def _ask(self, step: str, subject: str, text: str) -> Answer:
-        path = self._journal.run_dir / "waiting" / (re.sub(r"\W+", "-", step).strip("-") + ".md")
+        path = self._path(step)
         if path.exists():
             edited, _, comment = read_text(path).partition(COMMENT_LINE)
             return Answer(edited.strip(), comment.strip())

@@ -10,7 +10,6 @@ from copydesk.engine.kind import Kind, Review
 from copydesk.engine.loop import improve
 from copydesk.engine.people import Answer
 from copydesk.engine.step import Step
-from copydesk.errors import ConfigError
 from copydesk.spec.model import ReviewLoop
 
 MAX_COMMENTS = 20
@@ -47,10 +46,7 @@ class Work:
         last = improve(first, self._consult, self._heed, MAX_COMMENTS)[-1]
         output, review = last.draft
         if last.verdict.edited and self.kind.reread:
-            try:
-                output = self.kind.reread(self.step.part("edited"), last.verdict.edited)
-            except ValueError as error:
-                raise ConfigError(f"Your edit of '{self.step.name}' cannot be read: {error}") from error
+            output = self.kind.reread(self.step, last.verdict.edited)
         return replace(output, name=self.step.name), review
 
     def _attempt(self, step: Step) -> Output:
@@ -108,7 +104,8 @@ class Work:
     def _consult(self, reviewed: tuple[Output, Review], number: int) -> Answer:
         subject = "The outline" if self.step.task.output == "outline" else f"The result of '{self.step.name}'"
         name = self.step.name if number == 1 else f"{self.step.name}/comment {number - 1}"
-        answer = self.step.run.desk.review(name, subject, reviewed[0].text)
+        check = partial(self.kind.reread, self.step) if self.kind.reread else bool
+        answer = self.step.run.desk.review(name, subject, reviewed[0].text, check)
         if answer.edited and not self.kind.reread:  # checked text cannot be edited past its check
             return Answer(comment=f"{answer.comment}\nMake it read like this:\n{answer.edited}".strip())
         return answer

@@ -1,0 +1,34 @@
+"""Short ways to write a crew and to read what its agents were sent."""
+
+import json
+import re
+
+import yaml
+
+
+def tasks(**wanted):
+    """tasks.yaml, in which each task is the writer's and is described as "Do NAME."."""
+    defaults = {"agent": "writer", "expected_output": "Text."}
+    full = {name: {"description": f"Do {name}.", **defaults, **keys} for name, keys in wanted.items()}
+    kept = {name: {key: value for key, value in keys.items() if value is not None} for name, keys in full.items()}
+    return yaml.safe_dump(kept, sort_keys=False, allow_unicode=True)
+
+
+def task_of(received):
+    return re.search(r"Current Task: Do (\w+)\.", received.text)[1]
+
+
+def echo(received):
+    return f"<output of {task_of(received)}>"
+
+
+def sent(provider, task):
+    return [received for received in provider.requests if f"Current Task: Do {task}." in received.text]
+
+
+def labels(received):
+    return re.findall(r"^## (.*)$", received.text, re.MULTILINE)
+
+
+def summary(run_dir):
+    return json.loads((run_dir / "run.json").read_text(encoding="utf-8"))

@@ -1,0 +1,92 @@
+"""A person's word during a run, and `refresh` after one."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from competent import cast, competent, planner, role
+from fake_provider import in_turn
+from teams import summary, tasks
+
+import copydesk
+
+KNOWLEDGE = Path(__file__).parent.parent / "knowledge"
+WAITING = Path("out/waiting/plan.md")
+
+
+class Scripted:
+    def __init__(self, *answers):
+        self.answers, self.seen = list(answers), []
+
+    def review(self, subject, text):
+        self.seen.append(text)
+        return self.answers.pop(0)
+
+
+def headings(run_dir):
+    return [section["heading"] for section in summary(Path(run_dir))["report"]["sections"][1:]]
+
+
+@pytest.mark.parametrize("process", ["sequential", "hierarchical"])
+def test_without_a_terminal_the_outline_waits_in_a_file_and_resume_goes_on_from_it(provider, cli, process):
+    provider.respond = competent
+    stopped = cli("--approve-plan", "--output", "out", "--process", process)
+    assert stopped.code == 3 and "copydesk resume out" in stopped.err and summary(Path("out"))["status"] == "waiting"
+    assert {role(received) for received in provider.requests} <= {"planner", "manager"}
+    edited = WAITING.read_text().replace("# Results", "# Money").replace("# Next quarter", "2. Customer survey")
+    WAITING.write_bytes(edited.replace("\n", "\r\n").encode("utf-16"))
+    assert cli("resume", "out").code == 0
+    assert headings("out") == ["Money", "Problems and causes", "Customer survey"]
+    assert sum(role(received) == "planner" for received in provider.requests) == 1
+
+
+def test_a_comment_goes_to_the_planner_and_the_new_outline_waits_too(provider, cli):
+    provider.respond = cast(planner=lambda r: {"sections": planner(r)["sections"][: 1 if "Just one." in r.text else 3]})
+    cli("--approve-plan", "--output", "out")
+    WAITING.write_text(WAITING.read_text() + "Just one.")
+    assert [cli("resume", "out").code, cli("resume", "out").code] == [3, 0]
+    assert headings("out") == ["Results"]
+
+
+def test_an_edit_that_cannot_be_used_can_be_mended(provider, cli):
+    provider.respond = competent
+    cli("--approve-plan", "--output", "out")
+    WAITING.write_text("\n".join(f"# Heading {letter}" for letter in "abcdefghijklmn"))
+    refused = cli("resume", "out")
+    assert refused.code == 2 and "14 headings" in refused.err
+    WAITING.write_text("# Suppliers")
+    assert cli("resume", "out").code == 0 and headings("out") == ["Suppliers"]
+
+
+def test_human_input_takes_comments_and_edits(provider, crew):
+    person = Scripted(copydesk.Answer(comment="Warmer."), copydesk.Answer(edited="Dearest all."))
+    provider.respond = in_turn("To all.", "Dear all.", "Sent.")
+    crew(tasks(a={"human_input": True}, b={}))
+    copydesk.run(hooks=copydesk.Hooks(person=person))
+    assert person.seen == ["To all.", "Dear all."]
+    assert "Warmer." in provider.requests[1].text and "Dearest all." in provider.requests[2].text
+
+
+@pytest.mark.parametrize("process", ["sequential", "hierarchical"])
+def test_refresh_with_nothing_changed_makes_no_call(provider, cli, process):
+    provider.respond = competent
+    cli("--output", "first", "--process", process)
+    provider.requests.clear()
+    assert "Nothing changed." in cli("refresh", "first", "--output", "second").out
+    assert cli("refresh", "second", "--output", "third").code == 0
+    assert provider.requests == [] and summary(Path("third"))["usage"]["calls"] == 0
+    assert Path("third/report.md").read_text() == Path("first/report.md").read_text()
+
+
+def test_refresh_keeps_the_outline_and_pays_only_for_what_changed(provider):
+    shutil.copytree(KNOWLEDGE, "knowledge")
+    provider.respond = competent
+    first = copydesk.run()
+    plan = Path("knowledge/q1-2027-plan.md")
+    plan.write_text(plan.read_text().replace("prices by 5%", "prices by 7%"))
+    provider.requests.clear()
+    second = copydesk.refresh(first.run_dir)
+    assert 0 < len(provider.requests) <= 6 and all("by 7%" in received.text for received in provider.requests)
+    assert "planner" not in map(role, provider.requests)
+    assert any("added" in line and "by 7%" in line for line in second.summary["changes"])
+    assert "prices by 5%" not in second.text and "prices by 5%" in first.path.read_text()
