@@ -16,11 +16,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 NAME = re.compile(r"[\w-]{1,64}", re.ASCII)
 SCHEMA_IN_PROMPT = re.compile(r"schema:\s*(?=\{)", re.IGNORECASE)
+NATIVE_PATHS = ("/api/chat", "/messages", ":generateContent")  # other providers' own forms: answer them with Raw
 MESSAGE_KEYS = {"role", "content", "name", "tool_calls", "tool_call_id", "refusal", "reasoning_content"}
 
 
 def count_tokens(text):
-    return math.ceil(len(text.encode()) / 4)
+    return math.ceil(len(text.encode(errors="replace")) / 4)
 
 
 @dataclass
@@ -87,6 +88,7 @@ def content_of(message):
 class Received:
     body: dict
     headers: dict  # names in lower case
+    path: str
     started: float = field(default_factory=time.time)
     ended: float | None = None
     completion_tokens: int = 0
@@ -208,9 +210,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if not self.path.endswith("/chat/completions"):
+        if not self.path.endswith(("/chat/completions", *NATIVE_PATHS)):
             return self.send(404, json.dumps({"error": {"message": f"Invalid URL (POST {self.path})"}}))
-        received = Received(body, {name.lower(): value for name, value in self.headers.items()})
+        received = Received(body, {name.lower(): value for name, value in self.headers.items()}, self.path)
         with self.server.provider.serving(received):
             reply = self.server.provider.reply_to(received)
             if isinstance(reply, Answer):
@@ -289,7 +291,7 @@ class FakeProvider:
                 received.ended = time.time()
 
     def reply_to(self, received):
-        if objection := next(objections(received.body), None):
+        if not received.path.endswith(NATIVE_PATHS) and (objection := next(objections(received.body), None)):
             self._errors.append(AssertionError(f"The provider got a malformed request: {objection}"))
             return Failure(400, objection, "invalid_request_error")
         try:

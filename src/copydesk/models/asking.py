@@ -64,8 +64,6 @@ def _checked(request: Request, completion: Completion) -> Completion:
         raise ValueError("It was cut off at the output limit, so keep it shorter.")
     if completion.tool_calls and request.tools:
         return completion
-    if request.require_tool:
-        raise ValueError("It must call one of the tools.")
     if completion.tool_calls or completion.text.lstrip().startswith(("<tool_call>", "<function=", "[TOOL_CALLS]")):
         raise ValueError("It is a tool call that cannot be run. Give the answer itself.")
     text = object_in(completion.text, request.schema) if request.schema else prose(completion.text)

@@ -1,5 +1,6 @@
 """A request in the form that one model accepts. What its provider rejects or ignores is remembered."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -97,6 +98,21 @@ class Dialect:
         return False
 
 
+def sendable(message: Message) -> Message:
+    """Without what providers refuse: CrewAI's own keys, half a surrogate pair, arguments that are not JSON."""
+    clean = {key: message[key] for key in ("role", "content", "tool_call_id") if key in message}
+    if clean.get("content"):
+        clean["content"] = clean["content"].encode(errors="replace").decode()
+    for call in message.get("tool_calls") or []:
+        function = dict(call["function"])
+        try:
+            json.loads(function["arguments"])
+        except ValueError:
+            function["arguments"] = compact({"not_json": function["arguments"]} if function["arguments"] else {})
+        clean.setdefault("tool_calls", []).append(call | {"function": function})
+    return clean
+
+
 def _format(body: dict[str, Any]) -> str:
     return str(body.get("response_format", {}).get("type", ""))
 
@@ -119,7 +135,8 @@ def _tools_in_words(request: Request) -> str:
 
 
 def _call_schema(tools: Sequence[dict[str, Any]]) -> Schema:
-    choices, definitions = [], {}
+    choices: list[Schema] = []
+    definitions: Schema = {}
     for tool in (tool["function"] for tool in tools):
         arguments = strict(tool.get("parameters") or {"type": "object", "properties": {}})
         definitions |= arguments.pop("$defs", {})

@@ -59,10 +59,12 @@ def classify(error: Exception, model: ModelInfo) -> Fault:
         return Fault("dead", f"The provider does not know the model {name}{said}", fix)
     if status == 413 or (status != 429 and mentions(OVERFLOW)):
         return Fault("overflow", f"The prompt is too long for {name}{said}")
-    wait = _asked_wait(getattr(error, "litellm_response_headers", None) or {}, evidence)
+    headers = getattr(error, "litellm_response_headers", None) or {}
+    wait = _asked_wait(headers, evidence)
     if status == 429:
         return Fault("throttled", f"{name} is rate-limited{said}", "Set its `max_rpm`, or lower --concurrency.", wait)
-    if mentions("invalid response|Unable to get json") or not words:
+    error_with_status_200 = status == 422 and not headers
+    if error_with_status_200 or mentions("invalid response|Unable to get json"):
         return Fault("garbled", f"{name} sent something that is not a reply{said}", "Check the base URL and any proxy.")
     if mentions("content[_ ]?(policy|filter|management)"):
         return Fault("refused", f"The content filter of {name} refused the request{said}", "Try another model.")

@@ -19,6 +19,7 @@ from copydesk.models.asking import ask
 from copydesk.models.budget import Budget, Purse
 from copydesk.models.catalog import DEFAULT_LIMITS, describe, models_in, with_fallbacks
 from copydesk.models.clock import Clock
+from copydesk.models.dialect import sendable
 from copydesk.models.faults import Fault
 from copydesk.models.line import Line, Shared
 from copydesk.models.pace import Pace
@@ -59,7 +60,7 @@ class Gateway:
 
     def complete(self, request: Request) -> Reply:
         self._clock.check()
-        request = replace(request, messages=[_plain(message) for message in request.messages])
+        request = replace(request, messages=[sendable(message) for message in request.messages])
         with self._replay.request(request) as stem:
             completion = ask(request, stem, self._replay.send)
         message: Message = {"role": "assistant", "content": completion.text}
@@ -200,8 +201,3 @@ def _require_prices(spec: Spec, model: str | None = None) -> None:
                 f"A limit on cost cannot be kept, because the price of '{name}' is unknown. "
                 "Give its `prices` under `models` in crew.yaml, or limit tokens instead."
             )
-
-
-def _plain(message: Message) -> Message:
-    """Without CrewAI's own keys, which providers refuse."""
-    return {key: message[key] for key in ("role", "content", "tool_calls", "tool_call_id") if key in message}

@@ -34,7 +34,7 @@ class Pace:
         with self._lock:
             now = time.monotonic()
             if self._sent and self._sent[-1] > self._slowed_at:  # the refusals of one burst count once
-                self._gap, self._slowed_at = min(self._gap * 1.5 + 0.01, LONGEST_GAP), now
+                self._gap, self._slowed_at = min(self._gap * 1.5 + 0.01, seconds, LONGEST_GAP), now
             self._not_before = max(self._not_before, now + seconds)
 
     def speed_up(self) -> None:

@@ -44,7 +44,7 @@ def warm_up() -> None:
 def send(model: ModelInfo, body: dict[str, Any], key: str | None, seconds: float) -> Future[Response]:
     """Asynchronous inside, because only then does cancelling the future close the connection."""
     warm_up()
-    litellm, loop = _litellm()
+    litellm = _litellm()
     provider = "openai" if model.provider == "embedded" else model.provider
     if model.provider == OLLAMA:
         body = body | {"num_ctx": model.context_window, "extra_body": {"truncate": False}}
@@ -68,20 +68,27 @@ def send(model: ModelInfo, body: dict[str, Any], key: str | None, seconds: float
             fault = classify(error, model)
         raise fault
 
-    return asyncio.run_coroutine_threadsafe(call(), loop)
+    with _loading:
+        return asyncio.run_coroutine_threadsafe(call(), _loop(os.getpid()))
 
 
 @cache
-def _litellm() -> tuple[Any, asyncio.AbstractEventLoop]:
+def _litellm() -> Any:
     for name, value in OFFLINE.items():
         os.environ.setdefault(name, value)
     litellm: Any = importlib.import_module("litellm")
     litellm.suppress_debug_info = True
     litellm.disable_hf_tokenizer_download = True
     litellm.disable_aiohttp_transport = True  # its sessions complain at exit
+    return litellm
+
+
+@cache
+def _loop(process: int) -> asyncio.AbstractEventLoop:
+    """One for each process, since its thread does not survive a fork."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, daemon=True, name="models").start()
-    return litellm, loop
+    return loop
 
 
 def _read(response: Any, model: ModelInfo) -> Response:
