@@ -1,6 +1,6 @@
 """Quotes-only mode. Code ranks the documents' sentences, and a model answers only with numbers from that list."""
 
-import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -15,7 +15,7 @@ from copydesk.report.briefing import one_line, report_language, words_wanted
 from copydesk.report.material import Brief, Evidence, Exhibit
 from copydesk.report.question import Part, parts_of
 from copydesk.report.retrieval import search
-from copydesk.report.shortlist import Line, conflicts, shortlist
+from copydesk.report.shortlist import CLOSE, Line, conflicts, shortlist
 from copydesk.sources.passage import Passage
 from copydesk.spec.model import MAX_SECTIONS
 
@@ -23,10 +23,9 @@ E = TypeVar("E", bound=Exhibit)
 
 PASSAGES_A_PART = 30
 WORDS_A_SECTION = 100
-LONG_SECTION = 10  # lines; a longer one is split at the document's subheadings
-MOST_OFFERED = 6  # lines in one prompt: a small model reads slowly, and loses its way in more
+LONG_SECTION = 6  # lines; a document that gives more, and most of the digest, is split at its subheadings
+MOST_OFFERED = 4  # lines in one prompt: a small model reads slowly, and loses its way in more
 SHOWN_CHARACTERS = 200
-CLOSE = 0.85  # of the best score
 
 
 @dataclass(frozen=True)
@@ -40,10 +39,14 @@ class Section(Brief):
 
 def plan(step: Step) -> list[Brief]:
     """No section at all if the documents don't cover the question."""
+    return [*_sections(step)]
+
+
+def _sections(step: Step) -> list[Section]:
     question, words = step.run.spec.question, words_wanted(step)
     parts = parts_of(question)
     lines, uncovered = shortlist(parts, _passages(step, parts), report_language(step.run.spec))
-    groups = _under_headings(_within(lines, words), min(MAX_SECTIONS, max(2, words // WORDS_A_SECTION)))
+    groups = _under_headings(_within(lines, words), min(MAX_SECTIONS, max(2, len(parts), words // WORDS_A_SECTION)))
     by_id = {line.id: line for line in lines}
     disputes = [[by_id[id] for id in ids] for ids in conflicts(lines)]
     missing = [part.text[0].upper() + part.text[1:] + "?" for part in uncovered]
@@ -63,13 +66,11 @@ def plan(step: Step) -> list[Brief]:
 
 def research(step: Step, brief: Brief, exhibits: list[Exhibit]) -> Evidence:
     """The better half of the shortlist stays, and the researcher chooses among the rest."""
-    if not isinstance(brief, Section):  # a person wrote the outline, or the crew has no planner
-        passages = list(dict.fromkeys(exhibit.passage for exhibit in exhibits))
-        lines = shortlist(parts_of(brief.question), passages, report_language(step.run.spec))[0]
-        brief = Section("", brief.question, [], passages, _within(lines, words_wanted(step) // step.count))
+    if not isinstance(brief, Section):
+        brief = _section_for(step, brief, list(dict.fromkeys(exhibit.passage for exhibit in exhibits)))
     optional = min(MOST_OFFERED, len(brief.lines) // 2)
     sure = brief.lines[: len(brief.lines) - optional]
-    chosen = _choose(step, brief.question, brief.lines[len(sure) :], math.ceil(optional * 0.75))
+    chosen = _choose(step, brief.question, brief.lines[len(sure) :], max(1, optional - 1))
     kept: list[Exhibit] = list(dict.fromkeys([*sure, *chosen, *(line for pair in brief.conflicts for line in pair)]))
     return Evidence(kept, [[line.id for line in pair] for pair in brief.conflicts], brief.missing)
 
@@ -85,8 +86,17 @@ def write(step: Step, brief: Brief | None, evidence: Evidence) -> list[Exhibit]:
         best, *rest = [line for line in lines if line.part == number]
         close = [line for line in rest if line.score >= CLOSE * best.score][:3]
         question = parts[number].text if number < len(parts) else step.run.spec.question
-        opening += _in_reading_order([best, *_choose(step.part(f"part {number + 1}"), question, close, 1)])
+        chosen = [best, *_choose(step.part(f"part {number + 1}"), question, close, 1)]
+        opening += _in_reading_order(chosen) if chosen[-1].passage == best.passage else chosen
     return opening
+
+
+def _section_for(step: Step, brief: Brief, passages: list[Passage]) -> Section:
+    """For a section that came as text, from a person's edit or an earlier run, or for a crew with no planner."""
+    if planned := [section for section in _sections(step) if section.heading == brief.heading]:
+        return planned[0]
+    lines = shortlist(parts_of(brief.question), passages, report_language(step.run.spec))[0]
+    return Section(brief.heading, brief.question, [], passages, _within(lines, words_wanted(step) // step.count))
 
 
 def _passages(step: Step, parts: list[Part]) -> list[Passage]:
@@ -102,8 +112,8 @@ def _within(lines: list[Line], words: int) -> list[Line]:
     """The best lines that fit, spread over the passages and the parts of the question, with a few to spare."""
     left, taken = list(lines), list[Line]()
     used: Counter[object] = Counter()
-    while left and (not taken or used["words"] < 1.1 * words):
-        line = max(left, key=lambda line: line.score * 0.95 ** used[line.passage] * 0.95 ** used[line.part])
+    while left and (used["words"] < 1.1 * words or any(not used[line.part] for line in left)):
+        line = max(left, key=lambda line: line.score * 0.95 ** (used[line.passage] + used[line.part]))
         left.remove(line)
         taken.append(line)
         used.update({line.passage: 1, line.part: 1, "words": len(line.quote.text) // 6})
@@ -121,12 +131,18 @@ def _under_headings(lines: list[Line], most: int) -> list[tuple[str, list[Line]]
         pieces: dict[tuple[str, ...], list[Line]] = defaultdict(list)
         for line in group:
             pieces[tuple(line.passage.heading.split(" › ")[:depth])].append(line)
-        for piece in list(pieces.values()) if len(group) > LONG_SECTION else []:
-            if 3 <= len(piece) < len(group) and len(groups) < most:
+        for piece in list(pieces.values()) if len(group) > max(LONG_SECTION, 0.6 * len(lines)) else []:
+            if 2 <= len(piece) < len(group) and len(groups) < most:
                 group[:] = [line for line in group if line not in piece]
                 groups.append(piece)
-    files = list(by_file)
-    groups.sort(key=lambda group: (group[0].part, files.index(group[0].passage.file), _place(group[0])))
+    files = sorted(by_file, key=lambda file: next(line.part for line in lines if line.passage.file == file))
+    groups.sort(
+        key=lambda group: (
+            files.index(group[0].passage.file),
+            len(_shared_headings(group)) > 1,
+            min(map(_place, group)),
+        )
+    )
     names = [(_shared_headings(group) or [_name(group)])[-1] for group in groups]
     return [
         (name if names.count(name) == 1 else f"{name} ({group[0].passage.file})", group)
@@ -143,15 +159,17 @@ def _name(lines: list[Line]) -> str:
     return PurePosixPath(lines[0].passage.file).stem.replace("_", " ")
 
 
-def _place(exhibit: Exhibit) -> tuple[list[int], int]:
-    numbers = [int(word) for word in exhibit.passage.locator.replace("-", " ").split() if word.isdecimal()]
-    return numbers, exhibit.quote.start
+def _place(exhibit: Exhibit) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", exhibit.passage.locator)]
 
 
 def _in_reading_order(exhibits: Sequence[Exhibit]) -> list[Exhibit]:
     """The documents in the order of choice, and each one's lines as its author put them."""
-    files = [exhibit.passage.file for exhibit in exhibits]
-    return sorted(exhibits, key=lambda exhibit: (files.index(exhibit.passage.file), _place(exhibit)))
+    passages = [exhibit.passage for exhibit in exhibits]
+    files = [passage.file for passage in passages]
+    return sorted(
+        exhibits, key=lambda e: (files.index(e.passage.file), _place(e), passages.index(e.passage), e.quote.start)
+    )
 
 
 def _choose(step: Step, question: str, offered: Sequence[E], most: int) -> list[E]:
@@ -163,8 +181,9 @@ def _choose(step: Step, question: str, offered: Sequence[E], most: int) -> list[
     choice: Any = step.part(
         "choose",
         description=f"Choose the lines that best answer this question: {question}",
-        expected_output=f"The numbers of up to {most} lines, best first.",
+        expected_output=f"The numbers of the best lines, best first: {most} in all.",
         context=[Output("lines", "\n".join(shown))],
         tools=[],
     ).ask_for(shape)
-    return [offered[number - 1] for number in dict.fromkeys(choice.lines)]
+    # A small model often stops early or repeats itself; the ranking makes up the number.
+    return list(dict.fromkeys([*(offered[number - 1] for number in choice.lines), *offered]))[:most]

@@ -14,19 +14,19 @@ _FILLER = """a about according after all also an and any anything are as at be b
 did do does doing during each for from had has have he her his how i if in into is it its many me most much my not of on
 one or other our over s she should so some than that the their them there these they this those to up us was we were
 what when where which while who whom whose why will with would you your
-brief call called compare describe document documents example explain files findings give go going happen happened
+brief business company call called compare describe document documents example explain files findings get give go got going happen happened
 important key kind know known list main name overview perform performance please points recommend said say says
-situation summarise summarize summary tell things type use used well went work works write"""
+situation summarise summarize summary tell things together type use used well went work works write"""
 _FILLER_VI = """ai à ạ bao_nhiêu bao_lâu bao_giờ bị bởi các cái cho chúng_ta chúng_tôi chuyện chưa có của cần đã đang đâu đây
 để điều đó được gì hay hãy khi không là làm lại mà mấy một nào này nên như những ông ở phải ra rằng sao sẽ tại thế_nào thì
-trong từ và vào về vì với xảy diễn_ra tóm_tắt tài_liệu nội_dung_chính tình_hình cho_biết giải_thích mô_tả tên_gọi gọi"""
+trong từ và vào về vì với xảy diễn_ra tóm_tắt tài_liệu nội_dung_chính tình_hình cho_biết giải_thích mô_tả kinh_doanh tên_gọi gọi"""
 _FILLER_VI = re.sub(r"\s", "|", " ".join(sorted(_FILLER_VI.split(), key=len, reverse=True))).replace("_", " ")
 _SAME = [
     "fall fell fallen drop decline decrease",
-    "rise rose risen increase grow grew grown growth",
+    "rise rose risen raise increase grow grew grown growth",
     "shop store",
     "staff employee",
-    "begin began begun start",
+    "begin began begun start founded",
     "die died death",
     "win won",
     "lose lost loss",
@@ -34,6 +34,10 @@ _SAME = [
     "sell sold",
 ]
 _ONE_FOR_ALL = {terms(word)[0]: terms(group)[0] for group in _SAME for word in group.split()}
+CHANGES = {"fall", "rise", "lose"}
+STEM = 7  # letters, which makes "complain" and "complaint" one
+ACCENTED = "~"
+_MARKED = re.compile("[à-ưạ-ỹ]")
 _PART_ENDS = re.compile(
     r"[?;]\s*|(?:,? (?:and|but)|,) (?=(?:wh(?:at|y|en|ere|o|ich)|how)\b)|, v[àa] "
     r"| v[àa] (?=n[êe]n |c[ầa]n |ch[úu]ng t|t[ạa]i sao|v[ìi] sao)",
@@ -50,6 +54,10 @@ _KINDS = {
         r"\b(?:why|caus\w+|reasons?|tai sao|vi sao|nguyen nhan|ly do)\b",
         "because|why|causes?|caused|reasons?|due to|led to|as a result|vì|bởi|khiến|lý do|nguyên nhân|do(?= \\w*[à-ỹ])",
     ),
+    "definition": (
+        r"^(?:what|who) (?:is|are|was|were)(?: \S+){1,3}$|^(?:\S+ ){1,4}la (?:gi|ai)$",
+        "(?:is|are|was|were) an?|refers to|is defined|là một",
+    ),
     "time": (r"\b(?:when|(?:what|which) (?:year|date)|khi nao|nam nao|bao gio)\b", r"(?:1\d|20)\d\d"),
     "amount": (r"\b(?:how (?:many|much|long|old)|percent\w*|bao nhieu|bao lau)\b", r"\d+"),
 }
@@ -59,8 +67,16 @@ _KINDS = {
 class Part:
     text: str
     keywords: list[str]  # as `vocabulary` gives them; none in "Summarise the documents"
+    names: list[str]
     kind: str
     query: str
+    is_vietnamese: bool
+
+    @property
+    def refers_back(self) -> bool:
+        return bool(
+            re.search(r"(?i)\b(?:its?|they|their|them|he|his|she|her|that|this|nó|họ|ông|bà|đó|này)\b", self.text)
+        )
 
     def is_answered_like(self, text: str) -> bool:
         return bool(self.kind and re.search(rf"\b(?:{_KINDS[self.kind][1]})\b", text, re.I))
@@ -77,8 +93,11 @@ def vocabulary(text: str) -> list[str]:
     for figure in reversed(figures_in(text) if re.search(r"(?i)q\d|\dq|quarter|qu[ýíy]\b", text) else []):
         if figure.readings and figure.readings[0].kind == "quarter":
             text = f"{text[: figure.start]} q{figure.readings[0].face} {text[figure.end :]}"
-    words = [_ONE_FOR_ALL.get(term, term) for term in terms(text) if "_" not in term]
-    return words + ["_".join(pair) for pair in pairwise(words)]
+    words = [_ONE_FOR_ALL.get(term, term[:STEM] if term.isalpha() else term) for term in terms(text) if "_" not in term]
+    # Without accents, unrelated Vietnamese words fall together. Sorting makes "hòa" and "hoà" one.
+    accented = [unicodedata.normalize("NFD", word) for word in re.findall(r"\w+", text.lower()) if _MARKED.search(word)]
+    spellings = [ACCENTED + "".join(sorted(word, key=unicodedata.combining)) for word in accented]
+    return words + ["_".join(pair) for pair in pairwise(words)] + spellings
 
 
 def keywords(text: str, is_vietnamese: bool = False) -> list[str]:
@@ -99,4 +118,12 @@ def _part(text: str, is_vietnamese: bool) -> Part:
     for number, name in enumerate(["first", "second", "third", "fourth"], 1):
         also += [f"Q{number} {name} quarter quý {number}"] if f"q{number}" in found else []
     also += ["should recommend propose plan", "đề xuất kế hoạch"] if kind == "advice" else []
-    return Part(text, found, kind, " ".join(" ".join([*_phrases(text, is_vietnamese), *also]).split()))
+    capitalised = [] if text.isupper() or text.istitle() else [word for word in text.split()[1:] if word[0].isupper()]
+    return Part(
+        text,
+        found,
+        vocabulary(" ".join(capitalised)),
+        kind,
+        " ".join(" ".join([*_phrases(text, is_vietnamese), *also]).split()),
+        is_vietnamese,
+    )

@@ -7,14 +7,18 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations
 
-from copydesk.report.language import language_of
+from copydesk.report.language import language_of, without_accents
 from copydesk.report.material import Exhibit
 from copydesk.report.numerals import figures_in
-from copydesk.report.question import Part, keywords, vocabulary
+from copydesk.report.question import ACCENTED, CHANGES, Part, keywords, vocabulary
 from copydesk.sources.passage import Passage, Quote
 from copydesk.sources.terms import weight
 
-COVERED = 0.4  # the share of a question's weight that one passage must hold
+COVERED = 0.38  # the share of a question's weight that one passage must hold
+SAME_SUBJECT = 0.6  # of the weight that the best line's passage holds
+OTHER_PARTS = 0.15  # how much the rest of the question counts toward one part
+CLOSE = 0.88  # of the best line's score
+MOST_LINES = 800
 RELEVANT = 0.55  # of the best line's score
 IN_HEADING, IN_PASSAGE = 0.7, 0.4  # what a keyword counts for when the line itself lacks it
 LONGEST_QUOTE = 450  # characters, for sentences that are joined
@@ -27,7 +31,9 @@ _BOILERPLATE = re.compile(
     r"|^\W*(?:retrieved|archived from|jump to|see also|main articles?:|https?://)|^[\^↑]|\.{5}|(?:\. ){4}",
     re.I,
 )
-_BACK_MATTER = re.compile(r"(?i)\b(?:references|bibliography|external links|see also|contents|tham khảo|mục lục)$")
+_BACK_MATTER = re.compile(
+    r"(?i)\b(?:references|bibliography|external links|further reading|see also|contents|tham khảo|mục lục)$"
+)
 
 
 @dataclass(frozen=True)
@@ -39,31 +45,52 @@ class Line(Exhibit):
 def shortlist(parts: Sequence[Part], passages: Sequence[Passage], language: str) -> tuple[list[Line], list[Part]]:
     """The lines worth quoting, best first and without repeats, and the parts that no passage covers."""
     lines = [Line("", passage, quote) for passage in passages for quote in _quotable(passage)]
-    holders = Counter(term for passage in passages for term in _words(passage.text) | _words(_title(passage)))
+    weights = _weights(parts, passages)
     scored: list[Line] = []
     uncovered = []
     for number, part in enumerate(parts):
-        # A pair that no passage has is only two words that the asker happened to put side by side.
-        weights = {
-            term: weight(term, max(holders[term], 1), max(len(passages), 20)) * (1 if term in part.keywords else 0.2)
-            for each in parts
-            for term in each.keywords
-            if holders[term] or "_" not in term
-        }
-        own = {term: value for term, value in weights.items() if term in part.keywords} or weights
-        on_topic = {passage for passage in passages if _coverage(passage, own) >= COVERED * 0.75}
-        if not any(_coverage(line.passage, own) >= COVERED for line in lines):
+        candidates, needed = lines, COVERED
+        if number and part.refers_back:  # "..., and what did it cost?" asks about the same documents
+            files = {line.passage.file for line in scored if line.score >= CLOSE}
+            candidates, needed = [line for line in lines if line.passage.file in files], COVERED / 2
+        if number and part.kind == "advice":
+            candidates = [
+                line for line in candidates if part.is_answered_like(f"{line.passage.heading} {line.passage.text}")
+            ]
+        own = {term: weights[term] for term in part.keywords if term in weights} or weights
+        candidates = [line for line in candidates if _coverage(line.passage, own) >= needed]
+        if not candidates:
             uncovered.append(part)
             continue
-        scores = {line: _score(line, part, weights, language) for line in lines if line.passage in on_topic}
-        best = max(scores.values())
-        scored += [replace(line, score=score / best, part=number) for line, score in scores.items()]
-    relevant = sorted((line for line in scored if line.score >= RELEVANT), key=lambda line: -line.score)
+        share = OTHER_PARTS * sum(own.values()) / (sum(weights.values()) or 1)
+        mixed = {term: value * share for term, value in weights.items()} | own
+        scores = {line: _score(line, part, mixed, language) for line in candidates}
+        leader = max(scores, key=scores.__getitem__)
+        # Lines that match only what the best line lacks are about something else.
+        subject = {term: value for term, value in own.items() if term in _held(leader.passage)}
+        alike = [line for line in candidates if _coverage(line.passage, subject) >= SAME_SUBJECT]
+        scored += [replace(line, score=scores[line] / scores[leader], part=number) for line in alike]
     kept: list[Line] = []
-    for line in relevant[:400]:
-        if not any(_repeats(line.quote.text, earlier.quote.text) for earlier in kept):
+    for line in sorted(scored, key=lambda line: -line.score)[:MOST_LINES]:
+        if line.score >= RELEVANT and not any(_repeats(line.quote.text, earlier.quote.text) for earlier in kept):
             kept.append(replace(line, id=str(len(kept) + 1)))
     return kept, uncovered
+
+
+def _weights(parts: Sequence[Part], passages: Sequence[Passage]) -> dict[str, float]:
+    """How telling each keyword is. One that no passage has counts against the documents, and a name doubly."""
+    holders = Counter(term for passage in passages for term in _held(passage))
+    has_accents = any(term.startswith(ACCENTED) for term in holders)
+    weights = {}
+    for part in parts:
+        spelled_out = {without_accents(term[1:]) for term in part.keywords if has_accents and term.startswith(ACCENTED)}
+        for term in (term for term in part.keywords if term not in spelled_out):
+            # In Vietnamese a pair is often one word; elsewhere the asker may just have put two side by side.
+            is_chance = ("_" in term and not part.is_vietnamese) or (term.startswith(ACCENTED) and not has_accents)
+            if holders[term] or not is_chance:
+                value = weight(term, max(holders[term], 1), max(len(passages), 20))
+                weights[term] = value * (2 if term in part.names and not holders[term] else 1)
+    return weights
 
 
 def conflicts(exhibits: Sequence[Exhibit]) -> list[list[str]]:
@@ -82,9 +109,10 @@ def _quotable(passage: Passage) -> Iterator[Quote]:
     """Whole statements. A sentence that leans on the one before it ("That was...") is quoted together with it."""
     joined: list[Quote] = []
     for quote in [] if _BACK_MATTER.search(passage.heading) else passage.quotes():
-        if joined and not passage.is_table and _LEANS_BACK.match(quote.text):
+        after_a_lead = joined and len(joined[-1].text) < 80 and re.search(r"\b(?:its|their|his|her)\b", quote.text)
+        if joined and not passage.is_table and (after_a_lead or _LEANS_BACK.match(quote.text)):
             text = passage.text[joined[-1].start : quote.end]
-            if len(text) <= LONGEST_QUOTE and "\n" not in text:
+            if len(text) <= LONGEST_QUOTE and re.search(r"[.!?”\"\]]$", joined[-1].text):
                 joined[-1] = replace(joined[-1], text=text, end=quote.end)
                 continue
         joined.append(quote)
@@ -98,7 +126,7 @@ def _quotable(passage: Passage) -> Iterator[Quote]:
 
 
 def _coverage(passage: Passage, weights: dict[str, float]) -> float:
-    held = _words(passage.text) | _words(_title(passage))
+    held = _held(passage)
     return sum(value for term, value in weights.items() if term in held) / sum(weights.values()) if weights else 1
 
 
@@ -106,7 +134,7 @@ def _score(line: Line, part: Part, weights: dict[str, float], language: str) -> 
     passage, text = line.passage, line.quote.text
     own, title = _words(text), _words(_title(passage))
     if passage.is_table:  # what every row says is the header
-        rows = passage.text[passage.body :].splitlines()
+        rows = passage.text[passage.body :].strip().splitlines()
         header = own.intersection(*map(_words, rows)) if len(rows) > 1 else frozenset()
         own, title = own - header, title | header
     credits = ((1, own), (IN_HEADING, title), (IN_PASSAGE, _words(passage.text)))
@@ -115,11 +143,15 @@ def _score(line: Line, part: Part, weights: dict[str, float], language: str) -> 
         (1.3, part.is_answered_like(text)),
         (1.15, part.is_answered_like(passage.heading)),
         (1.08, re.search(r"\d", text)),
-        (1.08, line.quote.start == passage.body),
+        (1.08, not passage.text[passage.body : line.quote.start].strip()),
         (0.9, _LEANS_BACK.match(text)),
-        (0.9, len(text) > LONGEST_QUOTE),
-        (0.75, not re.search(r"[.!。！][\"'”’)\]\d\[]*$", text)),
-        (0.6, language and _language(passage.text) not in (language, "")),
+        (0.9, passage.is_table and own.isdisjoint(part.keywords)),
+        (0.93, len(text) > LONGEST_QUOTE / 2),
+        (0.6, "://" in text),
+        (0.85, not re.search(r"[.!。！][\"'”’)]*(?:\[\w+\])*$", text)),
+        (1.1, set(vocabulary(" ".join(text.split()[:2]))) & set(part.keywords)),  # it is about a keyword
+        (1.04, not own.isdisjoint(CHANGES)),
+        (0.5, language and _language(passage.text) not in (language, "")),
     ]
     score = match / sum(weights.values()) if weights else 1
     for factor, applies in factors:
@@ -163,3 +195,7 @@ _language = lru_cache(maxsize=4096)(language_of)
 
 def _title(passage: Passage) -> str:
     return f"{passage.file.rpartition('.')[0]} {passage.heading}"
+
+
+def _held(passage: Passage) -> frozenset[str]:
+    return _words(passage.text) | _words(_title(passage))
