@@ -72,7 +72,7 @@ def journal_events(text="Branches"):
         spent = {"prompt_tokens": 1000, "completion_tokens": 200, "cost_usd": 0.004, "seconds": 0.9}
         messages = [{"role": "user", "content": f"Please do {step}. {PLANTED if agent == 'reviewer' else text}"}]
         about = {"task": step.split("[")[0], "agent": agent, "model": "openai/gpt-4.1"}
-        return "call", step, {**about, **spent, "messages": messages, "reply": {"text": reply, "tool_calls": []}}
+        return "call", step, {**about, **spent, "messages": messages, "reply": reply}
 
     change = {
         "finding": "Too strong.",
@@ -82,7 +82,7 @@ def journal_events(text="Branches"):
     }
     spec = {
         "tasks": {"plan": {}, "write": {}},
-        "agents": {},
+        "agents": {"writer": {"llm": "openai/gpt-4.1"}},
         "crew": {"process": "sequential", "inputs": {"topic": text}},
     }
     steps = [

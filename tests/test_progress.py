@@ -89,6 +89,7 @@ def test_500_tasks_from_many_threads_fit_the_screen(terminal):
         progress(call)
 
     with Progress(False) as progress, ThreadPoolExecutor(8) as pool:
+        progress(journal_events()[0])
         list(pool.map(work, range(500)))
     last_frame = screen.getvalue().rpartition("\x1b[?25h")[0].rpartition("\x1b[2K")[2]
     assert "500 running" in last_frame
@@ -109,3 +110,14 @@ def test_a_console_that_lacks_a_letter_does_not_end_the_program(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
     say("cà phê sữa")
     assert sys.stdout.buffer.getvalue().decode("cp1252").strip() == r"cà phê s\u1eefa"
+
+
+def test_no_table_is_drawn_over_the_embedded_models_download_bar(terminal):
+    screen, (setup, start, call, *_) = terminal(), journal_events()
+    setup.data["spec"]["agents"]["writer"]["llm"] = "embedded"
+    with Progress(False) as progress:
+        progress(setup)
+        progress(start)
+        assert screen.getvalue().endswith("plan: started, by planner\n")
+        progress(call)
+        assert "1 running" in screen.getvalue()

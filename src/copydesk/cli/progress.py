@@ -18,6 +18,7 @@ from copydesk.cli.terminal import printable, say
 from copydesk.render import story
 from copydesk.runs.journal import Event
 from copydesk.runs.usage import usage
+from copydesk.spec.model import EMBEDDED
 
 MOST_ROWS = 12
 
@@ -52,8 +53,15 @@ class Progress:
         self._animated = sys.stderr.isatty() and self._console.is_interactive
         self._spinner = Spinner("line" if self._console.options.ascii_only else "dots", style="cyan")
         self._live: Live | None = None
+        self._may_download = False
 
     def __enter__(self) -> Self:
+        if self._animated:  # loading the libraries and indexing the folder come before any event
+            starting = Spinner(self._spinner.name, "Starting", style="cyan")
+            self._live = Live(
+                starting, console=self._console, transient=True, redirect_stdout=False, redirect_stderr=False
+            )
+            self._live.start(refresh=True)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -69,9 +77,10 @@ class Progress:
     @contextmanager
     def paused(self) -> Iterator[None]:
         """Leave the terminal to a person. What happens meanwhile is printed afterwards."""
+        held: list[tuple[str, str]] = []
         with self._lock:
             self._hide()
-            self._held = held = []
+            self._held = held
         try:
             yield
         finally:
@@ -85,21 +94,26 @@ class Progress:
     def __call__(self, event: Event) -> None:
         with self._lock:
             name, data = story.task_of(event.step), event.data
+            if event.kind == "setup":
+                self._hide()
             if event.kind == "start" and name not in self._finished:
                 self._working[name] = Working(_one_line(f"{name} {data.get('title') or ''}"), data["agent"])
-                if not self._animated:
+                if self._may_download or not self._animated:
                     self._print(f"{self._working[name].label}: started{story.by(data['agent'])}")
-                self._show()
             if event.id or event.kind != "call":  # a replayed call was counted by `earlier`
                 self._count(event)
             if event.id:
                 self._tell(event, self._working.get(name) or Working(name, ""))
             if event.kind == "done":
                 self._working.pop(name, None)
+            if event.kind == "call" and event.id:
+                self._may_download = False
+            self._show()
 
     def _count(self, event: Event) -> None:
         if event.kind == "setup":
             self._spec = event.data["spec"]
+            self._may_download = all(agent.get("llm") == EMBEDDED for agent in self._spec["agents"].values())
         elif event.kind == "done":
             self._finished.add(event.step)
         elif event.kind == "call":
@@ -144,8 +158,8 @@ class Progress:
                 say(f"[{time.monotonic() - self._began:6.1f}s] {_one_line(line)}", err=True)
 
     def _show(self) -> None:
-        """Not before the first task, which leaves the terminal to a model's download bar."""
-        if self._animated and self._live is None and self._held is None:
+        """Until the embedded model has answered once, the terminal is left to the bar of its download."""
+        if self._animated and self._working and not (self._live or self._may_download) and self._held is None:
             self._live = Live(console=self._console, get_renderable=self._table, transient=True, redirect_stdout=False)
             self._live.start(refresh=True)
 

@@ -121,6 +121,8 @@ def _call_line(event: Event, number: int, turn: str) -> str:
     data = event.data
     spent = f"{data['prompt_tokens']:,} + {data['completion_tokens']:,} tokens, {story.price(data['cost_usd'], None)}"
     spent = "reused from an earlier run" if data.get("reused") else f"{spent}, {story.duration(data['seconds'])}"
+    if trouble := data.get("fault") or (data.get("cut") and "cut off at the output limit"):
+        spent += f" ({trouble})"
     return f"call {number}{f' ({turn})' if turn else ''}: {data['agent']} on {data['model']}, {spent}"
 
 
@@ -135,8 +137,7 @@ def _call(calls: list[Event], number: int) -> Iterator[str]:
             yield f"\n--- {name} ---\n{json.dumps(event.data[name], ensure_ascii=False)}"
     for message in event.data["messages"]:
         yield from _message(message["role"], message.get("content"), message.get("tool_calls"))
-    reply = event.data["reply"] or {}
-    yield from _message("reply", reply.get("text"), reply.get("tool_calls"))
+    yield from _message("reply", event.data["reply"], event.data["tool_calls"])
 
 
 def _message(role: str, content: object, tool_calls: list[dict[str, Any]] | None) -> Iterator[str]:

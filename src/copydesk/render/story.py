@@ -64,7 +64,7 @@ def task_of(step: str) -> str:
 
 
 def spec_of(events: Sequence[Event]) -> dict[str, Any]:
-    return next((event.data["spec"] for event in events if event.kind == "setup"), {})
+    return next((event.data["spec"] for event in reversed(events) if event.kind == "setup"), {})
 
 
 def tasks(events: Sequence[Event]) -> list[Task]:
