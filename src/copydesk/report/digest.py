@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any, Literal, TypeVar
 
@@ -56,9 +56,9 @@ def _sections(step: Step) -> list[Section]:
             question,
             [],
             list(dict.fromkeys(line.passage for line in group)),
-            group,
-            [pair for pair in disputes if pair[0] in group],
-            missing,
+            lines=group,
+            conflicts=[pair for pair in disputes if pair[0] in group],
+            missing=missing,
         )
         for heading, group in groups
     ]
@@ -92,11 +92,11 @@ def write(step: Step, brief: Brief | None, evidence: Evidence) -> list[Exhibit]:
 
 
 def _section_for(step: Step, brief: Brief, passages: list[Passage]) -> Section:
-    """For a section that came as text, from a person's edit or an earlier run, or for a crew with no planner."""
+    """For a section that came as text, from a person's edit, or for a crew with no planner."""
     if planned := [section for section in _sections(step) if section.heading == brief.heading]:
         return planned[0]
     lines = shortlist(parts_of(brief.question), passages, report_language(step.run.spec))[0]
-    return Section(brief.heading, brief.question, [], passages, _within(lines, words_wanted(step) // step.count))
+    return Section(brief.heading, brief.question, [], passages, lines=_within(lines, words_wanted(step) // step.count))
 
 
 def _passages(step: Step, parts: list[Part]) -> list[Passage]:

@@ -10,17 +10,21 @@ from copydesk.report.numerals import figures_in
 from copydesk.sources.terms import terms
 
 # Words that shape a question without naming its subject.
-_FILLER = """a about according after all also an and any anything are as at be been before between both but by can could
-did do does doing during each for from had has have he her his how i if in into is it its many me most much my not of on
+_FILLER = """
+a about according after all also an and any anything are as at be been before between both but by can could did do
+does doing during each for from had has have he her his how i if in into is it its many me most much my not of on
 one or other our over s she should so some than that the their them there these they this those to up us was we were
-what when where which while who whom whose why will with would you your
-brief business company call called compare describe document documents example explain files findings get give go got going happen happened
-important key kind know known list main name overview perform performance please points recommend said say says
-situation summarise summarize summary tell things together type use used well went work works write"""
-_FILLER_VI = """ai à ạ bao_nhiêu bao_lâu bao_giờ bị bởi các cái cho chúng_ta chúng_tôi chuyện chưa có của cần đã đang đâu đây
-để điều đó được gì hay hãy khi không là làm lại mà mấy một nào này nên như những ông ở phải ra rằng sao sẽ tại thế_nào thì
-trong từ và vào về vì với xảy diễn_ra tóm_tắt tài_liệu nội_dung_chính tình_hình cho_biết giải_thích mô_tả kinh_doanh tên_gọi gọi"""
-_FILLER_VI = re.sub(r"\s", "|", " ".join(sorted(_FILLER_VI.split(), key=len, reverse=True))).replace("_", " ")
+what when where which while who whom whose why will with would you your brief business company call called compare
+describe document documents example explain files findings get give go got going happen happened important key kind
+know known list main name overview perform performance please points recommend said say says situation summarise
+summarize summary tell things together type use used well went work works write
+"""
+_FILLER_VI = """
+ai à ạ bao_nhiêu bao_lâu bao_giờ bị bởi các cái cho chúng_ta chúng_tôi chuyện chưa có của cần đã đang đâu đây để
+điều đó được gì hay hãy khi không là làm lại mà mấy một nào này nên như những ông ở phải ra rằng sao sẽ tại thế_nào
+thì trong từ và vào về vì với xảy diễn_ra tóm_tắt tài_liệu nội_dung_chính tình_hình cho_biết giải_thích mô_tả
+kinh_doanh tên_gọi gọi
+"""
 _SAME = [
     "fall fell fallen drop decline decrease",
     "rise rose risen raise increase grow grew grown growth",
@@ -105,9 +109,9 @@ def keywords(text: str, is_vietnamese: bool = False) -> list[str]:
 
 
 def _phrases(text: str, is_vietnamese: bool) -> list[str]:
-    filler = "|".join(_FILLER.split())
-    if is_vietnamese:
-        filler = without_accents(_FILLER_VI) if text.isascii() else _FILLER_VI
+    words = sorted((_FILLER_VI if is_vietnamese else _FILLER).split(), key=len, reverse=True)
+    filler = "|".join(words).replace("_", " ")
+    filler = without_accents(filler) if is_vietnamese and text.isascii() else filler
     return re.split(rf"\b(?:{filler})\b|[,:()]", text, flags=re.I)
 
 

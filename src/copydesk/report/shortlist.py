@@ -113,7 +113,7 @@ def _quotable(passage: Passage) -> Iterator[Quote]:
         if joined and not passage.is_table and (after_a_lead or _LEANS_BACK.match(quote.text)):
             text = passage.text[joined[-1].start : quote.end]
             if len(text) <= LONGEST_QUOTE and re.search(r"[.!?”\"\]]$", joined[-1].text):
-                joined[-1] = replace(joined[-1], text=text, end=quote.end)
+                joined[-1] = Quote(text, joined[-1].start, quote.end, _spanning(joined[-1].locator, quote.locator))
                 continue
         joined.append(quote)
     for quote in joined:
@@ -123,6 +123,11 @@ def _quotable(passage: Passage) -> Iterator[Quote]:
         is_cut = (text[0].islower() and text.split()[0].islower()) or text.endswith((":", ",", "?", "-"))
         if (is_entry or is_statement) and not is_cut and len(text) <= 900 and not _BOILERPLATE.search(text):
             yield quote
+
+
+def _spanning(first: str, last: str) -> str:
+    lines = re.fullmatch(r"lines? (\d+)\S* line (\d+)", f"{first} {last}")
+    return f"lines {lines[1]}-{lines[2]}" if lines and lines[1] != lines[2] else first
 
 
 def _coverage(passage: Passage, weights: dict[str, float]) -> float:
