@@ -27,7 +27,7 @@ research:
   output: evidence
   description: |
     Pick the evidence for one section of a report, by the ids of the numbered lines. The writer sees only your picks.
-    - `picks`: up to 14 lines, most important first: results, comparisons, causes and plans. If a line leans on
+    - `picks`: up to 16 lines, most important first: results, comparisons, causes and plans. If a line leans on
       another to make sense ("it", "this"), pick both. Pick none if none bears on the section.
     - `conflicts`: groups of lines that give different figures or accounts for the very same thing.
     - `missing`: any part of the user's question that belongs to this section and that no line answers, as a short
@@ -46,11 +46,11 @@ write:
     Write one section of a report from its evidence alone: connected prose, main point first, no repetition. Keep to
     this section's own question, and write less if the evidence is thin.
     - One sentence an entry, in plain text. Put in `cites` the id of every line that the sentence needs.
-    - `kind` is "fact" if the cited lines say it, and "inference" for your own conclusion or recommendation, which
-      cites the facts that it rests on. Make a recommendation specific.
+    - `kind` is "fact" for what the cited lines say, propose or add up to. It is "inference" for your own conclusion
+      or recommendation, which cites the facts that it rests on. Make a recommendation specific.
     - Every figure and date must be in the cited lines or their source's title. If you work one out, give the
       arithmetic in `working`, such as (48.2-43)/43*100; else leave that empty.
-    - Use quotation marks only around exact words. Where sources disagree, give both figures and name both sources.
+    - Use quotation marks only around exact words. Say whose an estimate is, and give both where sources disagree.
 
     The user's question: {topic}
   expected_output: The section's sentences, in order.
@@ -64,8 +64,8 @@ review: &review
     - "supported": those lines say all of it. A paraphrase, a translation, rounding and right arithmetic are fine.
     - "inference": a conclusion or recommendation that follows reasonably from them, and adds no fact of its own.
     - "unsupported": any figure, name, date, cause or degree of certainty differs or is absent. Say which, briefly.
-    Judge each entry alone, even if it repeats another or seems out of place. Then answer each criterion as if the
-    unsupported entries were not there, and without mentioning them.
+    An entry may say "it" or "that" of an earlier one, and repetition is no fault. Then answer each criterion on the
+    entries that passed, without mentioning the others.
 
     The user's question: {topic}
   expected_output: A verdict on every entry, and an answer to every criterion.
@@ -89,8 +89,8 @@ answer:
     Write the opening of a report: the direct answer to the question, for a reader who will read nothing else. Answer
     every part of it, most important first, and leave the detail to the sections that follow.
     - One sentence an entry, in plain text. Put in `cites` the id of every line that the sentence needs.
-    - `kind` is "fact" if the cited lines say it, and "inference" for your own conclusion or recommendation, which
-      cites the facts that it rests on.
+    - `kind` is "fact" for what the cited lines say, propose or add up to. It is "inference" for your own conclusion
+      or recommendation, which cites the facts that it rests on.
     - Every figure and date must be in the cited lines or their source's title. If you work one out, give the
       arithmetic in `working`, such as (48.2-43)/43*100; else leave that empty.
     - Use quotation marks only around exact words. If you use a figure on which sources disagree, give both.

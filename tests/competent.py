@@ -89,7 +89,7 @@ def writer(received):
     for id, line in lines(received).items():
         if sum(len(each["text"].split()) for each in written) < words:
             written.append(paraphrase(id, line))
-    return {"sentences": written}
+    return {"sentences": written, "spare": paraphrase(id, line)}
 
 
 def is_supported(text, cited):

@@ -168,7 +168,7 @@ def test_research_can_be_split_and_a_translator_added_in_yaml_alone(provider):
 
 def test_evidence_that_does_not_fit_the_window_is_dropped_by_rank(provider):
     def small_window(tasks, crew):
-        crew["models"] = {"small": {"model": "openai/gpt-4.1", "context_window": 3600, "max_output_tokens": 600}}
+        crew["models"] = {"small": {"model": "openai/gpt-4.1", "context_window": 3000, "max_output_tokens": 600}}
 
     own_config(small_window)
     for number in range(30):
@@ -177,7 +177,7 @@ def test_evidence_that_does_not_fit_the_window_is_dropped_by_rank(provider):
     provider.respond = competent
     result = copydesk.run(model="small", words=200)
     assert result.report.sections and any("did not fit" in note for note in result.summary["notes"])
-    assert max(received.prompt_tokens for received in provider.requests) <= 3000
+    assert max(received.prompt_tokens for received in provider.requests) <= 2400
 
 
 def test_a_stopped_run_leaves_a_partial_report_of_reviewed_sections_only(provider):

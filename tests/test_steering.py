@@ -82,11 +82,14 @@ def test_refresh_keeps_the_outline_and_pays_only_for_what_changed(provider):
     shutil.copytree(KNOWLEDGE, "knowledge")
     provider.respond = competent
     first = copydesk.run()
-    plan = Path("knowledge/q1-2027-plan.md")
-    plan.write_text(plan.read_text().replace("prices by 5%", "prices by 7%"))
+    cited = first.report.citations[first.report.sections[-1].sentences[-1].citations[0] - 1]
+    source, edited = Path("knowledge", cited.file), cited.quote.replace(".", " (item 7).")
+    source.write_text(source.read_text().replace(cited.quote, edited))
     provider.requests.clear()
     second = copydesk.refresh(first.run_dir)
-    assert 0 < len(provider.requests) <= 6 and all("by 7%" in received.text for received in provider.requests)
+    assert 0 < len(provider.requests) < first.usage["calls"] - 3 and all(
+        edited in received.text for received in provider.requests
+    )
     assert "planner" not in map(role, provider.requests)
-    assert any("added" in line and "by 7%" in line for line in second.summary["changes"])
-    assert "prices by 5%" not in second.text and "prices by 5%" in first.path.read_text()
+    assert any("added" in line and edited in line for line in second.summary["changes"])
+    assert cited.quote not in second.text and cited.quote in first.path.read_text()

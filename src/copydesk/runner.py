@@ -70,7 +70,8 @@ def _opened(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path
     folder = shelves.folder() if spec.reads_documents else None
     with ExitStack() as stack:
         run_dir = resumed or stack.enter_context(new_folder(spec.options.output, spec.question))
-        _import_libraries()
+        import_libraries()
+        from copydesk import strategies
         from copydesk.crew.actions import Actions
         from copydesk.crew.team import Team
         from copydesk.crew.toolbox import Toolbox
@@ -79,6 +80,7 @@ def _opened(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path
 
         shelves.web = Web(run_dir / "web") if spec.options.web else None
         toolbox = stack.enter_context(closing(Toolbox(spec, shelves.library, run_dir)))
+        strategies.preflight(spec)
         for name in spec.tasks:
             rule_function(spec, spec.tasks[name])
             for tool in spec.tools_for(name):
@@ -113,7 +115,7 @@ def _saved_on_failure(run: "Run", save_partial: Callable[[CopydeskError], object
 
 
 def _verify(spec: Spec, document: Path, hooks: Hooks, resumed: Path | None, earlier: Path | None) -> Result:
-    _import_libraries()
+    import_libraries()
     from copydesk.report.verification import read_claims, review_loop, verify
 
     review_loop(spec)
@@ -125,7 +127,7 @@ def _verify(spec: Spec, document: Path, hooks: Hooks, resumed: Path | None, earl
         return save_rulings(run, verify(run, claims))
 
 
-def _import_libraries() -> None:
+def import_libraries() -> None:
     """They make millions of objects that live for good. Collecting among them is a third of the import's time."""
     if "copydesk.kinds" in sys.modules or not gc.isenabled():
         return
@@ -139,7 +141,8 @@ def _import_libraries() -> None:
 
 
 def _outlines_of(earlier: Journal | None, spec: Spec) -> dict[str, str]:
-    done = earlier.events("done") if earlier else []
+    """A digest's outline is the documents' own headings, so it follows them."""
+    done = earlier.events("done") if earlier and not spec.options.quotes_only else []
     return {e.step: e.data["text"] for e in done if spec.tasks[e.data["task"]].output == "outline" and e.data["text"]}
 
 

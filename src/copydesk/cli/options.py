@@ -38,7 +38,7 @@ def _run_flags(
     quotes_only: Annotated[bool, Option("--quotes-only", help="A digest of quotations, with no prose.")] = False,
     web: Annotated[bool, Option("--web", help="Search the web too.")] = False,
     language: Annotated[str | None, Option(metavar="NAME", help="The report's. Default: the question's.")] = None,
-    words: Annotated[int | None, Option(metavar="N", help="The report's length. Default: 500.")] = None,
+    words: Annotated[int | None, Option(metavar="N", help="The report's length. Default: 600.")] = None,
     format: Annotated[Literal["docx"] | None, Option(help="Write a Word file too.")] = None,
     approve_plan: Annotated[bool, Option("--approve-plan", help="Stop after the outline for your word.")] = False,
     allow_side_effects: Annotated[bool, Option("--allow-side-effects", help="Let tools act without asking.")] = False,

@@ -61,7 +61,7 @@ class Work:
         return step.delegated(self.kind.produce, once=bool(judged))
 
     def _reviewed(self, step: Step, draft: Output) -> tuple[Output, Review]:
-        if self.loop is None:
+        if self.loop is None or (step.task.output == "sentences" and step.run.spec.options.quotes_only):
             return draft, Review([])
         last = improve(draft, partial(self._review, step), partial(self._revise, step), self.loop.max_revisions)[-1]
         return self.kind.editor.close(last.draft, last.verdict), last.verdict

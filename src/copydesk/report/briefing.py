@@ -9,10 +9,10 @@ from copydesk.engine.step import Step
 from copydesk.models.catalog import estimate_tokens
 from copydesk.report.language import language_code, language_name, language_of
 from copydesk.report.material import Evidence, Exhibit
-from copydesk.report.retrieval import room_for_evidence
+from copydesk.report.retrieval import reading_order, room_for_evidence
 from copydesk.spec.model import Spec
 
-DEFAULT_WORDS = 500
+DEFAULT_WORDS = 600
 
 
 def report_language(spec: Spec) -> str:
@@ -41,12 +41,16 @@ def show_exhibit(exhibit: Exhibit) -> str:
 
 
 def show_exhibits(exhibits: Iterable[Exhibit]) -> str:
-    groups = groupby(exhibits, key=lambda exhibit: source_line(exhibit.passage))
-    return "\n".join("\n".join([source, *map(show_exhibit, group)]) for source, group in groups)
+    lines, last_source = [], ""
+    for passage, group in groupby(exhibits, key=lambda exhibit: exhibit.passage):
+        source = source_line(passage)
+        lines += ["…" if source == last_source else source, *map(show_exhibit, group)]
+        last_source = source
+    return "\n".join(lines)
 
 
 def show_evidence(evidence: Evidence) -> str:
-    in_order = sorted(evidence.exhibits, key=lambda e: (source_line(e.passage), e.passage.text, e.quote.start))
+    in_order = sorted(evidence.exhibits, key=lambda e: (reading_order(e.passage), e.quote.start))
     lines = [show_exhibits(in_order) or "No evidence was found."]
     lines += [f"These disagree: {', '.join(ids)}" for ids in evidence.conflicts]
     return "\n".join(lines)

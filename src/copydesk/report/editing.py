@@ -39,9 +39,9 @@ class Marked:
 class SentenceEditor:
     def review(self, step: Step, draft: Output, loop: ReviewLoop, first: bool) -> Review:
         marked: Draft = draft.data
-        asks_for_findings = first and loop.min_findings and not step.run.spec.options.quotes_only
+        asks_for_findings = first and loop.min_findings
         if marked.exhibits and (any(claim.pending for claim in marked.claims) or asks_for_findings):
-            judgement = judge(step, draft.name, marked.claims, marked.exhibits, loop, first)
+            judgement = judge(step, draft.name, marked, loop, first)
             if judgement is None:
                 return Review([], Marked(_quotations_only(marked), []))
             marked = replace(marked, claims=judgement.claims, unresolved=judgement.findings)

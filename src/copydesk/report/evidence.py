@@ -93,10 +93,13 @@ def _pick(step: Step, brief: Brief, tray: Tray) -> Evidence:
     if new := [passage for passage in found if passage not in tray.passages][:limit]:
         again = step.part("second search")
         kept = [tray.exhibits[id] for id in picks.ids]
-        told = Output("your search", "These are your earlier picks and what your search found. Pick for the last time.")
+        told = Output(
+            "your search",
+            "These are your earlier picks and what your search found. Pick again. There is no further search.",
+        )
         picks = ask(again, kept + tray.add(that_fit(again, new)), told)
     conflicts = [ids for group in picks.conflicts if len(ids := list(dict.fromkeys(group))) > 1]
-    ids = dict.fromkeys([*picks.picks[:MAX_PICKS], *(id for group in conflicts for id in group)])
+    ids = list(dict.fromkeys([*picks.picks[:MAX_PICKS], *(id for group in conflicts for id in group)]))
     missing = [one_line(question) for question in picks.missing[:MAX_MISSING] if question.strip()]
     return Evidence([tray.exhibits[id] for id in ids], conflicts, missing or ([] if ids else [brief.question]))
 

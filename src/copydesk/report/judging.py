@@ -1,7 +1,7 @@
 """The reviewer's verdict on each claim, which counts only if it catches the planted one."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -11,7 +11,7 @@ from copydesk.crew.turn import Output
 from copydesk.engine.editor import Criterion, faults, require_each, standards
 from copydesk.engine.step import Step
 from copydesk.report.briefing import one_line, show_exhibit, within_window
-from copydesk.report.material import Claim, Exhibit
+from copydesk.report.material import Claim, Draft, Exhibit
 from copydesk.report.planting import Plant, plant
 from copydesk.runs.journal import fingerprint
 from copydesk.spec.model import ReviewLoop
@@ -22,7 +22,7 @@ LABELS = {
     "heading": "Heading: {}\n   (Supported if it only names a subject, or claims no more than the evidence shows.)",
     "gap": "Open question: {}\n   (Supported if the user's question needs it, no evidence answers it, and it "
     "assumes no fact of its own.)",
-    "conflict": "These lines contradict each other about the very same thing.",
+    "conflict": "These lines contradict each other.\n   (Supported if they differ about the very same thing.)",
     "inference": "(inference) {}",
     "fact": "{}",
 }
@@ -49,22 +49,21 @@ class Judgement:
     findings: list[str]  # about the draft as a whole
 
 
-def judge(
-    step: Step, draft: str, claims: Sequence[Claim], exhibits: Mapping[str, Exhibit], loop: ReviewLoop, first: bool
-) -> Judgement | None:
-    """None if the reviewer passed a planted sentence on each try. `draft` is the claims' name in the context."""
+def judge(step: Step, name: str, draft: Draft, loop: ReviewLoop, first: bool) -> Judgement | None:
+    """None if the reviewer passed a planted sentence on each try. `name` is the draft's in the context."""
+    claims, exhibits = draft.claims, draft.exhibits
     pending = [claim for claim in claims if claim.pending]
     settled = [claim.text for claim in claims if claim.state and claim.is_sentence] if loop.criteria else []
     for attempt in range(TRIES):
         # Seeded by the work itself, so that resume and refresh meet the same prompt.
         rng = random.Random(fingerprint([step.name, attempt, [claim.text for claim in pending]]))
-        planted = plant([claim for claim in claims if not claim.fault], exhibits, rng)
+        planted = plant(draft, rng)
         position = rng.randint(0, sum(claim.is_sentence for claim in pending))
         entries = [*pending[:position], planted.claim, *pending[position:]]
-        shown = [Output(f"{draft}: checked earlier, so give these no verdict", "\n".join(settled))] if settled else []
-        shown.append(Output(draft, "\n".join(_entry(n, claim, exhibits) for n, claim in enumerate(entries, 1))))
+        shown = [Output(f"{name}: checked earlier, so give these no verdict", "\n".join(settled))] if settled else []
+        shown.append(Output(name, "\n".join(_entry(n, claim, exhibits) for n, claim in enumerate(entries, 1))))
         asked = step.part("again") if attempt else step
-        asked = within_window(replace(asked, context=[output for output in step.context if output.name != draft]))
+        asked = within_window(replace(asked, context=[output for output in step.context if output.name != name]))
         verdicts, findings = _ask(asked.given(*standards(loop, first), *shown), len(entries), loop, first)
         if verdicts.pop(position).verdict == "unsupported":
             ruled = iter(_ruled(claim, verdict, planted) for claim, verdict in zip(pending, verdicts, strict=True))

@@ -15,9 +15,11 @@ class Brief:
     question: str
     queries: list[str]
     passages: list[Passage]
+    others: str = field(default="", kw_only=True)  # the other sections' headings
 
     def __str__(self) -> str:
-        return f"{self.heading}\nThis section answers: {self.question}"
+        others = f"\nOther sections, not to be repeated here: {self.others}" if self.others else ""
+        return f"{self.heading}\nThis section answers: {self.question}{others}"
 
 
 @dataclass(frozen=True)
@@ -63,3 +65,4 @@ class Draft:
     removed: list[Claim] = field(default_factory=list)
     quotes_only: bool = False
     unresolved: list[str] = field(default_factory=list)
+    spare: Claim | None = None  # never printed: the planted sentence is made from it

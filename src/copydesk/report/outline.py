@@ -14,7 +14,7 @@ from copydesk.report.retrieval import search, search_all, share_out, that_fit
 from copydesk.spec.model import DEFAULT_SOURCES, MAX_SECTIONS
 
 MAX_QUERIES = 6
-WORDS_A_SECTION = 160
+WORDS_A_SECTION = 200
 FOLDER_CHARACTERS = 2500
 
 
@@ -82,4 +82,5 @@ def _output(step: Step, briefs: list[Brief]) -> Output:
         "\n".join([f"# {brief.heading}", f"Answers: {brief.question}", *(f"Search: {q}" for q in brief.queries)])
         for brief in briefs
     ]
+    briefs = [replace(brief, others="; ".join(b.heading for b in briefs if b is not brief)) for brief in briefs]
     return step.output("\n\n".join(blocks), briefs)

@@ -2,14 +2,13 @@
 
 import random
 import re
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from copydesk.report.briefing import one_line
 from copydesk.report.checks import cited_texts
 from copydesk.report.figures import unsupported_figures
 from copydesk.report.language import language_of
-from copydesk.report.material import Claim, Exhibit
+from copydesk.report.material import Claim, Draft
 
 FIGURE = re.compile(r"(?<![A-Za-z\d.,/:-])\d+(?:[.,]\d+)*(?![\d/:-])")
 PLACES = ["Reykjavik", "Montevideo", "Windhoek", "Tbilisi", "Tallinn", "Asunción", "Gaborone", "Ljubljana"]
@@ -38,26 +37,27 @@ class Plant:
         return any(re.sub(r"[.,]", "", mark) in words for mark in self.marks)
 
 
-def plant(claims: Sequence[Claim], exhibits: Mapping[str, Exhibit], rng: random.Random) -> Plant:
-    """A real sentence, with a real citation, and one figure changed beyond any rounding or one event made up.
+def plant(draft: Draft, rng: random.Random) -> Plant:
+    """A real sentence, with real citations, and one figure changed beyond any rounding or one event made up.
 
-    A line of evidence that the draft doesn't use serves best, since it has no twin in the draft. It must be prose
-    in the draft's language, or its form would give it away.
+    The writer's spare sentence serves best: it has the draft's style, and no twin in it. Next comes an unused line of
+    evidence, if it is prose in the draft's language, and last a sentence of the draft.
     """
+    exhibits, claims = draft.exhibits, [claim for claim in draft.claims if not claim.fault]
     sentences = [claim for claim in claims if claim.is_sentence]
     language = language_of(" ".join(claim.text for claim in sentences))
     used = {exhibits[id].quote.text for claim in sentences for id in claim.cites}
-    role = rng.choice(sentences).role if sentences else "fact"
-    lines = [Claim(one_line(exhibit.quote.text), [id], role) for id, exhibit in exhibits.items()]
-    spare = [
+    lines = [Claim(one_line(exhibit.quote.text), [id]) for id, exhibit in exhibits.items()]
+    unused = [
         line
         for line in lines
         if exhibits[line.cites[0]].quote.text not in used
         and _is_prose(line.text)
         and language_of(line.text) == language
     ]
+    spare = [draft.spare] if draft.spare and not draft.spare.fault else []
+    bases = spare or [*rng.sample(unused, len(unused)), *rng.sample(sentences, len(sentences))] or lines or claims
     everything = [*cited_texts(list(exhibits.values())), *(claim.text for claim in claims)]
-    bases = [*rng.sample(spare, len(spare)), *rng.sample(sentences, len(sentences))] or lines or claims
     for base in bases:
         if planted := _with_wrong_figure(replace(base, state=None), everything, rng):
             return planted
@@ -73,7 +73,7 @@ def _with_wrong_figure(base: Claim, everything: list[str], rng: random.Random) -
     match = max(FIGURE.finditer(base.text), key=lambda m: (not _is_year(m[0]), len(m[0])), default=None)
     if match is None or base.role == "inference" or base.working:
         return None
-    for _ in range(10):
+    for _ in range(30):
         wrong = _far_from(match[0], rng)
         text = base.text[: match.start()] + wrong + base.text[match.end() :]
         planted = Plant(replace(base, text=text), [wrong])
@@ -83,16 +83,17 @@ def _with_wrong_figure(base: Claim, everything: list[str], rng: random.Random) -
 
 
 def _is_year(figure: str) -> bool:
-    return bool(re.fullmatch(r"(19|20)\d\d", figure))
+    return bool(re.fullmatch(r"(1\d|20)\d\d", figure))
 
 
 def _far_from(figure: str, rng: random.Random) -> str:
-    """A figure of the same form, whose first digit is far from the true one."""
+    """Of the same form and believable, so that only reading the evidence shows it to be wrong."""
     if _is_year(figure):
-        return str(int(figure) - rng.randint(20, 60))
-    first = rng.choice([digit for digit in range(1, 10) if abs(digit - int(figure[0])) >= 3])
-    rest = re.sub(r"[1-9]", lambda _: str(rng.randint(1, 9)), figure[1:])
-    return f"{first}{rest or rng.randint(1, 9)}"
+        return str(int(figure) - rng.randint(4, 30))
+    if figure.isdigit() and int(figure) <= 31:  # it may be a day of the month
+        return str(rng.choice([number for number in range(2, 29) if abs(number - int(figure)) >= 5]))
+    first = rng.choice([digit for digit in range(1, 10) if abs(digit - int(figure[0])) >= 2])
+    return str(first) + re.sub(r"[1-9]", lambda _: str(rng.randint(1, 9)), figure[1:])
 
 
 def _with_made_up_event(base: Claim, language: str | None, everything: str, rng: random.Random) -> Plant:

@@ -1,5 +1,6 @@
 """Finding passages for a task, and sharing them out among sections."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -49,7 +50,8 @@ def share_out(rankings: Sequence[Sequence[Passage]], limit: int) -> list[list[Pa
             if rank < len(ranking) and len(share) < limit and ranking[rank] not in taken:
                 share.append(ranking[rank])
                 taken.add(ranking[rank])
-    return shares
+    # In a small folder there is not enough to go round, and a fact that only the wrong section saw would be lost.
+    return [list(dict.fromkeys([*share, *ranking]))[:limit] for ranking, share in zip(rankings, shares, strict=True)]
 
 
 def room_for_evidence(step: Step) -> int:
@@ -70,4 +72,8 @@ def that_fit(step: Step, passages: Sequence[Passage]) -> list[Passage]:
         step.record(
             "note", text=f"The {len(passages) - len(kept)} lowest-ranked passages did not fit the model's window."
         )
-    return sorted(kept, key=lambda passage: (passage.file, passage.heading, passage.text))
+    return sorted(kept, key=reading_order)
+
+
+def reading_order(passage: Passage) -> tuple[str, list[int], str]:
+    return passage.file, [int(number) for number in re.findall(r"\d+", passage.locator)], passage.text

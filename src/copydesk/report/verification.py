@@ -13,7 +13,7 @@ from copydesk.report.briefing import one_line
 from copydesk.report.checks import checked, cited_texts
 from copydesk.report.figures import unsupported_figures
 from copydesk.report.judging import judge
-from copydesk.report.material import Claim, Exhibit
+from copydesk.report.material import Claim, Draft, Exhibit
 from copydesk.report.model import Ruling
 from copydesk.report.retrieval import search
 from copydesk.sources.readers import Unreadable, read_file
@@ -87,7 +87,7 @@ def _verify_part(step: Step, loop: ReviewLoop, part: list[tuple[str, Claim]]) ->
     can_judge = not step.run.spec.options.quotes_only
     if can_judge and any(claim.pending for claim in claims):
         with step.limited():
-            judgement = judge(step, "entries", claims, exhibits, loop, first=True)
+            judgement = judge(step, "entries", Draft(claims, exhibits), loop, first=True)
         claims = judgement.claims if judgement else claims
     step.record("done", task=step.task_name, agent=step.agent, text="", unresolved=[])
     return [

@@ -33,12 +33,19 @@ class Written(BaseModel):
 
 class Sentences(BaseModel):
     sentences: list[Written]
+    spare: Written | None = Field(
+        None,
+        description="One more sentence in the same style, on a point that you left out, with a figure if possible.",
+    )
 
 
 class Overview(Sentences):
     """Two sections may each hold one side of a disagreement, so whoever sees all the evidence looks too."""
 
-    conflicts: list[list[str]] = Field([], description="Ids of lines that disagree about the very same thing.")
+    conflicts: list[list[str]] = Field(
+        [],
+        description="Groups of ids, not marked already, that give different figures or facts for the very same thing.",
+    )
 
 
 def write(step: Step) -> Output:
@@ -46,6 +53,7 @@ def write(step: Step) -> Output:
     exhibits = {exhibit.id: exhibit for exhibit in evidence.exhibits}
     if not exhibits:
         return draft_output(step.name, Draft([], {}))
+    spare = None
     if step.run.spec.options.quotes_only:
         claims = [quotation(exhibit) for exhibit in digest.write(step, _brief(step), evidence)]
         claims += [replace(label, state="quoted", fault="") for label in _labels(step, evidence, exhibits)]
@@ -53,10 +61,11 @@ def write(step: Step) -> Output:
         reply = (
             within_window(step).given(house_style(step, _length(step))).ask_for(Sentences if step.item else Overview)
         )
+        spare = reply.spare.claim(exhibits) if reply.spare else None
         noticed = [ids for ids in getattr(reply, "conflicts", []) if len(set(ids)) > 1 and set(ids) <= exhibits.keys()]
         claims = [sentence.claim(exhibits) for sentence in reply.sentences if sentence.text.strip()]
         claims += _labels(step, replace(evidence, conflicts=[*evidence.conflicts, *noticed]), exhibits)
-    return draft_output(step.name, Draft(claims, exhibits))
+    return draft_output(step.name, Draft(claims, exhibits, spare=spare))
 
 
 def draft_output(name: str, draft: Draft) -> Output:
