@@ -134,9 +134,16 @@ def test_ping_calls_each_model_once(cli, crew, provider):
 @pytest.mark.parametrize("process", ["sequential", "hierarchical"])
 def test_a_smooth_run_of_the_default_crew_makes_the_calls_foretold(cli, provider, process):
     provider.respond = competent
-    foretold = int(re.search(r"\((\d+) for 3 items", cli("check", "--process", process).out)[1])
+    foretold = int(re.search(r"(\d+) for 3\)", cli("check", "--process", process).out)[1])
     assert cli("run", "--process", process).code == 0
     assert len(provider.requests) == foretold
+
+
+def test_a_digest_stays_within_its_bounds(cli, provider):
+    least, most = bounds(cli("check", "--quotes-only"))
+    provider.respond = lambda received: {"lines": [1]}
+    assert cli("run", "--quotes-only").code == 0
+    assert least < len(provider.requests) <= most
 
 
 def test_the_least_and_most_calls_are_those_of_real_runs(cli, crew, provider):

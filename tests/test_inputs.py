@@ -55,6 +55,7 @@ def test_json_inputs():
         ([], "in.yaml", "topic=coffee", "in.yaml:1: "),
         ([], "in.json", '{"a": 1,\n}', "in.json:"),
         ([], "in.json", '{"a": 1, "a": 2}', "`a`"),
+        ([], "in.yaml", "", "no inputs"),
         ([], "in.json", "[1]", "one object"),
         ([], "in.yaml", "\x00\x01\x02\xff" * 50, "in.yaml"),
     ],

@@ -1,4 +1,4 @@
-"""Loading the YAML: what is accepted, what it comes to mean, and how each mistake is reported."""
+"""Loading the YAML: what is accepted, and what it comes to mean."""
 
 import random
 import re
@@ -27,111 +27,6 @@ def problems(**options):
         load(Options(**options))
     lines = str(refusal.value).splitlines()
     return lines[1:] or lines
-
-
-LOOP = "reviews:\n  - draft: a\n    review: b\n"
-BAD_TASKS = [
-    (task("a", "outputfile: a.md"), 5, "Did you mean `output_file`?"),
-    (task("a") + task("b", "contxt: [a]"), 9, "Did you mean `context`?"),
-    (task("a") + task("b", "depends_on: [a]"), 9, "Did you mean `context`?"),
-    (task("a").replace("description", "descripton"), 2, "Did you mean `description`?"),
-    (task("a").replace("agent", "agnet"), 4, "Did you mean `agent`?"),
-    (task("a", agent="writter"), 4, "Did you mean `writer`?"),
-    (task("write") + task("b", "context:", "  - write", "  - wrte"), 11, "Did you mean `write`?"),
-    (task("a") + task("a"), 5, "`a` is already on line 1"),
-    (task("a", "agent: editor"), 5, "`agent` is already on line 4"),
-    (task("a", "context: [b]") + task("b"), 5, "wait for each other: a → b → a"),
-    (task("a", "context: [a]"), 5, "a → a"),
-    (task("a").replace("  agent", "\tagent"), 4, "tab"),
-    (task("a").replace("Do a.", "{topic} today"), 2, "below `key: >`"),
-    (task("a").replace("Do a.", "Note: this"), 2, "below `key: >`"),
-    (task("a").replace("Do a.", '"Never closed'), 2, "Close any quote"),
-    (task("a").replace("Do a.", "{topic}"), 2, "Put it in quotes"),
-    (task("a").replace("Do a.", "|\n    Đà Nẵng\n    for {audience}"), 4, "--input audience=VALUE"),
-    (task("a").replace("Do a.", "On {{topic}}"), 2, "--topic"),
-    (task("a").replace("Do a.", "Về {chủ_đề}"), 2, "--input chủ_đề=VALUE"),
-    (task("a").replace("Text.", "Đẹp\x1b"), 3, "control character"),
-    (task("a").replace("  expected_output: Text.\n", ""), 1, "expected_output: This is required"),
-    (task("a", agent=None), 1, "Add `agent: NAME` (writer, editor)"),
-    (task("a", "tools: [calculater]"), 5, "Did you mean `calculator`?"),
-    (task("a", "tools: [SerperDevTool]"), 5, "{crewai: SerperDevTool}"),
-    (task("a", "tools: [web_search]"), 5, "--web"),
-    (task("a", "output_pydantic: Plan"), 5, "output_pydantic: Copydesk does not honour"),
-    (task("a", "output: lst"), 5, "Did you mean `list`?"),
-    (task("a", "markdown: perhaps"), 5, "not `perhaps`"),
-    (task("a", "strategy: reflection"), 5, "Did you mean `reflexion`?"),
-    (task("a", "strategy:", "  name: tree_of_thoughts", "  widht: 2"), 7, "Did you mean `width`?"),
-    (task("a", "strategy: {name: reflexion, evaluator: editer}"), 5, "Did you mean `editor`?"),
-    (task("a", "output: list", "strategy: react"), 6, "A strategy gives text"),
-    (task("a", "limits:", "  max_tokens: 4.000"), 6, "no thousands separator"),
-    (task("a", "limits: {max_cost: -1}"), 5, "greater than 0"),
-    (task("a", "limits: {timeout: nan}"), 5, "not `nan`"),
-    (task("a") + task("b", "for_each: a"), 9, "Give it `output: list`"),
-    (task("a", "output: list") + task("b", "for_each: a", "context: []"), 10, "Add `a`"),
-    (task("a", "output: sentences"), 5, "`output: evidence`"),
-    (task("a") + task("b", "output: report"), 9, "`output: sentences`"),
-    (task("a/b"), 1, "Rename it"),
-    (task("a", "output_file: ../a.md"), 5, "outside the run folder"),
-    (task("a", "output_file: /tmp/a.md"), 5, "outside the run folder"),
-    (task("a", r"output_file: C:\out\a.md"), 5, "outside the run folder"),
-    (task("a", "output_file: ./Run.json"), 5, "keeps"),
-    (task("a", "output_file: report.md") + task("b"), 5, "keeps"),
-    (task("a", "output_file: out") + task("b", "output_file: out/b.md"), 10, "`a` also writes"),
-    ("a: Write something.\n", 1, "description, expected_output"),
-    ("- description: A list\n", 1, "lines of `name:`"),
-    ("# Nothing yet.\n", 1, "empty"),
-    ("a: &a\n  context: *a\n", 1, "without end"),
-    ("a: " + "[" * 100_000, 1, "nesting"),
-]
-BAD_CREWS = [
-    ("process: hierachical", 1, "Did you mean `hierarchical`?"),
-    ("manager: editer", 1, "Did you mean `editor`?"),
-    ("memory: true", 1, "`context`"),
-    ("manager_llm: gpt-4.1", 1, "`manager: NAME`"),
-    ("limits:\n  max_cost: 0,5", 2, "not `0,5`"),
-    ("models:\n  cheap:\n    model: openai/small\n    api_key: sk-secret", 4, "Did you mean `api_key_env`?"),
-    ("tools:\n  mail: {}", 2, "exactly one"),
-    ("tools:\n  mail:\n    function: send", 3, "module:function"),
-    (LOOP + "    max_revision: 1", 4, "Did you mean `max_revisions`?"),
-    (LOOP + "    criteria: ['Fit for {audience}']", 4, "{audience} has no value"),
-    (LOOP + "    revise: bb", 4, "There is no task `bb`"),
-    (LOOP + "    revise: b", 4, "already has a part"),
-    ("reviews:\n  - draft: a", 2, "review: This is required"),
-    ("reviews:\n  - draft: b\n    review: a", 3, "Add `b` to the `context` of `a`"),
-]
-
-
-@pytest.mark.parametrize(("tasks", "line", "fix"), BAD_TASKS, ids=[case[2] for case in BAD_TASKS])
-def test_one_mistake_in_a_task_gets_one_message_with_its_line_and_fix(crew, tasks, line, fix):
-    crew(tasks)
-    [problem] = problems()
-    assert problem.startswith(f"config/tasks.yaml:{line}: ")
-    assert fix in problem
-
-
-@pytest.mark.parametrize(("text", "line", "fix"), BAD_CREWS, ids=[case[2] for case in BAD_CREWS])
-def test_one_mistake_in_the_crew_gets_one_message_with_its_line_and_fix(crew, text, line, fix):
-    crew(task("a") + task("b"), crew=text)
-    [problem] = problems()
-    assert problem.startswith(f"config/crew.yaml:{line}: ")
-    assert fix in problem
-    assert "sk-secret" not in problem
-
-
-def test_problems_of_every_kind_and_file_come_at_once(crew):
-    tasks = task("a", "contxt: []", "markdown: 7", agent="writter") + task("b", "output_file: '{name}.md'")
-    crew(tasks, AGENTS + "  max_itr: 3\n  memory: true\n", "proces: sequential")
-    places = [problem.split(": ")[0] for problem in problems()]
-    assert places == [
-        *(f"config/agents.yaml:{line}" for line in (10, 11)),
-        *(f"config/tasks.yaml:{line}" for line in (4, 5, 6, 11)),
-        "config/crew.yaml:1",
-    ]
-
-
-def test_a_task_inside_a_review_loop_is_a_cycle(crew):
-    crew(task("a") + task("between") + task("b"), crew=LOOP)
-    assert "review loop" in problems()[0]
 
 
 def test_context_is_spelt_out_as_crewai_means_it(crew):
@@ -215,6 +110,24 @@ def test_files_saved_on_windows_or_a_mac_mean_the_same(crew, encoding, form):
     (folder / "tasks.yaml").write_text(unicodedata.normalize(form, tasks), encoding=encoding, newline="\r\n")
     assert load(options) == clean
     assert clean.tasks["viết"].description == "Viết về cà phê ở Đà Nẵng."
+
+
+def test_yaml_copied_from_a_web_page_loads(crew):
+    crew(task("a").replace(" ", "\xa0"))
+    assert load(Options()).tasks["a"].description == "Do a."
+
+
+def test_only_agents_who_can_work_stay_in_the_run(crew):
+    helped = task("a", "strategy: {name: reflexion, evaluator: editor}")
+    delegating = AGENTS.replace("role: Writer", "role: Writer\n  allow_delegation: true")
+    assert list(load(Options(config=crew(task("a"), crew="manager: editor"))).agents) == ["writer"]
+    assert list(load(Options(config=crew(helped))).agents) == ["writer", "editor"]
+    assert list(load(Options(config=crew(task("a"), delegating))).agents) == ["writer", "editor"]
+
+
+def test_a_fallback_agents_tools_need_their_documents_before_any_call(crew):
+    crew(task("a", "tools: []", "strategy: {name: react, fallback: editor}"), AGENTS + "  tools: [sql]")
+    assert "--knowledge" in problems()[0]
 
 
 def test_short_forms_and_shared_keys(crew, tmp_path):

@@ -14,7 +14,7 @@ from copydesk.spec.places import FILES, shipped
 # A project may have these already, and then keeps its own.
 EXTRAS = {
     ".gitignore": b".env\nruns/\n",
-    ".env.example": b"# Copy to .env. With no MODEL, a small embedded one runs.\nMODEL=openai/gpt-4.1\nOPENAI_API_KEY=\n",
+    ".env.example": b"# Copy to .env. With no MODEL, an embedded one runs.\nMODEL=openai/gpt-4.1\nOPENAI_API_KEY=\n",
 }
 
 

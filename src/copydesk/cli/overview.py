@@ -35,8 +35,8 @@ def _model(spec: Spec, model: ModelInfo) -> str:
 def _calls(spec: Spec) -> str:
     least, usual = smooth_calls(spec, 1), smooth_calls(spec, USUAL_ITEMS)
     most = most_calls(spec, DEFAULT_LIMITS.max_iter or 0)
-    example = f" ({usual:,} for {USUAL_ITEMS} items that pass at once)" if usual != least else ""
-    return f"at least {least:,}, at most {most:,}{example}, not counting retries"
+    example = f" (for one item; {usual:,} for {USUAL_ITEMS})" if usual != least else ""
+    return f"at least {least:,}{example}, at most {most:,}, not counting retries"
 
 
 def _ceiling(spec: Spec, models: list[ModelInfo]) -> str:

@@ -8,6 +8,7 @@ from copydesk.spec.strategies import ChainOfThought, PlanAndExecute, React, Refl
 
 SCORED_TOGETHER = 8
 REACT_ROUNDS = 10
+QUESTION_PARTS = 6
 
 
 def smooth_calls(spec: Spec, items: int) -> int:
@@ -57,6 +58,10 @@ class _Count:
         task = self.spec.tasks[name]
         if task.strategy and not plainly:
             return self._strategy(name, task.strategy)
+        if self.spec.options.quotes_only and task.output in ("outline", "evidence", "sentences"):
+            # The model is asked only where code cannot choose: once a section, and once a part of the opening.
+            choices = {"outline": 0, "evidence": 1, "sentences": 0 if task.for_each else QUESTION_PARTS}
+            return self._bound(choices[task.output], 0)
         return self._turn(name) * self._bound(1 + (task.output == "evidence"))
 
     def _guarded(self, task: TaskSpec, attempt: int) -> int:

@@ -24,7 +24,12 @@ def load_environment() -> None:
             written = binding.original.string
             line = binding.original.line + written[: -len(written.lstrip())].count("\n")
             raise ConfigError(f".env:{line}: This line is not NAME=value. Mend it, or start it with #.")
-    load_dotenv(stream=io.StringIO(text))
+    try:
+        load_dotenv(stream=io.StringIO(text))
+    except ValueError:
+        raise ConfigError(
+            ".env holds a character that this system allows in no variable. Use a UTF-8 locale."
+        ) from None
 
 
 def default_model() -> str | None:

@@ -61,14 +61,18 @@ def _read_inputs(path: Path) -> dict[str, str]:
         try:
             data = json.loads(text_of(path), parse_float=str, object_pairs_hook=partial(_no_repeats, path))
         except json.JSONDecodeError as error:
-            raise ConfigError(f"{path}:{error.lineno}: This is not valid JSON ({error.msg}).") from None
+            raise ConfigError(
+                f"{path}:{error.lineno}: This is not valid JSON ({error.msg}). Check quotes and commas."
+            ) from None
         if not isinstance(data, dict):
             raise ConfigError(f'{path} must hold one object, such as {{"topic": "..."}}.')
     else:
         file = read_yaml(path)
         raise_problems([file])
         data = file.data
-    return {clean_name(name): as_text(value) for name, value in data.items() if value is not None}
+    if not data:
+        raise ConfigError(f"{path} holds no inputs. Write one a line, as `topic: ...`.")
+    return {clean_name(name): as_text(value) for name, value in data.items()}
 
 
 def _no_repeats(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -231,6 +231,10 @@ class Spec(Strict):
         return [task.agent] if task.agent else [name for name in self.agents if name != self.crew.manager]
 
     def tools_for(self, task_name: str) -> list[str]:
-        if (tools := self.tasks[task_name].tools) is not None:
-            return tools
-        return [tool for name in self.agents_for(task_name) if name in self.agents for tool in self.agents[name].tools]
+        """All that may be used in the task. An agent who takes over as its fallback brings its own."""
+        task = self.tasks[task_name]
+        owners = [*(self.agents_for(task_name) if task.tools is None else []), task.helpers.get("fallback", "")]
+        return [
+            *(task.tools or []),
+            *(tool for name in owners if name in self.agents for tool in self.agents[name].tools),
+        ]

@@ -119,12 +119,13 @@ def _output(spec: Spec, name: str, task: TaskSpec) -> Problems:
 def _output_files(spec: Spec) -> Problems:
     copies = {PurePosixPath(f"outputs/{name.casefold()}.md"): name for name in spec.tasks}  # the run saves each there
     taken: dict[PurePosixPath, str] = {}
+    folders: dict[PurePosixPath, str] = {}
     for name, task in spec.tasks.items():
         if task.output_file is None:
             continue
         where, file = (name, "output_file"), task.output_file
         path = PurePosixPath(file.casefold())  # some disks ignore case
-        clash = next((taken[other] for other in taken if path.is_relative_to(other) or other.is_relative_to(path)), "")
+        clash = folders.get(path) or next((taken[part] for part in (path, *path.parents) if part in taken), None)
         if PureWindowsPath(file).anchor or ".." in path.parts or file.startswith("~"):
             yield (
                 where,
@@ -138,6 +139,7 @@ def _output_files(spec: Spec) -> Problems:
             yield where, f"`{clash}` also writes to `{file}`. Choose another name."
         else:
             taken[path] = name
+            folders |= dict.fromkeys(path.parents, name)
 
 
 def _cycles(spec: Spec) -> Problems:
@@ -147,7 +149,7 @@ def _cycles(spec: Spec) -> Problems:
     while cycle := _a_cycle(needs):
         found = True
         yield (cycle[-1], "context"), f"These wait for each other: {' → '.join(cycle)}. Take one out of a `context`."
-        needs[cycle[-1]] = [other for other in needs[cycle[-1]] if other != cycle[-2]]
+        needs[cycle[-1]] = []
     if not found and spec.crew.reviews and (cycle := _a_cycle(spec.units())):
         fix = "A review loop starts once all that its tasks receive is ready. Take one out of a `context`."
         yield (cycle[-1], "context"), f"These wait for each other: {' → '.join(cycle)}. {fix}"

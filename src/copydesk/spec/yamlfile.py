@@ -96,6 +96,8 @@ class YamlFile:
         if error.context_mark and re.search("quoted scalar|simple key|flow", error.context or ""):
             line = error.context_mark.line + 1  # where the unfinished thing began
         written = self._source[line - 1]
+        if written.startswith("```"):
+            return line, "The ``` lines belong to Markdown, not to YAML. Remove them."
         if re.match(r" *[^\S ]", written):
             return line, "This line is indented with a tab or a special space. Indent with plain spaces."
         if re.search(r":\s+([{\[\"'*&@`%]|.*:(\s|$))", written):
@@ -106,7 +108,7 @@ class YamlFile:
 
 
 def read_yaml(path: Path) -> YamlFile:
-    return YamlFile(path, text_of(path))
+    return YamlFile(path, text_of(path).replace("\xa0", " "))  # YAML copied from a web page has no-break spaces
 
 
 def text_of(path: Path) -> str:
