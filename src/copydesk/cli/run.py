@@ -86,7 +86,7 @@ def _watched(verbose: bool) -> Iterator["Hooks"]:
     from copydesk.cli.person import AtTerminal
     from copydesk.cli.progress import Progress
 
-    with Progress(verbose) as progress, redirect_stdout(sys.stderr):
+    with redirect_stdout(sys.stderr), Progress(verbose) as progress:
         person = AtTerminal(progress) if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
         yield Hooks(on_event=progress, on_resume=progress.earlier, person=person)
 

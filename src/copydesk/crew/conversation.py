@@ -78,7 +78,7 @@ class Conversation:
             return "The run is stopping."
 
     def _ask(self, messages: list[Message]) -> str | list[dict[str, Any]]:
-        messages, observations = _warn_of_repeats(messages)
+        messages, observations = _warn_of_repeats([self._explained(message) for message in messages])
         self.request = replace(self.request, messages=messages)
         if max(observations.values(), default=0) > 2:
             raise self._out_of_turns("kept making the same tool call", observations)
@@ -95,6 +95,13 @@ class Conversation:
             raise self._out_of_turns(f"had no answer after {self.max_rounds} rounds of tool calls", observations)
         self._round += 1
         return [self._expect(call) for call in reply.tool_calls]
+
+    def _explained(self, message: Message) -> Message:
+        """CrewAI says only "Tool not found"."""
+        names = [action.name for action in self.actions]
+        if message["role"] != "tool" or message["name"] in names:
+            return message
+        return {**message, "content": f"Error: there is no tool {message['name']}. The tools are: {', '.join(names)}."}
 
     def _expect(self, call: dict[str, Any]) -> dict[str, Any]:
         name = call["function"]["name"]

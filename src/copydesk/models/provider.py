@@ -1,7 +1,6 @@
 """One request to one model, through LiteLLM, with no retry of its own."""
 
 import asyncio
-import importlib
 import os
 import re
 import threading
@@ -76,7 +75,8 @@ def send(model: ModelInfo, body: dict[str, Any], key: str | None, seconds: float
 def _litellm() -> Any:
     for name, value in OFFLINE.items():
         os.environ.setdefault(name, value)
-    litellm: Any = importlib.import_module("litellm")
+    import litellm
+
     litellm.suppress_debug_info = True
     litellm.disable_hf_tokenizer_download = True
     litellm.disable_aiohttp_transport = True  # its sessions complain at exit
