@@ -4,10 +4,17 @@ import math
 from dataclasses import dataclass
 
 from copydesk.spec.model import MAX_ITEMS, MAX_SECTIONS, Spec, TaskSpec
-from copydesk.spec.strategies import ChainOfThought, PlanAndExecute, React, Reflexion, Strategy, TreeOfThoughts
+from copydesk.spec.strategies import (
+    REACT_ROUNDS,
+    SCORED_TOGETHER,
+    ChainOfThought,
+    PlanAndExecute,
+    React,
+    Reflexion,
+    Strategy,
+    TreeOfThoughts,
+)
 
-SCORED_TOGETHER = 8
-REACT_ROUNDS = 10
 QUESTION_PARTS = 6
 
 
