@@ -4,6 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+REACT_ROUNDS = 10
+SCORED_TOGETHER = 8  # thoughts in one call, so that the task and its context are not paid for once a thought
+
 
 class StrategyOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)

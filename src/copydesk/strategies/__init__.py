@@ -20,7 +20,7 @@ STRATEGIES: dict[str, Callable[[Step], Output]] = {
 }
 
 
-def prepare(spec: Spec) -> None:
+def preflight(spec: Spec) -> None:
     """Raises ConfigError for what would otherwise go wrong only after money was spent."""
     for name, task in spec.tasks.items():
         if not isinstance(options := task.strategy, TreeOfThoughts | Reflexion):

@@ -6,17 +6,15 @@ from typing import cast
 from copydesk.crew.turn import OutOfTurns, Output
 from copydesk.engine.step import Step
 from copydesk.errors import GaveUp
-from copydesk.spec.strategies import React
+from copydesk.spec.strategies import REACT_ROUNDS, React
 from copydesk.strategies.turns import note, turn
-
-DEFAULT_ROUNDS = 10
 
 
 def run(step: Step) -> Output:
     options = cast(React, step.task.strategy)
     spec, limits = step.run.spec, step.task.limits
     declared = options.max_iter or limits.max_iter or spec.agents[step.agent].max_iter or spec.crew.limits.max_iter
-    rounds = declared or DEFAULT_ROUNDS
+    rounds = declared or REACT_ROUNDS
     bounded = step.task.model_copy(update={"limits": limits.model_copy(update={"max_iter": rounds})})
     try:
         return step.output(turn(replace(step, task=bounded), "react", rounds=rounds).ask())

@@ -15,6 +15,7 @@ from copydesk.engine.kind import numbered
 from copydesk.engine.loop import improve
 from copydesk.engine.step import Step
 from copydesk.errors import StorageError
+from copydesk.runs.journal import fingerprint
 from copydesk.runs.lessons import Lessons
 from copydesk.sources.terms import rank
 from copydesk.spec.strategies import Reflexion
@@ -60,7 +61,9 @@ def run(step: Step) -> Output:
     usefulness = dict.fromkeys(recalled, 1 if trials[0].verdict.approved else -1)
     for each, (before, after) in zip(reflections, pairwise(trials), strict=True):
         usefulness[each.lesson] = int(after.verdict.mean > before.verdict.mean)
-    _with_store(step, "store lessons", lambda: lessons.learn(usefulness, step.task.description))
+    _with_store(
+        step, f"store lessons {fingerprint(usefulness)}", partial(lessons.learn, usefulness, step.task.description)
+    )
 
     best = max(trials, key=lambda trial: (trial.verdict.score, trial.verdict.mean))
     short = f"The best of {len(trials)} trials scored {best.verdict.score:.2f}, short of {options.good_enough}."

@@ -1,11 +1,13 @@
 """Scores from 0 to 1, given by an agent or by the user's function. One that cannot be read is never defaulted."""
 
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, Field, create_model
 
 from copydesk.engine.step import Step
 from copydesk.errors import ConfigError
+from copydesk.runs.journal import fingerprint
 from copydesk.tools.functions import call, load_function
 
 
@@ -42,4 +44,5 @@ def by_function(step: Step, label: str, reference: str, text: str, **more: objec
                 "It must return a number from 0 to 1, True or False, or a pair of that and a reason."
             ) from error
 
-    return Score(**step.run.journal.once(step.name, label, compute))
+    in_time = partial(step.run.team.gateway.within_deadline, compute)
+    return Score(**step.run.journal.once(step.name, f"{label} {fingerprint([text, more])}", in_time, inherit=False))

@@ -10,11 +10,9 @@ from copydesk.crew.turn import Output
 from copydesk.engine.graph import side_by_side
 from copydesk.engine.kind import numbered
 from copydesk.engine.step import Step
-from copydesk.spec.strategies import TreeOfThoughts
+from copydesk.spec.strategies import SCORED_TOGETHER, TreeOfThoughts
 from copydesk.strategies import scores
 from copydesk.strategies.turns import note, turn, without_tools
-
-SCORED_TOGETHER = 8  # in one call, so that the task and its context are not paid for once a candidate
 
 
 class Thought(BaseModel):

@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from copydesk.engine.step import Step
+from copydesk.runs.journal import fingerprint
 from copydesk.spec.model import Spec, TaskSpec
 
 
@@ -42,4 +43,5 @@ def tools_of(spec: Spec, task: TaskSpec, agent: str) -> list[str]:
 
 def note(step: Step, label: str, text: str, **data: Any) -> None:
     """What `copydesk show` prints of a strategy's progress."""
-    step.part(label).record("thought", text=text, **data)
+    name = step.part(label).name
+    step.run.journal.record("thought", name, f"thought:{name}:{fingerprint(text)}", text=text, **data)

@@ -1,7 +1,6 @@
 """The tools that need no declaration. Each docstring is what the model reads."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -80,5 +79,5 @@ def _part(passages: list[Passage], number: int) -> list[Passage]:
         raise ValueError(f"There is no part {number}. The last is {len(parts)}.")
     if len(parts) == 1:
         return passages
-    *most, last = parts[number - 1]
-    return [*most, replace(last, locator=f"{last.locator} (end of part {number} of {len(parts)})")]
+    place = f"end of part {number} of {len(parts)}"
+    return [*parts[number - 1], Passage(passages[0].file, place, "", heading=place)]  # no text, so nothing to cite

@@ -4,6 +4,7 @@ import sqlite3
 import threading
 import time
 import unicodedata
+from collections.abc import Iterator
 from contextlib import closing
 
 import sqlglot
@@ -20,11 +21,12 @@ MAX_CELL_BYTES = 1_000_000
 MAX_DESCRIPTION = 6000
 CITABLE = (
     "A result can be cited if it reads one table and selects only columns, + - * / of columns, and SUM, AVG, MIN, MAX "
-    "or COUNT with every other column under GROUP BY. Select the columns that you filter by too."
+    "or COUNT with every other column under GROUP BY."
 )
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 _AGGREGATES = (exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Count)
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div)
+_RANKING = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.Min, exp.Max, exp.Ordered)
 _PLAIN = (*_AGGREGATES, *_ARITHMETIC, exp.Column, exp.Identifier, exp.Star, exp.Distinct, exp.Paren, exp.Round)
 
 
@@ -55,18 +57,35 @@ class Database:
             raise ValueError("Only one SELECT is allowed: the tables are read-only.")
         named = {table.name.lower() for table in tree.find_all(exp.Table)}
         tables = [table for name, table in self._tables.items() if name in named]
-        _refuse_sums_of_text(tree, tables)
+        _refuse_text_as_numbers(tree, tables)
         names, rows = self._rows(query)
         if len(rows) > MAX_ROWS:
             return f"Only the first {MAX_ROWS} rows: filter or aggregate.\n{_lines(names, rows[:MAX_ROWS])}"
         if all(value is None for row in rows for value in row):
             return "No rows match."
-        if len(tables) != 1 or not isinstance(tree, exp.Select) or not (labels := _labels(tree, tables[0])):
+        if len(tables) != 1 or not isinstance(tree, exp.Select) or not _is_grounded(tree):
             return f"{_lines(names, rows)}\n(This cannot be cited. {CITABLE})"
-        locator = _without_aliases(tree, tables[0]).sql("sqlite", comments=False)
-        return [Passage(tables[0].file, locator, _lines(labels, rows), tables[0].title, is_table=True)]
+        table = tables[0]
+        plain = _without_aliases(tree, table)
+        heading = " › ".join(filter(None, [table.title, self._scope(plain, table)]))
+        text = _lines([*_headings(tree, table)], rows)
+        return [Passage(table.file, plain.sql("sqlite", comments=False), text, heading, is_table=True)]
 
-    def _rows(self, query: str) -> tuple[list[str], list[tuple[object, ...]]]:
+    def _scope(self, select: exp.Expr, table: Loaded) -> str:
+        """Which rows a filter let through, lest a part pass for the whole. It is in their words, not the query's."""
+        if not (where := select.args.get("where")):
+            return ""
+        spans = []
+        for name in dict.fromkeys(node.name.lower() for node in where.find_all(exp.Column)):
+            if column := table.columns.get(name):
+                ends = f"SELECT MIN({quoted(column.name)}), MAX({quoted(column.name)})"
+                ((low, high),) = self._rows(f"{ends} {select.args['from_'].sql('sqlite')} {where.sql('sqlite')}")[1]
+                spans.append(
+                    f"{column.name}: {' to '.join(_shown(end, column.unit) for end in dict.fromkeys([low, high]))}"
+                )
+        return f"only some rows ({'; '.join(spans)})"
+
+    def _rows(self, query: str) -> tuple[list[tuple[str, str]], list[tuple[object, ...]]]:
         for token in reversed(sqlglot.tokenize(query, "sqlite")):
             if token.token_type == sqlglot.TokenType.IDENTIFIER:
                 query = query[: token.start] + quoted(token.text) + query[token.end + 1 :]
@@ -75,75 +94,86 @@ class Database:
             self._db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
             try:
                 with closing(self._db.execute(query)) as cursor:
-                    return [column[0] for column in cursor.description], cursor.fetchmany(MAX_ROWS + 1)
+                    return [(column[0], "") for column in cursor.description], cursor.fetchmany(MAX_ROWS + 1)
             except sqlite3.Error as error:
                 slow = time.monotonic() > deadline
                 raise ValueError(f"The query took over {MAX_SECONDS} s. Simplify it." if slow else error) from None
 
 
-def _refuse_sums_of_text(tree: exp.Expression, tables: list[Loaded]) -> None:
-    """SQLite would count the text as 0, or as its first digits, and say nothing."""
-    for column in tree.find_all(exp.Column):
-        use = column.parent
-        compared = isinstance(use, exp.GT | exp.GTE | exp.LT | exp.LTE | exp.Between)
-        numeric = isinstance(use, (exp.Sum, exp.Avg, *_ARITHMETIC))
-        if use and (numeric or (compared and any(each.is_number for each in use.iter_expressions()))):
-            for table in tables:
-                if cell := table.texts.get(column.name.lower()):
-                    raise ValueError(
-                        f"{column.name} is text, since {cell!r} is not one clear number. Look at its values, "
-                        "then convert them with CAST(REPLACE(...) AS REAL)."
-                    )
+def _refuse_text_as_numbers(tree: exp.Expr, tables: list[Loaded]) -> None:
+    """SQLite would count the text as 0, or put 9 above 10, and say nothing."""
+    for node in tree.find_all(exp.Column):
+        for column in filter(None, (table.columns.get(node.name.lower()) for table in tables)):
+            summed = isinstance(node.parent, (exp.Sum, exp.Avg, *_ARITHMETIC))
+            if not column.is_numeric and (summed or (column.looks_numeric and isinstance(node.parent, _RANKING))):
+                raise ValueError(
+                    f"{node.name} is text, since {column.odd_cell!r} is not one clear number. Look at its values, "
+                    "then convert them with CAST(REPLACE(...) AS REAL)."
+                )
 
 
-def _labels(select: exp.Select, table: Loaded) -> list[str]:
-    """What each result column really is, whatever the model called it. Empty if the model could have made one up."""
+def _is_grounded(select: exp.Select) -> bool:
+    """Whether each value is a cell of one table, or follows from its cells alone."""
     source = select.args.get("from_")
     if not source or not isinstance(source.this, exp.Table) or select.args.get("joins") or select.args.get("with_"):
-        return []
+        return False
     selected = [each.unalias() for each in select.expressions]
-    real = {name.lower(): name for name in table.columns}
     loose = set()
     for node in (node for each in selected for node in each.walk()):
         places = isinstance(node.parent, exp.Round) and node.arg_key == "decimals" and node.sql() in list("0123456")
         whole_division = isinstance(node, exp.Div) and not node.find(exp.Sum, exp.Avg) and node.find(exp.Count)
-        if not (isinstance(node, _PLAIN) or places) or whole_division:
-            return []
+        within_a_row = isinstance(node, exp.Min | exp.Max) and node.expressions
+        if not (isinstance(node, _PLAIN) or places) or whole_division or within_a_row:
+            return False
         if isinstance(node, exp.Column | exp.Star) and not node.find_ancestor(*_AGGREGATES):
             loose.add(node.name.lower())
-    if select.args.get("group") or any(each.find(*_AGGREGATES) for each in selected):
-        # SQLite would put a value from any one row beside the total of them all.
-        keys = select.args["group"].expressions if select.args.get("group") else []
-        keys = [selected[int(key.name) - 1] if key.is_int and "*" not in loose else key for key in keys]
-        if loose - {key.name.lower() for key in keys if isinstance(key, exp.Column)}:
-            return []
-
-    def spelt(node: exp.Expression) -> exp.Expression:
-        return exp.var(real.get(node.name.lower(), "rowid")) if isinstance(node, exp.Column) else node
-
-    spellings = (table.columns if e.is_star else [e.transform(spelt).sql("sqlite", comments=False)] for e in selected)
-    return [label for labels in spellings for label in labels]
+    keys = select.args["group"].expressions if select.args.get("group") else []
+    if not keys and not any(each.find(*_AGGREGATES) for each in selected):
+        return True
+    # Beside a total, SQLite shows an ungrouped column from any one row; and a subtotal needs its group's name.
+    keys = [selected[int(key.name) - 1] if key.is_int and "*" not in loose else key for key in keys]
+    return all(isinstance(key, exp.Column) for key in keys) and loose == {key.name.lower() for key in keys}
 
 
-def _without_aliases(select: exp.Select, table: Loaded) -> exp.Expression:
+def _headings(select: exp.Select, table: Loaded) -> Iterator[tuple[str, str]]:
+    """What each result column really is, whatever the model called it, and its unit."""
+
+    def spelt(node: exp.Expr) -> exp.Expr:
+        column = table.columns.get(node.name.lower())
+        return exp.var(column.name if column else "rowid") if isinstance(node, exp.Column) else node
+
+    for each in (each.unalias() for each in select.expressions):
+        if each.is_star:
+            yield from ((column.name, column.unit) for column in table.columns.values())
+            continue
+        units = {column.unit for node in each.find_all(exp.Column) if (column := table.columns.get(node.name.lower()))}
+        unit = "" if len(units) != 1 or each.find(exp.Mul, exp.Div, exp.Count) else units.pop()
+        yield each.transform(spelt).sql("sqlite", comments=False), unit
+
+
+def _without_aliases(select: exp.Select, table: Loaded) -> exp.Expr:
     """The same query with no name of the model's own, since readers and the reviewer see it."""
     aliases = {each.alias.lower(): each.unalias() for each in select.expressions if each.alias}
-    real = {name.lower() for name in table.columns}
 
-    def plain(node: exp.Expression) -> exp.Expression:
+    def plain(node: exp.Expr) -> exp.Expr:
         if isinstance(node, exp.Alias) and node.parent and node.parent.parent is None:
             return node.unalias()
         is_alias = isinstance(node, exp.Column) and not node.table and node.name.lower() in aliases
-        if is_alias and (node.name.lower() not in real or isinstance(node.parent, exp.Ordered)):
+        if is_alias and (node.name.lower() not in table.columns or isinstance(node.parent, exp.Ordered)):
             return aliases[node.name.lower()].copy()
         return node
 
     return select.transform(plain)
 
 
-def _lines(names: list[str], rows: list[tuple[object, ...]]) -> str:
-    def shown(value: object) -> str:
-        return f"{value:.15g}" if isinstance(value, float) else " ".join(str(value).split())
+def _lines(headings: list[tuple[str, str]], rows: list[tuple[object, ...]]) -> str:
+    return "\n".join(
+        "; ".join(f"{name}: {_shown(value, unit)}" for (name, unit), value in zip(headings, row, strict=True))
+        for row in rows
+    )
 
-    cells = ((f"{name}: {shown(v)}" for name, v in zip(names, row, strict=True) if v is not None) for row in rows)
-    return "\n".join(map("; ".join, cells))
+
+def _shown(value: object, unit: str) -> str:
+    if isinstance(value, float):
+        return f"{value:.15g}{unit if unit == '%' else f' {unit}'}".rstrip()
+    return "(empty)" if value is None else " ".join(str(value).split())

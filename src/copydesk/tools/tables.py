@@ -4,15 +4,17 @@ import re
 import sqlite3
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import PurePosixPath
+from typing import Any
 
 from copydesk.sources.library import Library
 from copydesk.sources.tables import Table, read_tables
 
 _BLANK = {"", "-", "–", "—", "n/a", "#n/a", "na", "null"}
 _UNIT = re.compile(r"[$€£¥₫%]|(?<=[\d ])(?:đ|VN[DĐ]|USD|EUR)$|^(?:VND|USD|EUR)(?= )")
+_TOTAL = re.compile(r"(?i)(?:(?:grand |sub-?)?totals?|tổng(?: cộng)?|cộng):?")  # such a row would be summed twice
 # By decimal mark. A leading zero or a sixteenth digit makes a code, which stays text.
 _NOTATIONS = {
     mark: re.compile(
@@ -23,11 +25,23 @@ _NOTATIONS = {
 
 
 @dataclass(frozen=True)
+class Column:
+    name: str
+    sample: str
+    is_numeric: bool = False
+    unit: str = ""
+    odd_cell: str = ""  # of a text column: one that is not a number
+    looks_numeric: bool = False
+
+    def __str__(self) -> str:
+        return f"{quoted(self.name)} {'REAL' if self.is_numeric else 'TEXT'}"  # REAL, so that 3 / 4 is not 0
+
+
+@dataclass(frozen=True)
 class Loaded:
     file: str
     title: str
-    columns: list[str]
-    texts: dict[str, str]  # each column that is not numeric, in lower case, with a cell that made it so
+    columns: dict[str, Column]  # by the name in lower case
     description: str
 
 
@@ -51,31 +65,33 @@ def quoted(name: str) -> str:
 
 
 def _load(db: sqlite3.Connection, name: str, file: str, table: Table, exact: bool) -> Loaded:
-    cells = list(zip(*(row.cells for row in table.rows), strict=True))
-    figures = [{cell: _bare(cell) for cell in column if cell.lower() not in _BLANK} for column in cells]
+    rows = [row.cells for row in table.rows if not _TOTAL.fullmatch(next(filter(None, row.cells)))]
+    rows = rows or [row.cells for row in table.rows]
+    cells = list(zip(*rows, strict=True))
+    figures = [{cell: _bare(cell) for cell in dict.fromkeys(each) if cell.lower() not in _BLANK} for each in cells]
     fits = [[m for m, form in _NOTATIONS.items() if all(map(form.fullmatch, each.values()))] for each in figures]
     certain = {marks[0] for marks in fits if len(marks) == 1}
-    columns: list[str] = []
-    texts, values, lines = {}, [], []
-    for header, column, bare, marks in zip(table.header, cells, figures, fits, strict=True):
+    columns: dict[str, Column] = {}
+    values: list[list[Any]] = []
+    for header, written, bare, marks in zip(table.header, cells, figures, fits, strict=True):
+        column = Column(_unique(header or f"column {len(columns) + 1}", columns), _sample(written))
         units = {unit for cell in bare for unit in _UNIT.findall(cell)} if marks else set()
-        mark = _decimal_mark(bare.values(), marks, certain, units, exact) if bare and len(units) < 2 else None
-        unit = "".join(f" ({unit})" for unit in units if mark and unit not in header)
-        columns.append(_unique((header or f"column {len(columns) + 1}") + unit, columns))
-        if mark:
-            group = "," if mark == "." else "."
-            numbers = {cell: float(re.sub(f"[{group} ]", "", text).replace(",", ".")) for cell, text in bare.items()}
-            values.append([numbers.get(cell) for cell in column])
+        if bare and len(units) < 2 and (mark := _decimal_mark(bare.values(), marks, certain, units, exact)):
+            plain = str.maketrans({" ": "", ",": "", ".": ""} | {mark: "."})
+            numbers = {cell: float(text.translate(plain)) for cell, text in bare.items()}
+            values.append([numbers.get(cell) for cell in written])
+            column = replace(column, is_numeric=True, unit="".join(units))
         else:
-            values.append([cell or None for cell in column])
-            odd = (cell for cell, text in bare.items() if not _NOTATIONS["."].fullmatch(text))
-            texts[columns[-1].lower()] = next(odd, column[0])[:40]
-        lines.append(f"{quoted(columns[-1])} REAL" if mark else f"{quoted(columns[-1])} TEXT")
-    db.execute(f"CREATE TABLE {quoted(name)} ({', '.join(lines)})")
+            values.append([cell or None for cell in written])
+            odd = [cell for cell, text in bare.items() if not any(form.fullmatch(text) for form in _NOTATIONS.values())]
+            column = replace(column, odd_cell=(odd or written)[0][:40], looks_numeric=2 * len(odd) <= len(bare))
+        columns[column.name.lower()] = column
+    db.execute(f"CREATE TABLE {quoted(name)} ({', '.join(map(str, columns.values()))})")
     db.executemany(f"INSERT INTO {quoted(name)} VALUES ({', '.join('?' * len(columns))})", zip(*values, strict=True))
     title = " ".join(dict.fromkeys(cell for row in table.above for cell in row.cells if cell))[:300]
-    shown = "".join(f"\n  {line}: {_sample(column)}" for line, column in zip(lines, cells, strict=True))
-    return Loaded(file, title, columns, texts, f"{name} ({len(table.rows)} rows of {file}) {title}{shown}")
+    left_out = ", without its totals" if len(rows) < len(table.rows) else ""
+    shown = "".join(f"\n  {column}: {column.sample}" for column in columns.values())
+    return Loaded(file, title, columns, f"{name} ({len(rows)} rows of {file}{left_out}) {title}{shown}")
 
 
 def _bare(cell: str) -> str:
@@ -89,17 +105,16 @@ def _decimal_mark(
     """None where the column is not numeric, or where nothing tells whether 1.500 is a thousand and a half."""
     if len(marks) < 2:
         return next(iter(marks), None)
-    if exact or not any("." in text or "," in text for text in texts):
-        return "."
-    if len(certain) == 1:
+    has_dots = any("." in text for text in texts)
+    if units & {"₫", "đ", "VND", "VNĐ"}:  # it has no fractions
+        return "," if has_dots else "."
+    if len(certain) == 1 and not exact:
         return next(iter(certain))
-    if not any("." in text for text in texts):
-        return "."
-    return "," if units & {"₫", "đ", "VND", "VNĐ"} else None
+    return "." if exact or not has_dots else None
 
 
 def _sample(column: Sequence[str]) -> str:
-    """All of a few values, so that a query spells them right; else the ends, where a row of totals would show."""
+    """All of a few values, so that a query spells them right; else the first and the last."""
     distinct = [repr(cell[:40]) for cell in dict.fromkeys(column) if cell]
     return ", ".join(distinct if len(distinct) <= 8 else [*distinct[:2], "…", distinct[-1]])
 
