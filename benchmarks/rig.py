@@ -1,0 +1,149 @@
+"""What the timing benchmarks share: a simulated provider, whole processes measured on the wire, and inputs."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT / "tests"))
+
+from fake_provider import Answer, FakeProvider, count_tokens  # noqa: E402
+
+COPYDESK = [str(Path(sys.executable).with_name("copydesk"))]
+STOCK = [sys.executable, str(ROOT / "benchmarks/stock.py")]
+FIRST_TOKEN_SECONDS, TOKENS_A_SECOND = 0.8, 60
+AGENTS = {"writer": {"role": "Writer", "goal": "Write clearly", "backstory": "You write for a living."}}
+SUBJECTS = """revenue profit target cost delay complaints plan branch stores customers survey loyalty supplier beans
+price staff turnover training product launch sales rent delivery margin marketing""".split()  # noqa: SIM905
+PLACES = ["Hà Nội", "Huế", "Đà Nẵng", "Cần Thơ", "Vinh", "Nha Trang", "Đà Lạt", "Hải Phòng"]
+
+
+@dataclass
+class Measured:
+    seconds: float
+    began: float
+    megabytes: float
+    requests: list
+
+    @property
+    def calls(self):
+        return len(self.requests)
+
+    @property
+    def prompt_tokens(self):
+        return sum(request.prompt_tokens for request in self.requests)
+
+    @property
+    def output_tokens(self):
+        return sum(request.completion_tokens for request in self.requests)
+
+    @property
+    def tokens(self):
+        return self.prompt_tokens + self.output_tokens
+
+    @property
+    def start_up(self):
+        return self.requests[0].started - self.began
+
+    @property
+    def span(self):
+        """From the first request to the last reply."""
+        return max(request.ended for request in self.requests) - self.requests[0].started
+
+    @property
+    def round_trips(self):
+        """The longest chain of requests in which each was sent after the one before was answered."""
+        trips, free = 0, 0
+        for request in sorted(self.requests, key=lambda request: request.ended):
+            if request.started >= free:
+                trips, free = trips + 1, request.ended
+        return trips
+
+
+def scratch():
+    """A folder that goes when the benchmark ends."""
+    return Path(tempfile.mkdtemp(dir=_SCRATCH.name))
+
+
+_SCRATCH = tempfile.TemporaryDirectory()
+
+
+def measure(command, respond=None, home=None, statuses=(0,)):
+    """Runs a whole process. `home` is its working folder, and holds its index."""
+    home = home or scratch()
+    with FakeProvider(respond) as provider, tempfile.TemporaryFile() as log:
+        environment = os.environ | {"OPENAI_BASE_URL": provider.url, "OPENAI_API_KEY": "sk-simulated-provider"}
+        environment |= {"MODEL": "openai/gpt-4.1", "CREWAI_STORAGE_DIR": str(home / ".crewai")}
+        environment |= {"COPYDESK_CACHE": str(home / ".cache"), "COPYDESK_DATA": str(home / ".data")}
+        began = time.time()
+        arguments = [str(part) for part in command]
+        process = subprocess.Popen(
+            arguments, cwd=home, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+        )
+        _, status, used = os.wait4(process.pid, 0)
+        seconds = time.time() - began
+        if os.waitstatus_to_exitcode(status) not in statuses:
+            log.seek(0)
+            sys.exit(f"{arguments} failed:\n{log.read().decode()[-3000:]}")
+    return Measured(seconds, began, used.ru_maxrss / 1024, provider.requests)
+
+
+def paced(respond, seconds=None):
+    """Replies after `seconds(request)`, by default a wait for the first token and a time for each."""
+
+    def slowly(received):
+        reply = respond(received)
+        text = json.dumps(reply.fields if isinstance(reply, Answer) else reply, ensure_ascii=False)
+        time.sleep(seconds(received) if seconds else FIRST_TOKEN_SECONDS + count_tokens(text) / TOKENS_A_SECOND)
+        return reply
+
+    return slowly
+
+
+def write_crew(tasks, agents=AGENTS):
+    """Each task is the writer's, and is described as "Do NAME." unless it says otherwise."""
+    folder = scratch()
+    usual = {"agent": "writer", "expected_output": "A clear text."}
+    tasks = {name: {"description": f"Do {name}.", **usual, **keys} for name, keys in tasks.items()}
+    for name, content in {"agents": agents, "tasks": tasks}.items():
+        (folder / f"{name}.yaml").write_text(yaml.safe_dump(content, sort_keys=False), encoding="utf-8")
+    return folder
+
+
+def sentences(rng):
+    while True:
+        first, second, third = rng.sample(SUBJECTS, 3)
+        yield (
+            f"In {rng.choice(PLACES)} the {first} figure {rng.choice(['rose', 'fell'])} to {rng.randint(11, 990)} "
+            f"million in the quarter, which managers put down to {second} and {third}."
+        )
+
+
+def prose(tokens, seed=0):
+    text, source = "", sentences(random.Random(seed))
+    while len(text) < 4 * tokens:
+        text += next(source) + " "
+    return text.strip()
+
+
+def write_documents(files, tokens_each=1300):
+    folder = scratch()
+    for number in range(files):
+        parts = [
+            f"## {SUBJECTS[(number + part) % len(SUBJECTS)].title()}\n\n{prose(tokens_each // 6 - 15, f'{number}.{part}')}"
+            for part in range(6)
+        ]
+        (folder / f"memo-{number}.md").write_text(f"# Memo {number}\n\n" + "\n\n".join(parts), encoding="utf-8")
+    return folder
+
+
+def row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
