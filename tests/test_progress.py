@@ -1,11 +1,13 @@
 """Progress, fed the events that a journal would give it."""
 
 import io
+import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
+from competent import cast, competent
+from fake_provider import Failure
 from sample_report import journal_events
 
 from copydesk.cli.progress import Progress
@@ -57,13 +59,16 @@ def test_verbose_shows_who_received_what(capsys, by_agent):
     assert "write[2]: writer received plan (13 characters)" in capsys.readouterr().err
 
 
-def test_a_resume_neither_repeats_nor_recounts_earlier_work(capsys):
-    events = journal_events()
-    play([*(replace(event, id=0) for event in events[:10]), *events[10:]], earlier=events[:10])
-    err = capsys.readouterr().err
-    assert "plan" not in err
-    assert "write[2] Branches: started" in err
-    assert "3 calls, 3,600 tokens, $0.012" in err
+def test_a_resume_neither_repeats_nor_recounts_earlier_work(provider, cli):
+    provider.respond = cast(reviewer=lambda received: Failure(401, "Incorrect API key provided."))
+    assert "plan: started" in cli("--output", "run", "--concurrency", 1).err
+    provider.respond = competent
+    result = cli("resume", "run", "--json")
+    spent = json.loads(result.out)["usage"]
+    assert "plan" not in result.err
+    assert "write[1] Results: review 1: approved" in result.err
+    total = f"{spent['calls']} calls, {spent['prompt_tokens'] + spent['completion_tokens']:,} tokens"
+    assert total in result.err.splitlines()[-1]
 
 
 def test_one_unpriced_call_makes_the_cost_unknown(capsys):
@@ -114,7 +119,7 @@ def test_a_console_that_lacks_a_letter_does_not_end_the_program(monkeypatch):
 
 def test_no_table_is_drawn_over_the_embedded_models_download_bar(terminal):
     screen, (setup, start, call, *_) = terminal(), journal_events()
-    setup.data["spec"]["agents"]["writer"]["llm"] = "embedded"
+    setup.data["spec"]["agents"]["writer"]["llm"] = call.data["model"] = "embedded"
     with Progress(False) as progress:
         progress(setup)
         progress(start)

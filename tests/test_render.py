@@ -118,7 +118,7 @@ def test_with_no_sections_it_says_only_that_and_names_unreadable_files():
     assert "lease.pdf" in to_markdown(report.model_copy(update={"unreadable_files": {"lease.pdf": "is a scan"}}))
 
 
-@pytest.mark.parametrize("cause", [{"partial": True, "removed": []}, {}])
+@pytest.mark.parametrize("cause", [{"partial": True, "removed": []}, {"digest": True, "removed": []}, {}])
 def test_an_empty_report_blames_the_documents_only_when_they_are_the_cause(cause):
     assert "don't cover" not in to_markdown(full_report(sections=[], **cause))
 

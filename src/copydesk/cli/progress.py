@@ -106,14 +106,14 @@ class Progress:
                 self._tell(event, self._working.get(name) or Working(name, ""))
             if event.kind == "done":
                 self._working.pop(name, None)
-            if event.kind == "call" and event.id:
+            if event.kind == "call" and event.id and data["model"] == EMBEDDED:
                 self._may_download = False
             self._show()
 
     def _count(self, event: Event) -> None:
         if event.kind == "setup":
             self._spec = event.data["spec"]
-            self._may_download = all(agent.get("llm") == EMBEDDED for agent in self._spec["agents"].values())
+            self._may_download = any(agent.get("llm") == EMBEDDED for agent in self._spec["agents"].values())
         elif event.kind == "done":
             self._finished.add(event.step)
         elif event.kind == "call":
@@ -160,7 +160,7 @@ class Progress:
     def _show(self) -> None:
         """Until the embedded model has answered once, the terminal is left to the bar of its download."""
         if self._animated and self._working and not (self._live or self._may_download) and self._held is None:
-            self._live = Live(console=self._console, get_renderable=self._table, transient=True, redirect_stdout=False)
+            self._live = Live(console=self._console, get_renderable=self._table, transient=True)
             self._live.start(refresh=True)
 
     def _hide(self) -> None:
