@@ -21,6 +21,10 @@ class ProviderError(CopydeskError):
     """A model's provider refused, or kept failing."""
 
 
+class ProviderUnusable(ProviderError):
+    """No request can succeed: a rejected key, an empty account or an unknown model."""
+
+
 class TaskFailed(CopydeskError):
     """A model did not do its task within the task's bounds."""
 

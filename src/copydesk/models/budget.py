@@ -123,12 +123,12 @@ class Budget:
 
     @contextmanager
     def _from_purse(self, hold: Hold) -> Iterator[None]:
-        while self._purse and not self._purse.reserve(hold.amount.cost):
+        while self._purse is not None and not self._purse.reserve(hold.amount.cost):
             self._clock.sleep(0.05)
         try:
             yield
         finally:
-            if self._purse:
+            if self._purse is not None:
                 self._purse.settle(hold.amount.cost, hold.spent.cost)
 
     def _refusal(self, account: Account, prices: Prices, prompt: int, output: int) -> LimitReached:

@@ -16,13 +16,12 @@ Kind = Literal[
     "overflow",
     "throttled",
     "down",
+    "unreachable",
     "stalled",
     "garbled",
 ]
 
-NO_CREDIT = (
-    r"insufficient[_ ](quota|balance|credits|funds)|credit[_ ]balance|spend[_ ]limit|billing_hard_limit|quota\S*PerDay"
-)
+NO_CREDIT = r"insufficient[_ ](quota|balance|credits|funds)|credit[_ ]balance|spend[_ ]limit|billing_hard_limit|sPerDay"
 BAD_KEY = r"api[_ ]key[_ ](not valid|invalid|expired)|(invalid|incorrect)[_ ](x-)?api[_ -]key"
 NO_MODEL = r"model_not_found|model\b.{0,80}(not exist|not found)|(invalid|unknown|not a valid) model|Provider NOT"
 OVERFLOW = r"context[_ ](length|window|size)|prompt is too long|exceeds the maximum number of tokens"
@@ -70,8 +69,11 @@ def classify(error: Exception, model: ModelInfo) -> Fault:
         return Fault("refused", f"The content filter of {name} refused the request{said}", "Try another model.")
     if 400 <= status < 500 and status not in (408, 409):
         return Fault("invalid", f"{name} refused the request{said}")
-    what = "cannot be reached" if mentions("connect") else f"failed with status {status}"
-    return Fault("down", f"{name} {what}{said}", "Check the connection and the base URL, or try again later.", wait)
+    if mentions("connect") and not headers:
+        return Fault(
+            "unreachable", f"{name} cannot be reached{said}", "Check the network, the base URL and the server."
+        )
+    return Fault("down", f"{name} failed with status {status}{said}", "Try again later, or add a fallback.", wait)
 
 
 def without_keys(text: str, model: ModelInfo) -> str:

@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from copydesk.errors import ConfigError, CopydeskError, ProviderError
+from copydesk.errors import ConfigError, CopydeskError, ProviderError, ProviderUnusable
 from copydesk.models.asking import ask
 from copydesk.models.budget import Budget, Purse
 from copydesk.models.catalog import DEFAULT_LIMITS, describe, models_in, with_fallbacks
@@ -35,6 +35,7 @@ __all__ = ["Gateway", "Purse", "ping", "preflight", "warm_up"]
 T = TypeVar("T")
 
 ASSUMED_WINDOW = 32_768
+TRIES_BEFORE_FALLBACK = 2
 SECONDS_SET_ASIDE = 60  # a model that kept failing is passed over for this long, if it has a fallback
 SUMMARISE = "Summarise this record of work on a task. Keep every finding, figure and id, and copy quotes exactly."
 
@@ -43,7 +44,7 @@ class Gateway:
     def __init__(
         self, spec: Spec, journal: Journal, earlier: Journal | None = None, purse: Purse | None = None
     ) -> None:
-        if purse:
+        if purse is not None:
             _require_prices(spec)
         self._spec = spec
         self._journal = journal
@@ -110,15 +111,17 @@ class Gateway:
                     self._note("", f"Used the fallback '{name}'. {faults[-1].problem}", f"{request.model}>{name}")
                 line = self._line(name)
                 restored = replace(request, messages=[self._restored(m, request.step, name) for m in request.messages])
+                send = partial(line.send, key=key, most_tries=None if last else TRIES_BEFORE_FALLBACK)
                 try:
-                    return self._window.send(restored, line.model, partial(line.send, key=key, patient=last))
+                    return self._window.send(restored, line.model, send)
                 except Fault as caught:
                     fault = caught
                 if fault.kind not in ("refused", "invalid"):
                     seconds = math.inf if fault.kind == "dead" else max(SECONDS_SET_ASIDE, fault.wait or 0)
                     self._failing[name] = (fault, time.monotonic() + seconds)
             faults.append(fault)
-        raise ProviderError("\n".join(map(str, faults)))
+        error = ProviderUnusable if all(fault.kind == "dead" for fault in faults) else ProviderError
+        raise error("\n".join(map(str, faults)))
 
     def _restored(self, message: Message, step: str, model: str) -> Message:
         """CrewAI keeps only a tool call's id, name and arguments, but a model that reasons needs the rest back."""
@@ -136,7 +139,7 @@ class Gateway:
             {"role": "user", "content": clipped(text, self.room(model) - 100)},
         ]
         summary = Request(f"{request.step}/summary", request.task, request.agent, model, messages)
-        return self._replay.send(summary, f"summary:{digest_of(summary)}").text
+        return self._replay.send(summary, f"summary:{digest_of(summary)}").text.strip() or text
 
     def _note(self, step: str, text: str, about: str = "") -> None:
         if self._journal.recall(key := f"note:{step}:{about or text}") is None:
@@ -178,7 +181,7 @@ def ping(spec: Spec) -> dict[str, str | None]:
             request = Request("ping", "ping", "", name, [{"role": "user", "content": "Say OK."}], max_tokens=16)
             try:
                 _require_key(spec, name)
-                Gateway(spec, journal)._line(name).send(request, f"ping:{name}", patient=False)
+                Gateway(spec, journal)._line(name).send(request, f"ping:{name}", most_tries=1)
                 problems[name] = None
             except (Fault, CopydeskError) as error:
                 problems[name] = str(error)

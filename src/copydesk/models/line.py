@@ -19,8 +19,8 @@ from copydesk.models.shapes import compact
 from copydesk.runs.journal import Journal
 from copydesk.spec.model import EMBEDDED
 
-TRIES: dict[Kind, int] = {"throttled": 20, "down": 8, "stalled": 3, "garbled": 3}
-TRIES_BEFORE_FALLBACK = 2
+TRIES: dict[Kind, int] = {"throttled": 20, "down": 8, "unreachable": 8, "stalled": 3, "garbled": 3}
+TRIES_IF_NEVER_REACHED = 4  # the address is more likely wrong than the network
 FIRST_WAIT, LONGEST_WAIT = 0.5, 20.0
 
 
@@ -44,8 +44,8 @@ class Line:
         self._pace = pace_of(address, model.model)
         self._surplus = 0  # the most by which the provider's count of a prompt has passed our estimate
 
-    def send(self, request: Request, key: str, patient: bool) -> Completion:
-        """Raises the last Fault when it gives up, which it does early unless `patient`."""
+    def send(self, request: Request, key: str, most_tries: int | None = None) -> Completion:
+        """Raises the last Fault when it gives up. With `most_tries` it also sits out no long wait."""
         failures: Counter[Kind] = Counter()
         while True:
             successes = self._pace.successes
@@ -60,16 +60,16 @@ class Line:
             if fault.kind == "throttled" and self._pace.successes > successes:
                 failures["throttled"] = 0  # others are getting through, so its turn will come
             failures[fault.kind] += 1
-            self._back_off(fault, failures[fault.kind], request.step, patient)
+            self._back_off(fault, failures[fault.kind], request.step, most_tries)
 
-    def _back_off(self, fault: Fault, tries: int, step: str, patient: bool) -> None:
+    def _back_off(self, fault: Fault, tries: int, step: str, most_tries: int | None) -> None:
         backoff = min(FIRST_WAIT * 2 ** (tries - 1), LONGEST_WAIT) * random.uniform(0.5, 1)
         seconds = backoff if fault.wait is None else fault.wait + random.uniform(0, min(fault.wait / 10, 1))
         if fault.kind == "throttled":
             self._pace.slow_down(seconds if fault.wait is None else fault.wait)
-        if tries >= TRIES.get(fault.kind, 1) or (
-            not patient and (tries >= TRIES_BEFORE_FALLBACK or seconds > LONGEST_WAIT)
-        ):
+        if fault.kind == "unreachable" and not self._pace.successes:
+            most_tries = most_tries or TRIES_IF_NEVER_REACHED
+        if tries >= TRIES.get(fault.kind, 1) or (most_tries and (tries >= most_tries or seconds > LONGEST_WAIT)):
             tried = f" Tried {tries} times." if tries > 1 and fault.kind in TRIES else ""
             raise Fault(fault.kind, fault.problem + tried, fault.fix, fault.wait)
         self._shared.clock.check(seconds)

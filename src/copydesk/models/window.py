@@ -35,12 +35,12 @@ class Window:
     def __init__(self, summarise: Summarise, note: Callable[[str, str], None]) -> None:
         self._summarise = summarise
         self._note = note
-        self._learnt: dict[str, int] = {}  # by model: the room that is left after its provider refused more
+        self._learnt: dict[str, int] = {}  # by step: the room to keep to, after the provider refused more
 
     def send(self, request: Request, model: ModelInfo, send: Callable[[Request], Completion]) -> Completion:
         output = model.output_limit(request.max_tokens)
         for last_try in (False, False, True):
-            rooms = [self._learnt.get(model.name), model.context_window and model.context_window - output]
+            rooms = [self._learnt.get(request.step), model.context_window and model.context_window - output]
             fitted = self._fit(request, model, min(filter(None, rooms), default=0))
             try:
                 return send(fitted)
@@ -52,7 +52,7 @@ class Window:
             if len(_turns(fitted.messages)) > 1:
                 task = size(_turns(request.messages)[0], request.tools, request.schema)
                 history = size(fitted.messages, request.tools, request.schema) - task
-                self._learnt[model.name] = task + max(history // 2, SMALLEST_ROOM)
+                self._learnt[request.step] = task + max(history // 2, SMALLEST_ROOM)
             else:  # there is nothing to summarise, but the room kept for the reply counts too
                 output = max(output // 2, 1)
                 request = replace(request, max_tokens=output)
