@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Any, Literal, TypeVar
 
@@ -13,6 +14,7 @@ from copydesk.crew.turn import Output
 from copydesk.engine.step import Step
 from copydesk.report.briefing import one_line, report_language, words_wanted
 from copydesk.report.material import Brief, Evidence, Exhibit
+from copydesk.report.numerals import figures_in
 from copydesk.report.question import Part, parts_of
 from copydesk.report.retrieval import search
 from copydesk.report.shortlist import CLOSE, Line, conflicts, shortlist
@@ -80,13 +82,14 @@ def write(step: Step, brief: Brief | None, evidence: Evidence) -> list[Exhibit]:
         return _in_reading_order(evidence.exhibits)
     lines = [e if isinstance(e, Line) else Line(e.id, e.passage, e.quote, 1) for e in evidence.exhibits]
     lines = list({line.quote.text: line for line in sorted(lines, key=lambda line: -line.score)}.values())
-    parts = parts_of(step.run.spec.question)
+    parts = parts_of(step.run.spec.question) or parts_of(step.task.description)
     opening: list[Exhibit] = []
     for number in sorted({line.part for line in lines}):
         best, *rest = [line for line in lines if line.part == number]
-        close = [line for line in rest if line.score >= CLOSE * best.score][:3]
-        question = parts[number].text if number < len(parts) else step.run.spec.question
-        chosen = [best, *_choose(step.part(f"part {number + 1}"), question, close, 1)]
+        part = parts[min(number, len(parts) - 1)]
+        close = [line for line in rest if line.score >= CLOSE * best.score][:MOST_OFFERED]
+        is_overview = not any(part.keywords for part in parts)
+        chosen = [best, *_choose(step.part(f"part {number + 1}"), part.text, close, 3 if is_overview else 1)]
         opening += _in_reading_order(chosen) if chosen[-1].passage == best.passage else chosen
     return opening
 
@@ -143,7 +146,7 @@ def _under_headings(lines: list[Line], most: int) -> list[tuple[str, list[Line]]
             min(map(_place, group)),
         )
     )
-    names = [(_shared_headings(group) or [_name(group)])[-1] for group in groups]
+    names = [[_name(group), *filter(_names_a_subject, _shared_headings(group))][-1] for group in groups]
     return [
         (name if names.count(name) == 1 else f"{name} ({group[0].passage.file})", group)
         for name, group in zip(names, groups, strict=True)
@@ -152,7 +155,12 @@ def _under_headings(lines: list[Line], most: int) -> list[tuple[str, list[Line]]
 
 def _shared_headings(lines: list[Line]) -> list[str]:
     levels = zip(*(line.passage.heading.split(" › ") for line in lines), strict=False)
-    return [level[0] for level in levels if level[0] and len(set(level)) == 1]
+    return [level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)]
+
+
+def _names_a_subject(heading: str) -> bool:
+    """A date or a number alone does not."""
+    return sum(map(str.isalpha, heading)) > sum(sum(map(str.isalpha, f.text)) for f in figures_in(heading))
 
 
 def _name(lines: list[Line]) -> str:

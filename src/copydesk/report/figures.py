@@ -98,7 +98,7 @@ def _rounds(reading: Reading, values: list[Decimal], before: str) -> bool:
 def _implied(stated: list[Figure]) -> tuple[list[Decimal], list[Decimal]]:
     """What follows from figures that the sentence itself gives: plain numbers, and percentages."""
     years = [Decimal(figure.text) for figure in stated if figure.is_year]
-    plain, shares = [a - b for a, b in permutations(years, 2)], []
+    plain, shares = [a - b for a, b in permutations(years, 2)], list[Decimal]()
     amounts = [[r for r in figure.readings if r.kind == "number"] for figure in stated if not figure.is_year]
     for a, b in chain.from_iterable(product(*pair) for pair in permutations(amounts, 2)):
         if (a.scale == PERCENT) == (b.scale == PERCENT):

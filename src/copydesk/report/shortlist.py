@@ -46,6 +46,7 @@ def shortlist(parts: Sequence[Part], passages: Sequence[Passage], language: str)
     """The lines worth quoting, best first and without repeats, and the parts that no passage covers."""
     lines = [Line("", passage, quote) for passage in passages for quote in _quotable(passage)]
     weights = _weights(parts, passages)
+    firsts = {passage.file: passage for passage in reversed(passages)}.values()
     scored: list[Line] = []
     uncovered = []
     for number, part in enumerate(parts):
@@ -65,6 +66,8 @@ def shortlist(parts: Sequence[Part], passages: Sequence[Passage], language: str)
         share = OTHER_PARTS * sum(own.values()) / (sum(weights.values()) or 1)
         mixed = {term: value * share for term, value in weights.items()} | own
         scores = {line: _score(line, part, mixed, language) for line in candidates}
+        if not weights:  # with no keyword to go by, a document's opening says most
+            scores = {line: score * (1.2 if line.passage in firsts else 1) for line, score in scores.items()}
         leader = max(scores, key=scores.__getitem__)
         # Lines that match only what the best line lacks are about something else.
         subject = {term: value for term, value in own.items() if term in _held(leader.passage)}
@@ -94,11 +97,11 @@ def _weights(parts: Sequence[Part], passages: Sequence[Passage]) -> dict[str, fl
 
 
 def conflicts(exhibits: Sequence[Exhibit]) -> list[list[str]]:
-    """Lines of different files that name the same thing and period in much the same words, with another amount."""
+    """Lines of different files that name the same thing and period in the same words, with another amount."""
     found = []
     for a, b in combinations(exhibits, 2):
         first, second = a.quote.text, b.quote.text
-        if a.passage.file != b.passage.file and min(_overlap(first, second), _overlap(second, first)) >= 0.8:
+        if a.passage.file != b.passage.file and _gist(first) == _gist(second) and not _denies(f"{first} {second}"):
             (names, periods, amounts), other = _facts(first), _facts(second)
             if names and periods and (names, periods) == other[:2] and amounts - other[2] and other[2] - amounts:
                 found.append([a.id, b.id])
@@ -145,7 +148,7 @@ def _score(line: Line, part: Part, weights: dict[str, float], language: str) -> 
     credits = ((1, own), (IN_HEADING, title), (IN_PASSAGE, _words(passage.text)))
     match = sum(value * next((c for c, held in credits if term in held), 0) for term, value in weights.items())
     factors = [
-        (1.3, part.is_answered_like(text)),
+        (1.5 if part.kind == "cause" else 1.3, part.is_answered_like(text)),
         (1.15, part.is_answered_like(passage.heading)),
         (1.08, re.search(r"\d", text)),
         (1.08, not passage.text[passage.body : line.quote.start].strip()),
@@ -166,22 +169,21 @@ def _score(line: Line, part: Part, weights: dict[str, float], language: str) -> 
 
 def _repeats(first: str, second: str) -> bool:
     """Much the same words, and no name or figure that the second lacks."""
-    if _overlap(first, second) < 0.7:
+    if len(_gist(first) & _gist(second)) <= 0.7 * len(_gist(first)) or _denies(first) != _denies(second):
         return first == second
     return all(new <= old for new, old in zip(_facts(first), _facts(second), strict=True))
 
 
-def _overlap(first: str, second: str) -> float:
-    """The share of the first's words that the second has too."""
-    return len(_gist(first) & _gist(second)) / (len(_gist(first)) or 1)
+def _denies(text: str) -> bool:
+    return bool(re.search(r"(?i)\b(?:not?|never|cannot|không|chưa)\b|n['’]t\b", text))
 
 
 @lru_cache(maxsize=4096)
-def _facts(text: str) -> tuple[set[str], set[object], set[object]]:
+def _facts(text: str) -> tuple[set[object], ...]:
     """The names, the periods and the amounts."""
     figures = [figure for figure in figures_in(text, _language(text)) if figure.certain and figure.readings]
     periods = [f for f in figures if f.is_year or f.readings[0].kind != "number"]
-    names = {word for word in re.findall(r"(?<=[^.] )[^\W\d]+", text) if word.istitle()}
+    names: set[object] = {word for word in re.findall(r"(?<=[^.] )[^\W\d]+", text) if word.istitle()}
     return names, {f.readings[0] for f in periods}, {f.readings[0].value for f in figures if f not in periods}
 
 
