@@ -13,7 +13,9 @@ PASSAGE_SIZE = 1000
 LONGEST = 1500  # a paragraph or a row up to this size stays whole
 LONGEST_HEADING = 200
 RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2060\ufeff\ud800-\udfff]")
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2060\ufeff\ud800-\udfff]"
+)
 _LABEL = re.compile(r"\w+(?: \w+){0,2}: ")
 _NO_SPACE_AFTER = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff01-\uff5e]$|\w-$")
 _COUNTED = re.compile(r"(.*)\b(line|row|page|paragraph) (\d+)")
@@ -28,9 +30,9 @@ class Block(NamedTuple):
 
 def clean(text: str) -> str:
     """One line of NFC text, without control characters."""
-    if not text.isprintable():
-        text = _INVISIBLE.sub("", text)
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+    if not text.isprintable() or "  " in text:
+        text = " ".join(_INVISIBLE.sub("", text).split())
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def unwrap(lines: Sequence[tuple[str, str]], width: int = 0) -> Iterator[Block]:

@@ -154,7 +154,7 @@ def _add(writer: tantivy.IndexWriter, name: str, path: Path, stamp: str) -> Entr
             document.add_text("file", name)
             document.add_text("terms", " ".join(found))
             document.add_unsigned("order", order)
-            document.add_bytes("passage", json.dumps(vars(passage), ensure_ascii=False).encode())
+            document.add_bytes("passage", json.dumps(vars(passage)).encode())
             writer.add_document(document)
             entry.length += len(found)
             entry.opening = entry.opening or passage.text[passage.body :][:120].strip().partition("\n")[0]
@@ -172,7 +172,11 @@ def _terms(passage: Passage) -> list[str]:
 
 
 def _stamp(path: Path) -> str:
-    status = path.stat()  # the change time catches a copy that kept the size and the modification time
+    """The change time catches a copy that kept the size and the modification time."""
+    try:
+        status = path.stat()
+    except OSError:
+        return "gone"  # reading it will give the cause
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
@@ -180,7 +184,7 @@ def _stamp(path: Path) -> str:
 def _version() -> str:
     """An index is valid only for the code that read and analysed its files."""
     code = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    return _digest(code + tantivy.__version__.encode())
+    return _digest(code)
 
 
 def _digest(data: bytes) -> str:

@@ -23,7 +23,8 @@ class Library:
             problem = "is a file, not a folder" if self.folder.exists() else "does not exist"
             raise ConfigError(f"The documents folder {folder} {problem}. Name a folder of documents with --knowledge.")
         self.unreadable: dict[str, str] = {}
-        self._index = Index(self.folder, dict(self._walk(self.folder)))
+        self._paths = dict(self._walk(self.folder))
+        self._index = Index(self.folder, self._paths)
         entries = self._index.entries
         self.files = sorted(name for name, entry in entries.items() if not entry.fault)
         faults = self.unreadable | {name: entry.fault for name, entry in entries.items() if entry.fault}
@@ -42,18 +43,17 @@ class Library:
 
     def passages(self, file: str) -> list[Passage]:
         """One of `files`, in order. Any other name raises ConfigError."""
-        name = unicodedata.normalize("NFC", file).removeprefix("./")
-        if name in self.unreadable:
-            raise ConfigError(f"{name} {self.unreadable[name]}.")
-        if name not in self._index.entries:
-            raise ConfigError(f"{file!r} is not one of the documents. Name one such as {self.files[0]!r}.")
-        return self._index.passages(name)
+        return self._index.passages(self._known(file))
+
+    def path(self, file: str) -> Path:
+        """Where one of `files` is on disk. Any other name raises ConfigError."""
+        return self._paths[self._known(file)]
 
     def outline(self, max_characters: int = 4000) -> str:
         """A line for each file. In a large folder the lines get shorter, and then the last files are left out."""
         room = max_characters - len(f"({len(self.files)} more files not listed)")
         share = max(room // len(self.files) - 1, 80)
-        lines = []
+        lines: list[str] = []
         for name in self.files:
             entry = self._index.entries[name]
             line = f"{name}: {'; '.join(entry.headings) or entry.opening}"
@@ -65,6 +65,14 @@ class Library:
                 break
             lines.append(line)
         return "\n".join(lines)[:max_characters]
+
+    def _known(self, file: str) -> str:
+        name = unicodedata.normalize("NFC", file).removeprefix("./")
+        if name in self.unreadable:
+            raise ConfigError(f"{name} {self.unreadable[name]}.")
+        if name not in self._index.entries:
+            raise ConfigError(f"{file!r} is not one of the documents. Name one such as {self.files[0]!r}.")
+        return name
 
     def _walk(self, folder: Path) -> Iterator[tuple[str, Path]]:
         try:

@@ -6,7 +6,7 @@ BULLET = re.compile(r"\s*(?:[-*+–]\s+|[•◦▪▫■●‣·\uf0b7\uf0a7]\s*
 _STOP = re.compile(
     r"""(?<![.!?…])(?P<mark>[.!?…]+)["'”’»)\]]*(?:\[\d{1,3}\])*(?=\s+["'“‘«(\[¿¡]*(?P<next>\S))"""
     r"""|[。！？।؟۔።။។]+["”’」』）]*"""
-    rf"|\n[^\S\n]*(?=\n)|\n(?=[^\S\n]{{0,12}}(?:[-*+•◦▪●]|\d{{1,2}}[.)])[^\S\n])"
+    r"|\n[^\S\n]*(?=\n)|\n(?=[^\S\n]{0,12}(?:[-*+•◦▪●]|\d{1,2}[.)])[^\S\n])"
 )
 _LAST_WORD = re.compile(r"[\w.]*$")
 # A name or an example follows these, so they never end a sentence.

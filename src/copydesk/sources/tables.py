@@ -1,18 +1,17 @@
 """Tables as spreadsheets save them: any separator, a title above the header, merged cells, empty rows."""
 
 import csv
-import datetime
 import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import accumulate, islice, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from copydesk.sources.blocks import LONGEST, Block, pieces
-from copydesk.sources.text import Unreadable, guarded, normalise, read_text
+from copydesk.sources.text import Unreadable, guarded, read_text
 
 _FIGURE = re.compile(r"[-+(]?[$€£¥₫]?\s?\d[\d.,\s/:-]*[%$€₫đ)]?")
 _AMOUNT = re.compile(r"[-$€£]?\d+(?:[.,]\d{3})*[.,]\d{1,3}%?")
@@ -39,7 +38,10 @@ def read_tables(path: Path) -> list[Table]:
     """The tables of a CSV, TSV or XLSX file, in order. Raises Unreadable."""
     with guarded(path):
         if path.suffix.lower() in (".xlsx", ".xlsm"):
-            return list(_workbook(path))
+            from copydesk.sources.workbook import sheets
+
+            grids = [(name, [Row(*row) for row in grid.items()]) for name, grid in sheets(path)]
+            return [make_table(name, rows) for name, grid in grids for rows in _stacked(grid)]
         return [make_table(path.stem, _csv_rows(read_text(path)))]
 
 
@@ -53,11 +55,12 @@ def make_table(name: str, grid: Iterable[Row], has_header: bool = False) -> Tabl
     used = sorted({column for row in rows[at:] for column, cell in enumerate(row.cells) if cell})
     top, *body = (Row(n, [cells[c] if c < len(cells) else "" for c in used]) for n, cells in rows[at:])
     header = top.cells
-    is_grouped = any(left and left == right for left, right in zip(header, header[1:], strict=False))
-    if (
-        is_grouped and len(body) > 1 and is_names(body[0].cells) and not is_names(body[1].cells)
-    ):  # "Revenue" over "Q3", "Q4"
-        header = [" ".join(dict.fromkeys(pair)).strip() for pair in zip(header, body.pop(0).cells, strict=True)]
+    if len(body) > 1 and _is_subheader(header, body[0].cells, body[1].cells):
+        groups: Iterator[str] = accumulate(
+            header, lambda left, name: name or left
+        )  # a CSV has a merged cell's text only once
+        pairs = zip(groups, body.pop(0).cells, strict=True)
+        header = [group if name in (group, "-") else f"{group} {name}" for group, name in pairs]
     return Table(name, [" ".join(cell.split()) for cell in header], body, rows[:at], top.number)
 
 
@@ -102,18 +105,39 @@ def is_names(cells: list[str]) -> bool:
     return not any(_FIGURE.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in cells)
 
 
+def _is_subheader(header: list[str], cells: list[str], below: list[str]) -> bool:
+    """Whether a row finishes the header: "Q3" and "Q4" under "Revenue", or units."""
+    if not is_names(cells) or is_names(below):
+        return False
+    if any(
+        left and right in (left, "") and cell for (left, right), cell in zip(pairwise(header), cells[1:], strict=True)
+    ):
+        return cells[0] in ("", header[0]) or header[0] in ("", header[1])
+    return not cells[0] and all(_FIGURE.fullmatch(under) for cell, under in zip(cells, below, strict=True) if cell)
+
+
 def _header_index(rows: list[Row]) -> int:
     """The first row about as wide as the table. Titles and notes are narrower, or stand apart."""
     widths = [len(set(row.cells) - {""}) for row in rows[:30]]
-    widest = max(widths)
-    if widest == 1:
-        return next((i for i in range(1, min(len(rows) - 1, 4)) if _stands_apart(rows, i)), 0)
+    if max(widths) == 1:
+        return _lone_header_index(rows)
+    widest = sorted(widths)[-2:][0]  # but for one, which may be a stray
     first = next(i for i, width in enumerate(widths) if width > 1)
     for index in range(first, len(widths)):
         filled = sum(map(bool, rows[index].cells))
         if widths[index] > 1 and filled > widest / 2 and not (filled < widest and _stands_apart(rows, index + 1)):
             return index if is_names(rows[index].cells) else first
     return first
+
+
+def _lone_header_index(rows: list[Row]) -> int:
+    """In one column, only words tell a title from the header: the title has more, and is set apart or marked "#"."""
+    texts = [max(row.cells) for row in rows[:5]]
+    for index in range(1, min(len(rows) - 1, 5)):
+        is_apart = rows[index].number > rows[index - 1].number + 1 or texts[index - 1].startswith("#")
+        if is_apart and len(texts[index].split()) <= min(2, len(texts[0].split()) - 1 - (index > 1)):
+            return index
+    return 0
 
 
 def _stands_apart(rows: list[Row], index: int) -> bool:
@@ -126,6 +150,7 @@ def _stands_apart(rows: list[Row], index: int) -> bool:
 
 def _csv_rows(text: str) -> list[Row]:
     csv.field_size_limit(_LONGEST_CELL)
+    text = re.sub(r"\A```\w*$|^```\s*\Z", "", text, flags=re.MULTILINE)  # pasted from a chat
     if declared := re.match(r'(?i)"?sep=(.)"?\n', text):
         separator, text = declared[1], text[declared.end() :]
     else:
@@ -147,36 +172,11 @@ def _fit(sample: str, separator: str) -> float:
     if not split:
         return 0
     if len(rows[0]) == 1:  # a title, or the header of one column whose cells have commas in them
-        is_prose = sample.count(separator + " ") >= sum(len(row) - 1 for row in split) and separator != "\t"
-        if len(split) < 2 or is_prose or not any(is_names(row) for row in split[:5]):
+        headers = [row for row in split[:5] if is_names(row) and f"{row[0]}{separator} " not in sample]
+        below = rows[rows.index(headers[0]) + 1 :] if headers else []
+        if separator == "|" or sum(len(row) == len(headers[0]) for row in below) <= len(below) / 2:
             return 0
     return Counter(map(len, split)).most_common(1)[0][1] / len(rows) + (len(rows[0]) > 1) / 4
-
-
-def _workbook(path: Path) -> Iterator[Table]:
-    import openpyxl
-
-    with path.open("rb") as file:
-        for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False).worksheets:
-            if sheet.sheet_state == "visible":
-                yield from (make_table(sheet.title, rows) for rows in _stacked(_sheet_rows(sheet)))
-
-
-def _sheet_rows(sheet: Any) -> list[Row]:
-    from openpyxl.utils import range_boundaries
-
-    sheet.reset_dimensions()  # some programs record a wrong size
-    shown = ((number, [_shown(cell) for cell in cells]) for number, cells in enumerate(sheet.iter_rows(), 1))
-    grid = {number: cells for number, cells in shown if any(cells)}
-    with sheet._get_source() as source:  # a streamed sheet does not list its merged cells
-        merged = re.findall(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"', source.read())
-    for area in merged:
-        left, top, right, bottom = range_boundaries(area.decode())
-        value = "".join(grid.get(top, [])[left - 1 : left])
-        for number in filter(grid.__contains__, range(top, bottom + 1)):
-            grid[number] += [""] * (left - 1 - len(grid[number]))
-            grid[number][left - 1 : right] = [value] * (right - left + 1)
-    return [Row(*row) for row in grid.items()]
 
 
 def _stacked(rows: list[Row]) -> Iterator[list[Row]]:
@@ -192,16 +192,3 @@ def _stacked(rows: list[Row]) -> Iterator[list[Row]]:
                 start = index
     if rows:
         yield rows[start:]
-
-
-def _shown(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int | float):
-        if re.fullmatch("00+", cell.number_format):  # a code with leading zeros
-            return f"{value:0{len(cell.number_format)}.0f}"
-        return f"{value * 100:.12g}%" if re.search(r"[0#]\s?%", cell.number_format) else f"{value:.15g}"
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
-    return "" if value is None else normalise(str(value).replace("_x000D_", ""))

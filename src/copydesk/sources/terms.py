@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import chain, pairwise
 
 import regex
 import tantivy
@@ -24,8 +25,8 @@ def terms(text: str) -> list[str]:
 
     Pairs give back the precision that Vietnamese loses with its accents, since most of its words are two syllables.
     """
-    words = list(filter(None, map(_stem, _WORD.findall(text))))
-    return words + list(map("_".join, zip(words, words[1:], strict=False)))
+    words = list(chain.from_iterable(map(_STEMS.__getitem__, text.split())))
+    return words + list(map("_".join, pairwise(words)))
 
 
 def rank(query: str, texts: Sequence[str]) -> list[float]:
@@ -46,7 +47,24 @@ def score(count: Counter[str], weights: Mapping[str, float], mean_length: float)
     return math.fsum(weights[t] * count[t] * (_K1 + 1) / (count[t] + damping) for t in weights if t in count)
 
 
-@lru_cache(maxsize=200_000)
+class _Stems(dict[str, tuple[str, ...]]):
+    """The stems in each run of text between spaces. Most runs recur, and looking one up halves the time to index."""
+
+    def __missing__(self, run: str) -> tuple[str, ...]:
+        stems = tuple(filter(None, map(_stem, _WORD.findall(run))))
+        if len(self) > 300_000:
+            self.clear()
+        if len(run) < 20:
+            self[run] = stems
+        return stems
+
+
+_STEMS = _Stems()
+
+
+@lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
+    if word.isascii():
+        return "".join(_STEMMER.analyze(word.lower()))
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", word).casefold()).translate(_STROKES).replace(" ", "")
     return "".join(_STEMMER.analyze(unicodedata.normalize("NFC", plain)))

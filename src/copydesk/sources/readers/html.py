@@ -80,7 +80,7 @@ def _walk(element: HtmlElement) -> Iterator[Block]:
         for child in element:
             if child.tag == "br":
                 text += "\0"
-            elif _BLOCK.fullmatch(child.tag) or len(child) and any(_BLOCK.fullmatch(e.tag) for e in child.iter()):
+            elif _BLOCK.fullmatch(child.tag) or (len(child) and any(_BLOCK.fullmatch(e.tag) for e in child.iter())):
                 yield from _lines(text)
                 yield from _walk(child)
                 text = ""

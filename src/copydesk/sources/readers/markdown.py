@@ -14,7 +14,7 @@ from copydesk.sources.tables import Row, make_table, table_blocks
 from copydesk.sources.text import read_text
 
 # Inline parsing is the slow half, so it is done apart, and only for text that has markup.
-_BLOCKS = MarkdownIt().enable("table").disable(["inline", "text_join"])
+_BLOCKS = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable(["inline", "text_join"])
 _INLINE = MarkdownIt().enable("strikethrough")
 _MARKUP = re.compile(r"[*_`\[<&\\~]")
 _FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?---[ \t]*\n")
@@ -22,7 +22,7 @@ _NOT_TEXT = re.compile(r"^\[(?:[ xX]|![A-Z]+)\]\s*|\[\^[\w-]+\]:?")  # check box
 
 
 def blocks(path: Path) -> Iterator[Block]:
-    text = read_text(path)
+    text = read_text(path).replace("\xa0", " ")
     if front := _FRONT_MATTER.match(text):
         if title := re.search(r"(?m)^title:(.+)", front[0]):
             yield Block(title[1].strip(" \"'"), "line 1", "heading")

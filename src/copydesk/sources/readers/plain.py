@@ -19,7 +19,7 @@ def blocks(path: Path) -> Iterator[Block]:
             yield Block(*lines.pop(), "heading", level=1 if rule[1] == "=" else 2)
         elif line.strip() and not rule:
             lines.append((line, f"line {number}"))
-        else:
+        elif lines:
             yield from unwrap(lines)
             lines = []
     yield from unwrap(lines)

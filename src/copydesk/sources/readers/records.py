@@ -17,7 +17,9 @@ def blocks(path: Path) -> Iterator[Block]:
     by_line = path.suffix.lower() == ".jsonl"
     for number, line in enumerate(text.split("\n") if by_line else [text], 1):
         try:
-            value = json.loads(line.strip() and line or "null", parse_float=str, parse_int=str, strict=False)
+            value = json.loads(
+                line if line.strip() else "null", parse_float=str, parse_int=str, parse_constant=str, strict=False
+            )
         except json.JSONDecodeError as error:
             where = f"line {number + error.lineno - 1}: {error.msg}"
             raise Unreadable(f"is corrupt: not valid JSON at {where}; mend that line") from error
