@@ -1,0 +1,148 @@
+"""One attempt at one row: an ordinary run, which asks the ledger before it spends and before it publishes."""
+
+import json
+import shutil
+import socket
+import sqlite3
+import tempfile
+import threading
+import time
+import traceback
+from contextlib import closing
+from decimal import Decimal
+from functools import lru_cache, partial
+from pathlib import Path
+
+from copydesk.batch.folders import Desk
+from copydesk.batch.ledger import CapReached, Claim, Ledger, units
+from copydesk.batch.rows import digest_of, models_of, recipe
+from copydesk.errors import ConfigError, CopydeskError, Interrupted, ProviderUnusable, StorageError
+from copydesk.results import save_summary
+from copydesk.runner import Hooks, carry_out, saved_setup
+from copydesk.runs.folder import SUMMARY, read_summary, storage_errors, write_atomically
+from copydesk.runs.journal import FILE_NAME, Event, Journal, Listener
+from copydesk.sources.library import Library
+from copydesk.spec.model import Spec
+
+ACTS = "kind = 'begun' OR (kind = 'tool' AND 'begun:' || key IN (SELECT key FROM events))"
+CALLS = "kind = 'call' OR (kind = 'memo' AND key LIKE 'struck:%')"
+
+_opening = threading.Lock()
+
+
+class Attempt:
+    def __init__(self, ledger: Ledger, claim: Claim, desk: Desk, leaving: threading.Event) -> None:
+        self._ledger = ledger
+        self._claim = claim
+        self._desk = desk
+        self._leaving = leaving  # the worker is shutting down, and the row goes to another
+        self._money = threading.Lock()
+        self._spent = self._held = 0
+
+    def run(self) -> None:
+        """Whatever would make every row fail halts the batch."""
+        claim, desk = self._claim, self._desk
+        try:
+            with storage_errors(desk.path):
+                desk.take_over(claim.number)
+                if not desk.published.exists():
+                    self._work()
+        except CopydeskError as error:
+            if self._holds_row():
+                self._ledger.halt(claim.batch, error, claim.round)
+        finally:
+            summary = read_summary(desk.published) or {"status": "interrupted"}
+            done, cost = summary["status"] == "done", summary.get("usage", {}).get("cost_usd")
+            self._ledger.release(claim, done, failed=summary["status"] != "interrupted", cost=cost or 0)
+
+    def reserve(self, cost: Decimal) -> bool:
+        with self._money:
+            if self._ledger.reserve(self._claim, self._held, units(cost)):
+                self._held += units(cost)
+                return True
+        time.sleep(0.2)
+        return False
+
+    def settle(self, reserved: Decimal, spent: Decimal) -> None:
+        with self._money:
+            self._held -= units(reserved)
+            self._spent += units(spent)
+            self._ledger.settle(self._claim, self._spent, self._held)
+
+    def _work(self) -> None:
+        desk, number = self._desk, self._claim.number
+        if not desk.path.is_dir():
+            raise ConfigError(
+                f"The worker on {socket.gethostname()} cannot see {desk.published.parent}. Mount it there."
+            )
+        order = desk.order()
+        spec = Spec.model_validate_json(order["spec"])
+        spec.options.output = desk.published
+        with _opening:
+            library = _library(spec.knowledge, order["documents"]) if order["documents"] else None
+        standing = self._ledger.standing(self._claim)
+        purse = self if standing and standing.cap else None
+        folder = desk.seed(str(number))
+        with desk.log(number) as log, tempfile.TemporaryDirectory() as scratch:
+            hooks = Hooks(on_event=partial(self._hear, log, bool(purse)), library=library, purse=purse)
+            try:
+                carry_out(
+                    spec, hooks, folder, order["earlier"] and _reusable(Path(order["earlier"]), spec, Path(scratch))
+                )
+            except Exception as error:
+                self._failed(error, spec, folder)
+        if self._holds_row():
+            desk.publish(folder)
+
+    def _failed(self, error: Exception, spec: Spec, folder: Path) -> None:
+        if isinstance(error, CopydeskError) and error.run_dir is None and not isinstance(error, Interrupted):
+            raise type(error)(f"On {socket.gethostname()}: {error}")  # it never began: a key or a tool is missing
+        if not self._holds_row():
+            return
+        if isinstance(error, ProviderUnusable | CapReached | StorageError):
+            self._ledger.halt(self._claim.batch, error, self._claim.round)
+        text = str(error).replace(str(folder), str(self._desk.published))
+        if not isinstance(error, CopydeskError):
+            write_atomically(folder / "error.txt", "".join(traceback.format_exception(error)))
+            text = f"An unexpected {type(error).__name__}. The row's error.txt has the details."
+            with Journal(folder) as journal:
+                save_summary(spec, journal, "failed")
+        summary = (read_summary(folder) or {}) | {"error": text}
+        write_atomically(folder / SUMMARY, json.dumps(summary, ensure_ascii=False, indent=2) + "\n")
+
+    def _hear(self, log: Listener, capped: bool, event: Event) -> None:
+        """Stops the run between calls, so that those in flight, which are paid for, arrive and are kept."""
+        with storage_errors(self._desk.path):
+            log(event)
+        if event.kind == "call" and event.id and not capped and not event.data.get("reused"):
+            self.settle(Decimal(0), Decimal(event.data["charged"]))
+        if event.kind in ("ask", "tool", "wait", "begun"):
+            standing = self._ledger.standing(self._claim)
+            if not standing or ((standing.halt or self._leaving.is_set()) and event.kind != "begun"):
+                raise Interrupted("The batch has stopped.")
+
+    def _holds_row(self) -> bool:
+        return not self._leaving.is_set() and self._ledger.standing(self._claim) is not None
+
+
+@lru_cache(maxsize=2)
+def _library(folder: Path, digest: str) -> Library:
+    library = Library(folder)
+    if digest_of(library) != digest:
+        raise ConfigError(
+            f"The documents in {folder} on {socket.gethostname()} are not those that the batch began with."
+        )
+    return library
+
+
+def _reusable(run: Path, spec: Spec, copy: Path) -> Path:
+    """A private copy of what still holds of the row's earlier run: an identical call is not paid for again."""
+    for name in (FILE_NAME, f"{FILE_NAME}-wal", SUMMARY):
+        if (run / name).exists():
+            shutil.copy(run / name, copy)
+    before, _ = saved_setup(copy)
+    if recipe(before) != recipe(spec):  # else only the documents changed, and this is a plain refresh
+        kept = f"{ACTS} OR {CALLS}" if models_of(before) == models_of(spec) else ACTS
+        with closing(sqlite3.connect(copy / FILE_NAME)) as db, db:
+            db.execute(f"DELETE FROM events WHERE ({kept}) IS NOT TRUE")
+    return copy

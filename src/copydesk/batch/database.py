@@ -1,0 +1,137 @@
+"""The database that DBOS and the ledger share: PostgreSQL if an address is given, else a file in the batch's folder."""
+
+import logging
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
+from dbos import error as dbos_error
+from filelock import FileLock, Timeout
+
+from copydesk.errors import ConfigError, StorageError
+
+VARIABLE = "COPYDESK_DATABASE_URL"
+APPLICATION = "copydesk"
+VERSION = "1"  # of a job's form. A worker takes only jobs of its own version.
+LONGEST_OUTAGE = 300
+CONNECTIONS = 4
+# The server must let go of what a paused or vanished process holds.
+SESSION = (
+    "SET idle_in_transaction_session_timeout = '10s'; SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5"
+)
+
+T = TypeVar("T")
+
+
+def shared_address() -> sa.URL | None:
+    if not (text := os.environ.get(VARIABLE, "").strip()):
+        return None
+    with suppress(sa.exc.ArgumentError, ValueError):  # their messages quote the password
+        url = sa.make_url(text)
+        if (
+            url.get_backend_name() in ("postgres", "postgresql")
+            and url.database
+            and "@" not in f"{url.host}{url.database}"
+        ):
+            return url.set(drivername="postgresql+psycopg")
+    raise ConfigError(
+        f"{VARIABLE} is not an address such as postgresql://USER:PASSWORD@HOST:5432/DATABASE. "
+        "In a password, write @ as %40 and / as %2F."
+    )
+
+
+class Database:
+    def __init__(self, place: sa.URL | Path) -> None:
+        log = logging.getLogger("dbos")  # left alone, it prints tracebacks of what is handled here
+        log.handlers, log.propagate = [logging.NullHandler()], False
+        self.shared = isinstance(place, sa.URL)
+        self._url = url = place if isinstance(place, sa.URL) else sa.URL.create("sqlite", database=str(place))
+        settings = {"connect_timeout": 10} if self.shared else {"timeout": 60, "isolation_level": "IMMEDIATE"}
+        self.engine = sa.create_engine(
+            url,
+            pool_size=CONNECTIONS,
+            max_overflow=0,
+            pool_timeout=120,
+            pool_pre_ping=self.shared,
+            connect_args=settings,
+        )
+        sa.event.listen(self.engine, "connect", self._prepare)
+        with self._errors():
+            self.engine.connect().close()
+            DBOS.migrate(url.render_as_string(hide_password=False))
+            self.client = DBOSClient(
+                system_database_engine=self.engine,
+                serializer=DBOSPortableJSONSerializer(),
+                application_name=APPLICATION,
+            )
+
+    def close(self) -> None:
+        self.client.destroy()
+        self.engine.dispose()
+
+    def patiently(self, work: Callable[[], T]) -> T:
+        """Waits out a restart of the server. `work` must be safe to do twice."""
+        deadline = time.monotonic() + LONGEST_OUTAGE
+        with self._errors():
+            while True:
+                try:
+                    return work()
+                except sa.exc.DBAPIError as error:
+                    passing = error.connection_invalidated or isinstance(error, sa.exc.OperationalError)
+                    if not (self.shared and passing) or time.monotonic() > deadline:
+                        raise
+                time.sleep(1)
+
+    @contextmanager
+    def alone(self, folder: Path) -> Iterator[None]:
+        """Keeps out a second command on another machine."""
+        if not self.shared:
+            yield
+            return
+        with self._errors():
+            connection = self.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+        try:
+            if not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(sa.func.hashtextextended(str(folder), 0)))):
+                raise _busy(folder)
+            yield
+        finally:
+            connection.invalidate()
+            connection.close()
+
+    def _prepare(self, connection: Any, _: object) -> None:
+        local = ["PRAGMA journal_mode = WAL", "PRAGMA synchronous = NORMAL", "PRAGMA foreign_keys = ON"]
+        for statement in [SESSION] if self.shared else local:
+            connection.execute(statement)
+        connection.commit()
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (sa.exc.SQLAlchemyError, sqlite3.Error, dbos_error.DBOSException) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            if self._url.password:
+                cause = cause.replace(self._url.password, "[password]")
+            fix = f"Check {VARIABLE}, and that the server runs." if self.shared else "Check that the disk has space."
+            raise StorageError(f"Cannot use the database {self._url.database}: {cause}. {fix}") from None
+
+
+@contextmanager
+def locked(lock_file: Path, folder: Path) -> Iterator[None]:
+    """Keeps out a second command on this machine."""
+    try:
+        held = FileLock(lock_file, blocking=False).acquire()
+    except Timeout:
+        raise _busy(folder) from None
+    with held:
+        yield
+
+
+def _busy(folder: Path) -> ConfigError:
+    return ConfigError(f"Another `copydesk batch` is working on {folder}. Wait for it to end, or stop it.")

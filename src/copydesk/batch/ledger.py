@@ -1,0 +1,218 @@
+"""What DBOS does not keep: a batch's money, who holds each row, and which workers are alive.
+
+Money is in billionths of a dollar. A round is one use of the command.
+"""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+from copydesk.batch.database import Database
+from copydesk.errors import CopydeskError, Interrupted, LimitReached
+from copydesk.models.catalog import DEFAULT_LIMITS
+from copydesk.runs.usage import money
+
+DOLLAR = 10**9
+MARGIN = 1.5  # a row starts if the cap has this many times the dearest row's cost for it and for each one running
+TABLES = [
+    "copydesk_batches (batch TEXT PRIMARY KEY, round TEXT, cap BIGINT, spent BIGINT, dearest BIGINT,"
+    " done INTEGER, failed INTEGER, halt TEXT, exit_code INTEGER)",
+    "copydesk_claims (batch TEXT, round TEXT, name TEXT, number INTEGER, worker TEXT, spent BIGINT, held BIGINT,"
+    " PRIMARY KEY (batch, name))",
+    "copydesk_workers (worker TEXT PRIMARY KEY, expires DOUBLE PRECISION)",
+]
+NOW = "extract(epoch FROM now())"  # the server's, since machines' clocks differ
+MINE = "batch = :batch AND round = :round AND name = :name AND number = :number"
+
+T = TypeVar("T")
+Sql = Callable[..., list[Any]]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One attempt's hold on a row. An attempt whose claim is gone may neither spend nor publish."""
+
+    batch: str
+    round: str
+    name: str
+    number: int
+    worker: str
+
+
+@dataclass(frozen=True)
+class State:
+    done: int
+    failed: int
+    running: int
+    spent: float
+    halt: str | None  # why the batch stopped early
+    exit_code: int
+    workers: int | None  # None when the command does the work itself
+
+
+def units(dollars: Decimal | float) -> int:
+    return min(round(dollars * DOLLAR), 2**62)
+
+
+class Ledger:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._turn = threading.Lock()  # so that threads that wait for a batch's lock don't take every connection
+
+        def create(sql: Sql) -> None:
+            if database.shared:
+                sql("SELECT pg_advisory_xact_lock(hashtext('copydesk tables'))")
+            for table in TABLES:
+                sql(f"CREATE TABLE IF NOT EXISTS {table}")
+
+        self._transaction(create, {})
+
+    def begin(self, batch: str, round: str, cap: Decimal | None, spent: float, dearest: float | None) -> None:
+        """`spent` is what the folders show. The ledger may know of more: calls that were cut off."""
+        self._sql(
+            "INSERT INTO copydesk_batches AS b VALUES (:batch, :round, :cap, :spent, :dearest, 0, 0, NULL, 0)"
+            " ON CONFLICT (batch) DO UPDATE SET round = :round, cap = :cap, dearest = :dearest, done = 0, failed = 0,"
+            " halt = NULL, spent = CASE WHEN b.spent > :spent THEN b.spent ELSE :spent END",
+            batch=batch,
+            round=round,
+            cap=cap and units(cap),
+            spent=units(spent),
+            dearest=None if dearest is None else units(dearest),
+        )
+
+    def halt(self, batch: str, why: CopydeskError, round: str | None = None) -> None:
+        self._sql(
+            "UPDATE copydesk_batches SET halt = :why, exit_code = :code"
+            " WHERE batch = :batch AND halt IS NULL AND round = COALESCE(:round, round)",
+            batch=batch,
+            round=round,
+            why=str(why).encode(errors="replace").decode().replace("\0", ""),
+            code=why.exit_code,
+        )
+
+    def state(self, batch: str) -> State | None:
+        rows = self._sql(
+            "SELECT done, failed, COUNT(name), b.spent + COALESCE(SUM(c.spent), 0), halt, exit_code"
+            " FROM copydesk_batches b LEFT JOIN copydesk_claims c USING (batch) WHERE batch = :batch GROUP BY b.batch",
+            batch=batch,
+        )
+        if not rows:
+            return None
+        done, failed, running, spent, halt, exit_code = rows[0]
+        workers = len(self.living()) if self._database.shared else None
+        return State(done, failed, running, int(spent) / DOLLAR, halt, exit_code, workers)
+
+    def claim(self, claim: Claim) -> bool:
+        """False while the cap has no room for one more row: a few finished reports are worth more than many halves."""
+
+        def work(sql: Sql) -> bool:
+            batch = _lock(sql)
+            if batch.round != claim.round or batch.halt:
+                raise Interrupted("The batch has stopped.")
+            batch_spent = batch.spent + _write_off(sql, "batch = :batch AND name = :name AND number < :number")
+            running = sql("SELECT name FROM copydesk_claims WHERE batch = :batch")
+            if (claim.name,) in running:
+                raise Interrupted("A later attempt has the row.")
+            each = units(DEFAULT_LIMITS.max_cost or 0) if batch.dearest is None else batch.dearest * MARGIN
+            if batch.cap and running and batch_spent + (len(running) + 1) * each > batch.cap:
+                return False
+            sql("INSERT INTO copydesk_claims VALUES (:batch, :round, :name, :number, :worker, 0, 0)")
+            return True
+
+        return self._transaction(work, vars(claim))
+
+    def standing(self, claim: Claim) -> Any:
+        """The batch's `cap` and `halt`. None once the claim is gone."""
+        mine = f"EXISTS (SELECT 1 FROM copydesk_claims WHERE {MINE})"
+        rows = self._sql(f"SELECT cap, halt FROM copydesk_batches WHERE batch = :batch AND {mine}", **vars(claim))
+        return rows[0] if rows else None
+
+    def reserve(self, claim: Claim, held: int, more: int) -> bool:
+        def work(sql: Sql) -> bool:
+            batch = _lock(sql)
+            claims = sql("SELECT * FROM copydesk_claims WHERE batch = :batch")
+            if batch.halt or not any(
+                (c.round, c.name, c.number) == (claim.round, claim.name, claim.number) for c in claims
+            ):
+                raise Interrupted("The batch has stopped.")
+            spent = batch.spent + sum(each.spent for each in claims)
+            if spent + more > batch.cap:
+                raise CapReached(
+                    f"The batch has spent {money(spent / DOLLAR)} of its {money(batch.cap / DOLLAR)}, and the next "
+                    f"call could cost {money(more / DOLLAR)}. Raise --max-cost to go on."
+                )
+            if spent + held + more + sum(each.held for each in claims if each.name != claim.name) > batch.cap:
+                return False
+            sql(f"UPDATE copydesk_claims SET held = :held WHERE {MINE}")
+            return True
+
+        return self._transaction(work, vars(claim) | {"held": held + more})
+
+    def settle(self, claim: Claim, spent: int, held: int) -> None:
+        self._sql(
+            f"UPDATE copydesk_claims SET spent = :spent, held = :held WHERE {MINE}",
+            spent=spent,
+            held=held,
+            **vars(claim),
+        )
+
+    def release(self, claim: Claim, done: bool = False, failed: bool = False, cost: float = 0) -> None:
+        def work(sql: Sql) -> None:
+            dearest = max(_lock(sql).dearest or 0, units(cost))
+            if sql(f"SELECT 1 FROM copydesk_claims WHERE {MINE}") and (done or failed):
+                change = f"done = done + 1, dearest = {dearest}" if done else "failed = failed + 1"
+                sql(f"UPDATE copydesk_batches SET {change} WHERE batch = :batch")
+            _write_off(sql, MINE)
+
+        self._transaction(work, vars(claim))
+
+    def claims(self) -> list[Claim]:
+        return [Claim(*row) for row in self._sql("SELECT batch, round, name, number, worker FROM copydesk_claims")]
+
+    def beat(self, worker: str, lease: float) -> None:
+        self._sql(
+            f"INSERT INTO copydesk_workers VALUES (:worker, {NOW} + :lease)"
+            " ON CONFLICT (worker) DO UPDATE SET expires = excluded.expires",
+            worker=worker,
+            lease=lease,
+        )
+
+    def living(self) -> set[str]:
+        self._sql(f"DELETE FROM copydesk_workers WHERE expires <= {NOW}")
+        return {row.worker for row in self._sql("SELECT worker FROM copydesk_workers")}
+
+    def _sql(self, statement: str, **values: Any) -> list[Any]:
+        return self._database.patiently(lambda: self._once(lambda sql: sql(statement), values))
+
+    def _transaction(self, work: Callable[[Sql], T], values: dict[str, Any]) -> T:
+        with self._turn:
+            return self._database.patiently(lambda: self._once(work, values))
+
+    def _once(self, work: Callable[[Sql], T], values: dict[str, Any]) -> T:
+        with self._database.engine.begin() as connection:
+
+            def sql(statement: str) -> list[Any]:
+                result = connection.execute(sa.text(statement), values)
+                return list(result) if result.returns_rows else []
+
+            return work(sql)
+
+
+class CapReached(LimitReached):
+    """The whole batch's limit, as against one row's."""
+
+
+def _lock(sql: Sql) -> Any:
+    return sql("UPDATE copydesk_batches SET cap = cap WHERE batch = :batch RETURNING *")[0]
+
+
+def _write_off(sql: Sql, which: str) -> int:
+    """Ends claims. What they still held counts as spent, since a provider may bill a call that was cut off."""
+    amount = sum(row[0] for row in sql(f"DELETE FROM copydesk_claims WHERE {which} RETURNING spent + held"))
+    if amount:
+        sql(f"UPDATE copydesk_batches SET spent = spent + {amount} WHERE batch = :batch")
+    return int(amount)

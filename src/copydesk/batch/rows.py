@@ -1,0 +1,186 @@
+"""From a spreadsheet to checked rows, each named after everything that its report depends on."""
+
+import hashlib
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from copydesk.engine.shelves import Shelves
+from copydesk.errors import ConfigError
+from copydesk.models.catalog import describe
+from copydesk.runs.folder import slug
+from copydesk.runs.journal import fingerprint
+from copydesk.sources.library import Library
+from copydesk.sources.tables import Table, read_tables
+from copydesk.sources.text import Unreadable
+from copydesk.spec import places
+from copydesk.spec.inputs import built_in_inputs, fill
+from copydesk.spec.load import load
+from copydesk.spec.model import Options, Spec
+from copydesk.spec.yamlfile import closest, raise_problems, text_of
+
+MAX_ROWS = 10_000
+MAX_CELL = 100_000
+FORMULA_ERROR = re.compile(r"#(N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NAME\?)")
+LIMITS = {"limits", "max_cost", "max_tokens", "timeout", "concurrency"}
+# What can change without making a finished report out of date, or is in the spec a second time.
+INCIDENTAL = {
+    "config": True,
+    "knowledge": True,
+    "options": LIMITS | {"output", "config", "knowledge", "topic", "inputs", "model", "process"},
+    "crew": LIMITS | {"models", "currency"},
+    "tasks": {"__all__": LIMITS},
+    "agents": {"__all__": {"max_rpm", "max_execution_time", "verbose"}},
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    cells: list[str]
+    name: str  # of its folder: words, a mark for its inputs, and a mark for the crew and the documents
+
+
+@dataclass
+class Sheet:
+    header: list[str]
+    rows: list[Row] = field(default_factory=list)
+    specs: dict[str, str] = field(default_factory=dict)  # by row name, as JSON
+    documents: str = ""
+    notes: list[str] = field(default_factory=list)
+
+
+def read_sheet(path: Path, options: Options, today: dict[str, str]) -> Sheet:
+    """Raises one ConfigError that names every bad row. `today` holds the date on which the batch began."""
+    wanted = _variables(options)
+    table = _table(path, wanted)
+    columns = _columns(path, table, wanted, options)
+    sheet, problems = Sheet(table.header), []
+    alike: dict[str, list[int]] = defaultdict(list)
+    for number, cells in table.rows:
+        inputs = {name: cells[at] or _stand_in(name, options) for name, at in columns.items()}
+        if faults := _faults(table, cells, inputs):
+            problems += [f"{path.name}, row {number}: {fault}" for fault in faults]
+            continue
+        values = {name: value or "" for name, value in sorted(inputs.items())}
+        try:
+            spec = _spec(options, values, today)
+        except ConfigError as error:
+            problems.append(f"{path.name}, row {number}: {error}")
+            continue
+        if not sheet.rows and spec.reads_documents and (library := Shelves(spec).folder()):
+            sheet.documents = digest_of(library)
+        (same := alike[fingerprint(values)]).append(number)
+        words = slug(" ".join(values.values())) or "row"
+        name = f"{words}-{fingerprint([values, len(same)])[:6]}-{fingerprint([recipe(spec), sheet.documents])[:6]}"
+        sheet.rows.append(Row(number, cells, name))
+        sheet.specs[name] = spec.model_dump_json()
+    if len(problems) == len(table.rows) > 1 and len({problem.partition(": ")[2] for problem in problems}) == 1:
+        raise ConfigError(f"{path.name}, every row: {problems[0].partition(': ')[2]}")
+    raise_problems([], problems)
+    if unused := [f"`{name}`" for at, name in enumerate(table.header) if name and at not in columns.values()]:
+        sheet.notes.append(f"No agent sees these columns, which only go into the summary: {', '.join(unused)}.")
+    if repeats := [", ".join(map(str, same)) for same in alike.values() if len(same) > 1]:
+        sheet.notes.append(f"These rows ask the same, and each is run and paid for: {'; '.join(repeats)[:200]}.")
+    return sheet
+
+
+def recipe(spec: Spec) -> str:
+    settings = spec.model_dump(mode="json", exclude=INCIDENTAL, exclude_none=True)  # type: ignore[arg-type]
+    return fingerprint([settings, list(spec.tasks), models_of(spec)])
+
+
+def models_of(spec: Spec) -> dict[str, str]:
+    return {name: describe(spec, str(agent.llm)).endpoint.model for name, agent in spec.agents.items()}
+
+
+def digest_of(library: Library) -> str:
+    """By content, so that a copied or touched file is still the same."""
+    digests = {}
+    for name in library.files:
+        with library.path(name).open("rb") as file:
+            digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return fingerprint(digests)
+
+
+def _variables(options: Options) -> dict[str, str]:
+    """The inputs that a column could give, by their plain spelling."""
+    config = places.find_config(options.config)
+    texts = [text_of(file) for name in places.FILES if (file := places.yaml_file(config, name)).exists()]
+    names = fill("\n".join([*texts, options.topic or ""]), {})[1]
+    return {_plain(name): name for name in ["topic", *names]}
+
+
+def _plain(name: str) -> str:
+    """A column headed "Chi nhánh" gives {chi_nhánh} or {chi_nhanh}."""
+    return (slug(name, 200) if all(slug(c) for c in name if c.isalpha()) else "") or name.casefold()
+
+
+def _table(path: Path, wanted: dict[str, str]) -> Table:
+    try:
+        tables = read_tables(path)
+    except Unreadable as error:
+        raise ConfigError(f"{path} {error}.") from None
+    fitting = [table for table in tables if any(_plain(name) in wanted for name in table.header)]
+    if not fitting:
+        found = ", ".join(f"`{name[:40]}`" for table in tables for name in table.header[:12] if name) or "none"
+        raise ConfigError(
+            f"No column of {path.name} is an input of the crew. Its columns: {found}. Head one with "
+            f'{" or ".join(f"`{name}`" for name in wanted.values())}, or use it in --topic "How did {{NAME}} do?".'
+        )
+    if len(fitting) > 1:
+        sheets = ", ".join(f"sheet {table.name} from row {table.header_row}" for table in fitting)
+        raise ConfigError(f"{path.name} has several tables of inputs ({sheets}). Save the one to run by itself.")
+    if not 0 < (count := len(fitting[0].rows)) <= MAX_ROWS:
+        raise ConfigError(f"{path.name} has {count:,} rows under its header. A batch takes from 1 to {MAX_ROWS:,}.")
+    return fitting[0]
+
+
+def _columns(path: Path, table: Table, wanted: dict[str, str], options: Options) -> dict[str, int]:
+    columns: dict[str, int] = {}
+    for at, heading in enumerate(table.header):
+        if (name := wanted.get(_plain(heading))) and columns.setdefault(name, at) != at:
+            raise ConfigError(f"{path.name} has two columns for `{name}`. Remove or rename one.")
+    missing = [name for name in wanted.values() if name not in columns and _stand_in(name, options) is None]
+    for heading in table.header:
+        if _plain(heading) not in wanted and (match := closest(heading, missing, 0.8)):
+            raise ConfigError(f"{path.name}: The crew has no input `{heading}`. Did you mean `{match}`?")
+    return columns
+
+
+def _stand_in(name: str, options: Options) -> str | None:
+    """Only a flag fills an empty cell. A default from crew.yaml would give the row a report on something else."""
+    return options.topic if name == "topic" and options.topic else options.inputs.get(name)
+
+
+def _faults(table: Table, cells: list[str], inputs: dict[str, str | None]) -> list[str]:
+    named = max(at for at, heading in enumerate(table.header) if heading) + 1
+    if extra := next(filter(None, cells[named:]), None):
+        return [f"`{extra[:40]}` is in no named column. Name its column, or put quotes around a cell with a comma."]
+    if cells == table.header:
+        return ["This is the header again. Remove it."]
+    faults = []
+    for name, value in inputs.items():
+        if value is None:
+            faults.append(f"`{name}` is empty. Fill it in, or give empty cells a value with --input {name}=VALUE.")
+        elif FORMULA_ERROR.fullmatch(value):
+            faults.append(f"`{name}` holds the error {value}. Mend its formula.")
+        elif len(value) > MAX_CELL:
+            faults.append(f"`{name}` has over {MAX_CELL:,} characters. Put long texts among the documents.")
+    return faults
+
+
+def _spec(options: Options, values: dict[str, str], today: dict[str, str]) -> Spec:
+    inputs = options.inputs | values
+    topic, names = fill(options.topic or "", today | inputs)
+    if missing := next((name for name in names if name not in today | inputs), None):
+        raise ConfigError(f"--topic has {{{missing}}}, but no column has that name.")
+    own = inputs.pop("topic", None)
+    asked = topic if own in (None, options.topic) or "topic" in names else own
+    options = options.model_copy(update={"topic": asked or None, "inputs": inputs, "max_cost": None})
+    spec = load(options)
+    # Tomorrow's {current_date} would make every row a new one.
+    now = built_in_inputs()
+    dates = {name: value for name, value in today.items() if value != now[name] == spec.crew.inputs.get(name)}
+    return load(options.model_copy(update={"inputs": dates | inputs})) if dates else spec

@@ -1,0 +1,89 @@
+"""summary.csv and index.html, from the rows' folders."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+
+from copydesk.batch.ledger import State
+from copydesk.batch.rows import Row, Sheet
+from copydesk.errors import Interrupted, LimitReached
+from copydesk.render.html import PAGE
+from copydesk.render.layout import visible
+from copydesk.runs.folder import read_summary, write_atomically
+from copydesk.runs.usage import money
+
+SUMMARY_CSV = "summary.csv"
+INDEX = "index.html"
+COLUMNS = ("row", "status", "cost_usd", "report", "note")
+FINISHED = ("done", "not covered")
+# Where a cell could start: Excel splits at ";" in many countries, whatever the quotes say.
+FORMULA = re.compile(r'(^|[;\t\r\n])(?=[ "\u00a0]{0,100}[=+\-@＝＋－＠\t\r])')
+
+
+@dataclass(frozen=True)
+class Line:
+    row: Row
+    status: str
+    cost: float | None
+    report: str  # its path within the batch's folder, if there is one
+    note: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    lines: list[Line]
+    state: State
+
+    @property
+    def tally(self) -> str:
+        return ", ".join(f"{count:,} {status}" for status, count in Counter(x.status for x in self.lines).most_common())
+
+    @property
+    def cost(self) -> float | None:
+        costs = [line.cost for line in self.lines]
+        return None if None in costs else sum(filter(None, costs))
+
+    @property
+    def exit_code(self) -> int:
+        statuses = {line.status for line in self.lines} - set(FINISHED)
+        if self.state.halt and (statuses or self.state.exit_code == Interrupted.exit_code):
+            return self.state.exit_code
+        return 0 if not statuses else LimitReached.exit_code if statuses <= {"partial", "waiting"} else 1
+
+
+def sum_up(title: str, sheet: Sheet, folder: Path, state: State) -> Outcome:
+    outcome = Outcome([_line(row, folder / row.name) for row in sheet.rows], state)
+    templates = jinja2.Environment(loader=jinja2.FileSystemLoader([Path(__file__).parent, PAGE]), autoescape=True)
+    page = templates.get_template(INDEX).render(title=title, header=sheet.header, outcome=outcome, money=money)
+    write_atomically(folder / INDEX, visible(page))
+
+    text = io.StringIO()
+    table = csv.writer(text)
+    header = [f"{name} (input)" if name.casefold() in COLUMNS else name for name in sheet.header]
+    table.writerow(map(_inert, [COLUMNS[0], *header, *COLUMNS[1:]]))
+    for line in outcome.lines:
+        cost = "" if line.cost is None else f"{line.cost:.6f}"
+        table.writerow(map(_inert, [str(line.row.number), *line.row.cells, line.status, cost, line.report, line.note]))
+    write_atomically(folder / SUMMARY_CSV, "\ufeff" + text.getvalue())  # without the mark, Excel misreads UTF-8
+    return outcome
+
+
+def _line(row: Row, run: Path) -> Line:
+    if not (summary := read_summary(run)) or "usage" not in summary:
+        return Line(row, "not started", 0, "", "")
+    status, note = summary["status"], summary["error"] or ""
+    if status == "done" and summary["report"] and not summary["report"]["sections"]:
+        status, note = "not covered", "The documents do not answer this."
+    elif status == "done" and summary["unresolved"]:
+        note = f"Findings are still open in: {', '.join(summary['unresolved'])}."
+    report = f"{row.name}/report.md" if (run / "report.md").exists() else ""
+    return Line(row, status, summary["usage"]["cost_usd"], report, " ".join(note.split()))
+
+
+def _inert(cell: str) -> str:
+    return FORMULA.sub(r"\1'", cell.replace("\0", ""))

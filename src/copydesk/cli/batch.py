@@ -1,0 +1,102 @@
+"""`copydesk batch` and `worker`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from copydesk.cli.options import with_run_options
+from copydesk.cli.run import MOST_LINES, short
+from copydesk.cli.terminal import say
+from copydesk.errors import ConfigError
+
+if TYPE_CHECKING:
+    from copydesk.batch.conduct import Batch
+    from copydesk.batch.ledger import State
+    from copydesk.spec.model import Options
+
+
+@with_run_options
+def batch(
+    options: "Options",
+    file: Annotated[Path, Argument(help="A CSV or XLSX file whose columns are the crew's inputs.")],
+    parallel: Annotated[
+        int | None, Option(metavar="N", min=1, max=500, help="Rows at the same time in each process. Default: 32.")
+    ] = None,
+) -> None:
+    """Run the crew once for each row of a spreadsheet. The same command again finishes what is left.
+
+    --output and --max-cost are the whole batch's, and the other options each row's. --topic may name columns, as in
+    "How did {branch} do?". With COPYDESK_DATABASE_URL set, `copydesk worker` does the work.
+    """
+    from copydesk.batch.conduct import Batch
+    from copydesk.batch.summary import FINISHED, INDEX, SUMMARY_CSV
+    from copydesk.runs.usage import money
+
+    work = Batch(file, options, parallel)
+    for note in work.sheet.notes:
+        _tell(note)
+    with _progress(work) as show:
+        outcome = work.run(_tell, show)
+    troubled = [line for line in outcome.lines if line.status not in (*FINISHED, "interrupted", "not started")]
+    for line in [line for line in troubled if line.note != outcome.state.halt][:MOST_LINES]:
+        _tell(f"Row {line.row.number} ({line.status}): {line.note}")
+    say(f"Rows:    {outcome.tally}")
+    say(f"Summary: {short(work.home.path / SUMMARY_CSV)} (and {INDEX})")
+    say(f"Cost:    {money(outcome.cost)}")
+    if outcome.exit_code:
+        _tell(f"{outcome.state.halt or ''}\nFinished work is saved. To continue, run the same command again.".strip())
+        raise Exit(outcome.exit_code)
+
+
+def worker(
+    lease: Annotated[
+        float, Option(metavar="SECONDS", min=1, max=3600, help="If it is silent this long, others take its rows.")
+    ] = 15,
+) -> None:
+    """Do the rows of every batch queued in COPYDESK_DATABASE_URL, until stopped."""
+    from copydesk.batch.database import VARIABLE, Database, shared_address
+    from copydesk.batch.ledger import Ledger
+    from copydesk.batch.worker import Worker
+    from copydesk.spec.environment import load_environment
+
+    load_environment()
+    if not (address := shared_address()):
+        raise ConfigError(f"Set {VARIABLE} to a PostgreSQL address. On one machine, `copydesk batch` needs no worker.")
+    with closing(Database(address)) as database:
+        Worker(database, Ledger(database), _tell).serve(lease)
+
+
+def _tell(text: str) -> None:
+    say(text, err=True)
+
+
+@contextmanager
+def _progress(work: "Batch") -> Iterator[Callable[["State"], None]]:
+    """A bar at a terminal, and elsewhere a line whenever a row ends."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    from copydesk.runs.usage import money
+
+    total, animated, last = len(work.sheet.rows), sys.stderr.isatty(), ""
+    columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}")
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, disable=not animated)
+    task = bar.add_task("", total=total)
+
+    def show(state: "State") -> None:
+        nonlocal last
+        done = total - work.left + state.done
+        text = f"{done:,} of {total:,} done" + f", {state.failed:,} not finished" * bool(state.failed)
+        text += ". No worker is running: start `copydesk worker`" * (state.workers == 0 and done < total)
+        spent = f", {money(state.spent)} spent" * bool(state.spent)
+        bar.update(task, completed=done + state.failed, description=f"{text}, {state.running} running{spent}")
+        if not animated and text != last:
+            _tell(f"{text}{spent}.")
+        last = text
+
+    with bar if animated else nullcontext(), redirect_stdout(sys.stderr):
+        yield show
