@@ -20,7 +20,7 @@ import unicodedata
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from copydesk.sources.library import Library
+from copydesk import Library
 
 RECALL_TARGETS = {"xquad_en": 0.985, "xquad_vi": 0.985, "hotpotqa_100": 0.80}
 

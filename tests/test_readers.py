@@ -152,7 +152,7 @@ def test_word():
     document.add_paragraph("Rent rose <b>a lot</b>.")
     document.add_paragraph("Move", "List Bullet")
     table = document.add_table(3, 3)
-    for cell, text in zip(table._cells, "Region Shop Rent North A 4 - B 5".split(), strict=True):
+    for cell, text in zip(table._cells, ["Region", "Shop", "Rent", "North", "A", "4", "-", "B", "5"], strict=True):
         cell.text = text
     table.cell(1, 0).merge(table.cell(2, 0)).text = "North"
     document.save("a.docx")

@@ -25,6 +25,7 @@ def table(text):
         (",Shop , Rent,\n,A,4,\n,B\n", ["Shop", "Rent"], [(2, "A", "4"), (3, "B", "")]),
         ("Shop,Rent\n,($)\nA,4\n", ["Shop", "Rent ($)"], [(3, "A", "4")]),
         ("Shop,Rent,\n,Q3,Q4\nA,4,5\n", ["Shop", "Rent Q3", "Rent Q4"], [(3, "A", "4", "5")]),
+        ("Who,Rent,Rent\nShop,Q3,Q4\nA,4,5\n", ["Who Shop", "Rent Q3", "Rent Q4"], [(3, "A", "4", "5")]),
         ("topic,city\nA,B,C\nD,E\n", ["topic", "city", ""], [(2, "A", "B", "C"), (3, "D", "E", "")]),
         ("topic,city\nA,B,C,D,E\nF,G\n", ["topic", "city", "", "", ""], [(2, *"ABCDE"), (3, "F", "G", "", "", "")]),
         ('topic\n"Why, and\nhow?"\nCosts\n', ["topic"], [(2, "Why, and\nhow?"), (3, "Costs")]),

@@ -1,9 +1,7 @@
 """A piece of a document, small enough to rank and to show."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from textwrap import indent
 
 from copydesk.sources.sentences import spans
 
@@ -42,8 +40,3 @@ class Passage:
     def _locate(self, position: int) -> str:
         begun = [place for place, start in self.places.items() if start <= position]
         return max(begun, key=self.places.__getitem__, default=self.locator)
-
-
-def show_passages(passages: Iterable[Passage]) -> str:
-    """Passages as a model reads them, each under its source. Their lines are indented, so none can pose as a source."""
-    return "\n\n".join(f"Source: {each.file}, {each.locator}\n{indent(each.text, '  ')}" for each in passages)

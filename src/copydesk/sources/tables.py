@@ -109,10 +109,9 @@ def _is_subheader(header: list[str], cells: list[str], below: list[str]) -> bool
     """Whether a row finishes the header: "Q3" and "Q4" under "Revenue", or units."""
     if not is_names(cells) or is_names(below):
         return False
-    if any(
-        left and right in (left, "") and cell for (left, right), cell in zip(pairwise(header), cells[1:], strict=True)
-    ):
-        return cells[0] in ("", header[0]) or header[0] in ("", header[1])
+    for (left, right), cell in zip(pairwise(header), cells[1:], strict=True):
+        if left and cell and (right == left or (not right and cells[0] in ("", header[0]))):
+            return True
     return not cells[0] and all(_FIGURE.fullmatch(under) for cell, under in zip(cells, below, strict=True) if cell)
 
 
