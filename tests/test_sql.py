@@ -146,6 +146,17 @@ def test_codes_dates_and_units_keep_their_meaning(database):
     assert tables.query("SELECT SUM(growth) FROM sales WHERE code = 'x'") == "No rows match."
 
 
+@pytest.mark.parametrize("days", [("15/01/2026", "3/2/2026"), ("1/15/26", "2/3/26"), ("15 Jan 2026", "3 Feb 2026")])
+def test_dates_sort_however_they_are_written(database, days):
+    tables = database("Day,Sold\n" + "".join(f"{day},1\n" for day in days))
+    assert tables.query("SELECT MAX(day) FROM sales")[0].text == "MAX(Day): 2026-02-03"
+
+
+def test_dates_that_read_two_ways_are_not_ranked(database):
+    with pytest.raises(ValueError, match="day and month cannot be told apart"):
+        database("Day,Sold\n01/02/2026,1\n02/01/2026,2\n").query("SELECT MAX(day) FROM sales")
+
+
 def test_each_sheet_is_a_table_and_a_long_result_says_that_it_was_cut(database, tmp_path):
     book = openpyxl.Workbook()
     for sheet in (book.active, book.create_sheet("Chi phí")):

@@ -11,7 +11,7 @@ from fake_provider import calls, in_turn
 from thinking import observed
 
 import copydesk
-from copydesk.errors import ConfigError
+from copydesk.errors import ConfigError, LimitReached
 from copydesk.tools.functions import load_function
 
 OWN = '''
@@ -48,7 +48,7 @@ OWN = '''
             return text[::-1]
 '''
 SERVER = '''
-    import os
+    import os, time
     from mcp.server.fastmcp import FastMCP
 
     server = FastMCP("stock")
@@ -56,6 +56,10 @@ SERVER = '''
     @server.tool()
     def countItems(item: str) -> str:
         """How many are in stock."""
+        if item == "all":
+            time.sleep(600)
+        if item == "last":
+            os._exit(1)
         if item == "ghost":
             raise ValueError("No such item.")
         return f"7 {item} {os.environ.get('SHOP')} {os.environ.get('OPENAI_API_KEY')} {os.getpid()}"
@@ -173,6 +177,23 @@ def test_an_mcp_server_lends_its_tools_and_ends_with_the_run(use, provider):
     assert "No such item" in missing and "'item' is a required property" in wrong and ordered.startswith("Refused")
     with pytest.raises(ProcessLookupError):
         os.kill(int(counted.split()[-1]), 0)
+
+
+def test_an_mcp_server_that_dies_gives_an_error_and_the_run_goes_on(use):
+    stock = {"stock": {"mcp": {"command": sys.executable, "args": ["server.py"]}}}
+    assert use(stock, ("stock_count_items", {"item": "last"})) == ["Error: Connection closed"]
+
+
+def test_an_mcp_call_that_hangs_does_not_outlast_the_run(use):
+    stock = {"stock": {"mcp": {"command": sys.executable, "args": ["server.py"]}}}
+    with pytest.raises(LimitReached):
+        use(stock, ("stock_count_items", {"item": "all"}), timeout=1)
+
+
+def test_an_mcp_address_where_nothing_answers_is_refused(use):
+    with socket.socket() as silent, pytest.raises(ConfigError, match=r"did not start.*connection"):
+        silent.bind(("127.0.0.1", 0))
+        use({"shop": {"mcp": {"url": f"http://127.0.0.1:{silent.getsockname()[1]}/mcp"}}}, ("shop_hours", {}))
 
 
 def test_an_mcp_server_is_reached_by_its_address(use):

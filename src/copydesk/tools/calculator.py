@@ -29,7 +29,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "max": lambda *numbers: max(numbers),
     "sum": lambda *numbers: sum(numbers, Decimal(0)),
     "sqrt": Decimal.sqrt,
-    "round": lambda number, places=Decimal(0): number.quantize(Decimal(1).scaleb(-places)),
+    "round": lambda number, *places: number.quantize(Decimal(1).scaleb(-Decimal(*places))),
 }
 
 

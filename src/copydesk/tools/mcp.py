@@ -30,6 +30,7 @@ def connect(name: str, server: McpServer, folder: Path, until_closed: ExitStack)
     try:
         with ExitStack() as stack:
             portal = stack.enter_context(start_blocking_portal())
+            stack.callback(portal.call, portal.stop, True)  # or a call in flight would hold up Ctrl-C
             if server.command:
                 command = StdioServerParameters(command=server.command, args=server.args, env=env, cwd=folder)
                 transport: Any = stdio_client(command, log)

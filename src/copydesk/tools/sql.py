@@ -105,11 +105,8 @@ def _refuse_text_as_numbers(tree: exp.Expr, tables: list[Loaded]) -> None:
     for node in tree.find_all(exp.Column):
         for column in filter(None, (table.columns.get(node.name.lower()) for table in tables)):
             summed = isinstance(node.parent, (exp.Sum, exp.Avg, *_ARITHMETIC))
-            if not column.is_numeric and (summed or (column.looks_numeric and isinstance(node.parent, _RANKING))):
-                raise ValueError(
-                    f"{node.name} is text, since {column.odd_cell!r} is not one clear number. Look at its values, "
-                    "then convert them with CAST(REPLACE(...) AS REAL)."
-                )
+            if not column.is_numeric and (summed or (column.misleads and isinstance(node.parent, _RANKING))):
+                raise ValueError(f"{node.name} {column.fault}")
 
 
 def _is_grounded(select: exp.Select) -> bool:
@@ -153,7 +150,7 @@ def _headings(select: exp.Select, table: Loaded) -> Iterator[tuple[str, str]]:
 
 def _without_aliases(select: exp.Select, table: Loaded) -> exp.Expr:
     """The same query with no name of the model's own, since readers and the reviewer see it."""
-    aliases = {each.alias.lower(): each.unalias() for each in select.expressions if each.alias}
+    aliases: dict[str, exp.Expr] = {each.alias.lower(): each.unalias() for each in select.expressions if each.alias}
 
     def plain(node: exp.Expr) -> exp.Expr:
         if isinstance(node, exp.Alias) and node.parent and node.parent.parent is None:

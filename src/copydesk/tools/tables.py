@@ -3,8 +3,11 @@
 import re
 import sqlite3
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cache
 from itertools import count
 from pathlib import PurePosixPath
 from typing import Any
@@ -12,13 +15,16 @@ from typing import Any
 from copydesk.sources.library import Library
 from copydesk.sources.tables import Table, read_tables
 
-_BLANK = {"", "-", "–", "—", "n/a", "#n/a", "na", "null"}
+_BLANK = {"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null"}
 _UNIT = re.compile(r"[$€£¥₫%]|(?<=[\d ])(?:đ|VN[DĐ]|USD|EUR)$|^(?:VND|USD|EUR)(?= )")
 _TOTAL = re.compile(r"(?i)(?:(?:grand |sub-?)?totals?|tổng(?: cộng)?|cộng):?")  # such a row would be summed twice
+_DATE = re.compile(r"(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|[A-Za-z]{3,9} \d\d?, \d{4})(.*)")  # and the time after it
+_DATE_FORMS = ["%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"]
+_DATE_FORMS += ["%d %m %y", "%m %d %y", "%d %b %y"]
 # By decimal mark. A leading zero or a sixteenth digit makes a code, which stays text.
 _NOTATIONS = {
     mark: re.compile(
-        rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{group} ]\d{{3}}){{1,4}}|[1-9]\d{{0,14}}|0)(?:[{mark}]\d+(?:e-\d+)?)?)"
+        rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{group} ]\d{{3}}){{1,4}}|[1-9]\d{{0,14}}|0)(?:[{mark}]\d+)?(?:[eE][-+]\d\d?)?)"
     )
     for mark, group in ((".", ","), (",", "."))
 }
@@ -30,8 +36,8 @@ class Column:
     sample: str
     is_numeric: bool = False
     unit: str = ""
-    odd_cell: str = ""  # of a text column: one that is not a number
-    looks_numeric: bool = False
+    fault: str = ""  # why a text column cannot be summed, with the fix
+    misleads: bool = False  # its cells are figures or dates, which as text have the wrong order
 
     def __str__(self) -> str:
         return f"{quoted(self.name)} {'REAL' if self.is_numeric else 'TEXT'}"  # REAL, so that 3 / 4 is not 0
@@ -70,27 +76,19 @@ def _load(db: sqlite3.Connection, name: str, file: str, table: Table, exact: boo
     cells = list(zip(*rows, strict=True))
     figures = [{cell: _bare(cell) for cell in dict.fromkeys(each) if cell.lower() not in _BLANK} for each in cells]
     fits = [[m for m, form in _NOTATIONS.items() if all(map(form.fullmatch, each.values()))] for each in figures]
-    certain = {marks[0] for marks in fits if len(marks) == 1}
+    certain = {"."} if exact else {marks[0] for marks in fits if len(marks) == 1}
+    habit = certain.pop() if len(certain) == 1 else None  # the decimal mark, if the other columns show it
     columns: dict[str, Column] = {}
     values: list[list[Any]] = []
     for header, written, bare, marks in zip(table.header, cells, figures, fits, strict=True):
-        column = Column(_unique(header or f"column {len(columns) + 1}", columns), _sample(written))
-        units = {unit for cell in bare for unit in _UNIT.findall(cell)} if marks else set()
-        if bare and len(units) < 2 and (mark := _decimal_mark(bare.values(), marks, certain, units, exact)):
-            plain = str.maketrans({" ": "", ",": "", ".": ""} | {mark: "."})
-            numbers = {cell: float(text.translate(plain)) for cell, text in bare.items()}
-            values.append([numbers.get(cell) for cell in written])
-            column = replace(column, is_numeric=True, unit="".join(units))
-        else:
-            values.append([cell or None for cell in written])
-            odd = [cell for cell, text in bare.items() if not any(form.fullmatch(text) for form in _NOTATIONS.values())]
-            column = replace(column, odd_cell=(odd or written)[0][:40], looks_numeric=2 * len(odd) <= len(bare))
+        column, converted = _column(_unique(header or f"column {len(columns) + 1}", columns), bare, marks, habit)
+        values.append([converted.get(cell) if converted else cell or None for cell in written])
         columns[column.name.lower()] = column
     db.execute(f"CREATE TABLE {quoted(name)} ({', '.join(map(str, columns.values()))})")
     db.executemany(f"INSERT INTO {quoted(name)} VALUES ({', '.join('?' * len(columns))})", zip(*values, strict=True))
     title = " ".join(dict.fromkeys(cell for row in table.above for cell in row.cells if cell))[:300]
     left_out = ", without its totals" if len(rows) < len(table.rows) else ""
-    shown = "".join(f"\n  {column}: {column.sample}" for column in columns.values())
+    shown = "".join(f"\n  {column}: {column.sample} {column.unit}".rstrip() for column in columns.values())
     return Loaded(file, title, columns, f"{name} ({len(rows)} rows of {file}{left_out}) {title}{shown}")
 
 
@@ -99,18 +97,50 @@ def _bare(cell: str) -> str:
     return f"-{text[1:-1].strip()}" if text.startswith("(") and text.endswith(")") else text
 
 
-def _decimal_mark(
-    texts: Iterable[str], marks: list[str], certain: set[str], units: set[str], exact: bool
-) -> str | None:
+def _column(name: str, bare: dict[str, str], marks: list[str], habit: str | None) -> tuple[Column, dict[str, Any]]:
+    """The column, and the value of each cell that is not kept as written. `marks` are the decimal marks that fit."""
+    column = Column(name, _sample([*bare]))
+    units = {unit for cell in bare for unit in _UNIT.findall(cell)} if marks else set()
+    if bare and len(units) < 2 and (mark := _decimal_mark(bare.values(), marks, habit, units)):
+        plain = str.maketrans({" ": "", ",": "", ".": ""} | {mark: "."})
+        numbers = {cell: float(text.translate(plain)) for cell, text in bare.items()}
+        return Column(name, _sample([f"{n:.15g}" for n in numbers.values()]), True, "".join(units)), numbers
+    readings = _as_dates(bare)
+    if len(readings) == 1:
+        return Column(name, _sample([*readings[0].values()]), fault="holds dates. Use julianday()."), readings[0]
+    if readings:
+        fault = f"has dates such as {next(iter(bare))!r}, whose day and month cannot be told apart. Use substr()."
+        return replace(column, fault=fault, misleads=True), {}
+    odd = [cell for cell, text in bare.items() if not any(form.fullmatch(text) for form in _NOTATIONS.values())]
+    fault = f"is text, since {next(iter(odd or bare), '')[:40]!r} is not one clear number. Use REPLACE and CAST."
+    return replace(column, fault=fault, misleads=2 * len(odd) <= len(bare)), {}
+
+
+def _decimal_mark(texts: Iterable[str], marks: list[str], habit: str | None, units: set[str]) -> str | None:
     """None where the column is not numeric, or where nothing tells whether 1.500 is a thousand and a half."""
     if len(marks) < 2:
         return next(iter(marks), None)
     has_dots = any("." in text for text in texts)
     if units & {"₫", "đ", "VND", "VNĐ"}:  # it has no fractions
         return "," if has_dots else "."
-    if len(certain) == 1 and not exact:
-        return next(iter(certain))
-    return "." if exact or not has_dots else None
+    return habit or (None if has_dots else ".")
+
+
+def _as_dates(cells: Collection[str]) -> list[dict[str, str]]:
+    """Each different way to read all the cells as dates, in ISO form, which sorts."""
+
+    def iso(cell: str, form: str) -> str:
+        if not (found := _DATE.fullmatch(cell)):
+            raise ValueError
+        return day(re.sub(r"\W+", " ", found[1]), form) + found[2]
+
+    day = cache(lambda text, form: datetime.strptime(text, form).date().isoformat())
+    readings: list[dict[str, str]] = []
+    for form in _DATE_FORMS if cells else []:
+        with suppress(ValueError):
+            if (reading := {cell: iso(cell, form) for cell in cells}) not in readings:
+                readings.append(reading)
+    return readings
 
 
 def _sample(column: Sequence[str]) -> str:
