@@ -2,16 +2,20 @@
 
 import json
 import os
+import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import gguf
 import httpx
 import huggingface_hub
 import numpy as np
 import pytest
+from fake_provider import FakeProvider
 from gguf.vocab import bytes_to_unicode
 
+import copydesk
 from copydesk.errors import ConfigError, ProviderError
 from copydesk.models import embedded
 from copydesk.models.convert import convert
@@ -74,6 +78,16 @@ def test_one_server_on_loopback_that_wants_its_key(tiny):
     assert httpx.post(url, json=request).status_code == 401
     reply = httpx.post(url, json=request, headers={"Authorization": f"Bearer {local.api_key}"})
     assert reply.json()["choices"][0]["message"]["content"] in ("yes", "no")
+
+
+def test_a_run_needs_no_key_and_sends_nothing_to_a_proxy(checkpoint, monkeypatch):
+    monkeypatch.setenv(embedded.SETTING, shutil.copy(checkpoint / "tiny.gguf", "own.gguf"))  # a server of its own
+    with FakeProvider(lambda received: {"lines": []}) as proxy:
+        monkeypatch.setenv("HTTP_PROXY", proxy.url.removesuffix("/v1"))
+        report = copydesk.run(quotes_only=True, words=150).report
+    assert proxy.requests == []
+    assert "48.6 billion" in report.sections[0].sentences[0].text
+    assert json.loads(next(Path("runs").glob("*/run.json")).read_bytes())["usage"]["calls"] > 0
 
 
 def test_the_default_is_downloaded_and_converted_once(checkpoint, monkeypatch):

@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import threading
+import urllib.request
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,6 +19,7 @@ DEFAULT = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CONVERTIBLE = re.compile(r"HuggingFaceTB/SmolLM2-(135M|360M|1\.7B)-Instruct")
 HUB_FILE = re.compile(r"(\w[\w.-]*/\w[\w.-]*)/(.+\.gguf)")
 MAX_CONTEXT = 16_384
+PROMPT_CACHE_MIB = 256  # tasks take turns in one slot, and each gets its prefix back
 OTHER_WAY = "or name another model with --model or MODEL in .env."
 
 
@@ -101,7 +103,7 @@ def _serve(name: str) -> tuple[object, EmbeddedEndpoint]:
     params.ui = params.endpoint_slots = params.cors_credentials = False
     params.cors_origins, params.offline = "localhost", True
     params.verbosity, params.warmup, params.fit_params = -1, False, False
-    params.n_ctx, params.cache_ram_mib = (8192 if name == DEFAULT else MAX_CONTEXT), 0
+    params.n_ctx, params.cache_ram_mib = (8192 if name == DEFAULT else MAX_CONTEXT), PROMPT_CACHE_MIB
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
     try:
         server = xllamacpp.Server(params)
@@ -110,11 +112,21 @@ def _serve(name: str) -> tuple[object, EmbeddedEndpoint]:
             f"{path} cannot be loaded: it is cut short, no GGUF model, or too large for this machine's memory. "
             f"Delete it and fetch it again, or change {SETTING}."
         ) from error
+    _keep_loopback_from_proxies()
     address = server.listening_address
     # llama.cpp shortens the context to what the model was trained on.
     props = httpx.get(f"{address}/props", headers={"Authorization": f"Bearer {key}"}, trust_env=False).json()
     window = props["default_generation_settings"]["n_ctx"]
     return server, EmbeddedEndpoint("openai/embedded", f"{address}/v1", key, window)
+
+
+def _keep_loopback_from_proxies() -> None:
+    """LiteLLM would send the documents for 127.0.0.1 to the user's HTTP proxy."""
+    proxies = urllib.request.getproxies()
+    if proxies and not urllib.request.proxy_bypass("127.0.0.1"):
+        # All of them, since any such variable hides the proxies that the operating system names.
+        proxies["no"] = f"{proxies.get('no', '')},127.0.0.1".lstrip(",")
+        os.environ.update({f"{scheme}_proxy": value for scheme, value in proxies.items()})
 
 
 def _threads() -> int:

@@ -149,7 +149,7 @@ def _score(line: Line, part: Part, weights: dict[str, float], language: str) -> 
     match = sum(value * next((c for c, held in credits if term in held), 0) for term, value in weights.items())
     factors = [
         (1.5 if part.kind == "cause" else 1.3, part.is_answered_like(text)),
-        (1.15, part.is_answered_like(passage.heading)),
+        (1.25, part.is_answered_like(passage.heading)),
         (1.08, re.search(r"\d", text)),
         (1.08, not passage.text[passage.body : line.quote.start].strip()),
         (0.9, _LEANS_BACK.match(text)),
