@@ -137,10 +137,8 @@ def prose(tokens, seed=0):
 def write_documents(files, tokens_each=1300):
     folder = scratch()
     for number in range(files):
-        parts = [
-            f"## {SUBJECTS[(number + part) % len(SUBJECTS)].title()}\n\n{prose(tokens_each // 6 - 15, f'{number}.{part}')}"
-            for part in range(6)
-        ]
+        headings = [SUBJECTS[(number + part) % len(SUBJECTS)].title() for part in range(6)]
+        parts = [f"## {heading}\n\n{prose(tokens_each // 6 - 28, f'{number} {heading}')}" for heading in headings]
         (folder / f"memo-{number}.md").write_text(f"# Memo {number}\n\n" + "\n\n".join(parts), encoding="utf-8")
     return folder
 

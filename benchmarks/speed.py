@@ -128,7 +128,7 @@ def three_sections():
 def _shared_prefixes(requests):
     prompts = [json.dumps(request.body.get("response_format")) + request.text for request in requests]
     return [
-        max((count_tokens(os.path.commonprefix([prompt, earlier])) for earlier in prompts[:at]), default=0)
+        max((count_tokens(os.path.commonprefix([prompt, earlier])) for earlier in prompts[:at]), default=0)  # noqa: RUF071
         for at, prompt in enumerate(prompts)
     ]
 

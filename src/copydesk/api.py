@@ -86,6 +86,7 @@ def _changed(spec: Spec, changes: Changes) -> Spec:
     given = checked_options(**changes).model_dump(exclude_unset=True, exclude_none=True)
     spec.options = spec.options.model_copy(update=given)
     model = given.pop("model", None)
+    spec.crew.summary_llm = None if model else spec.crew.summary_llm
     for agent in spec.agents.values():
         agent.llm = model or agent.llm
         agent.max_execution_time = None if "timeout" in given else agent.max_execution_time

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from crewai import Agent, BaseLLM, Crew, Process, Task, TaskOutput
+from crewai.agents.agent_executor import AgentExecutor
 from crewai.tools import BaseTool
-from pydantic import BaseModel, InstanceOf, PrivateAttr
+from pydantic import BaseModel, Field, InstanceOf, PrivateAttr
 
 from copydesk.crew.conversation import Action, Conversation
 from copydesk.crew.turn import Output, Turn
@@ -52,6 +53,16 @@ class ActionTool(BaseTool):
 
     def _run(self, /, **arguments: Any) -> str:
         return self.conversation.act(self.action, arguments)
+
+
+class Executor(AgentExecutor):
+    """Without an initial state, CrewAI builds a pydantic class for each executor, only to throw it away."""
+
+    initial_state: Any = Field(default_factory=dict)
+
+    @classmethod
+    def flow_definition(cls) -> Any:
+        return AgentExecutor.flow_definition()  # a Flow's steps are not inherited
 
 
 class Manager(Agent):
@@ -129,6 +140,7 @@ def _settings(profile: AgentSpec, llm: GatewayLLM) -> dict[str, Any]:
         "goal": mask(profile.goal.strip()),
         "backstory": mask(profile.backstory.strip()),
         "llm": llm,
+        "executor_class": Executor,
         "cache": False,
         "max_iter": llm.conversation.max_rounds + 2,
         "max_retry_limit": 0,
