@@ -178,14 +178,15 @@ def test_a_wait_past_the_time_limit_is_not_cut_short(run, provider):
 @pytest.mark.parametrize(
     ("call", "observation"),
     [
-        (calls(("look_down", {"word": "trà"})), "not found"),
+        (calls(("look_down", {"word": "trà"})), "no tool look_down"),
         (calls(("look_up", '{"word": ')), "JSON"),
         (calls(("look_up", {"term": "trà"})), "word"),
         (calls(("look_up", {"word": "boom"})), "the shelf fell"),
         (calls(("look_up", {"word": "huge"})), "5,000,000 characters"),
+        (calls(("look_up", {"word": "\ud83d"})), "means tea"),
         ('{"name": "look_up", "arguments": {"word": "trà"}}', "trà means tea"),
     ],
-    ids=["unknown tool", "malformed arguments", "wrong field", "raises", "5 MB", "written as text"],
+    ids=["unknown tool", "malformed arguments", "wrong field", "raises", "5 MB", "half a surrogate", "written as text"],
 )
 def test_the_model_is_told_what_became_of_its_tool_call(run_with_tool, provider, call, observation):
     assert run_with_tool(second_gets(call, GOOD)).code == 0

@@ -20,6 +20,7 @@ from trials import busy, chain
 
 from copydesk.errors import ConfigError, Interrupted, LimitReached, ProviderError, ProviderUnusable, TaskFailed
 from copydesk.models import line
+from copydesk.models.catalog import describe
 from copydesk.models.gateway import Gateway, ping, preflight
 from copydesk.models.request import Request
 from copydesk.runs.journal import Journal
@@ -180,6 +181,11 @@ def test_ollama_is_given_its_window_and_may_not_truncate(door, provider):
     assert body["options"]["num_ctx"] == 16_384 and body["truncate"] is False
 
 
+def test_ollama_at_its_openai_address_is_reached_through_its_own_api(door):
+    model = describe(door("openai/q", base_url="http://localhost:11434/v1").spec, "mine")
+    assert (model.provider, model.endpoint.base_url) == ("ollama_chat", "http://localhost:11434")
+
+
 def test_anthropic_gets_a_cache_mark_and_its_thinking_back(door, provider):
     thinking = {"type": "thinking", "thinking": "I should look.", "signature": "abc"}
     use = {"type": "tool_use", "id": "toolu_1", "name": "look_up", "input": {"word": "trà"}}
@@ -283,6 +289,10 @@ def test_a_first_prompt_that_cannot_fit_is_not_sent(door, provider):
     assert not provider.requests
 
 
+def test_a_prompt_that_only_our_estimate_finds_too_long_is_left_to_the_provider(door):
+    assert door("openai/gpt-4").ask(messages=[{"role": "user", "content": "Cà phê sữa đá. " * 800}]).text == "Done."
+
+
 def test_a_failure_that_its_task_survived_replays_the_same(door, provider):
     first = door()
     for mine in (first, Door(first.spec, first.journal.run_dir)):
@@ -353,6 +363,13 @@ def test_a_purse_is_asked_before_each_call_and_told_its_cost(door, provider):
     provider.respond = lambda received: Answer("Done.", usage={"prompt_tokens": 10, "completion_tokens": 10})
     door(purse=(purse := Purse())).ask()
     assert purse == [purse[0]] * 3 + [Decimal("0.0001")] and purse[0] > 4096 * 8e-6
+
+
+def test_a_model_on_this_machine_is_not_reached_through_a_proxy(door, provider, monkeypatch):
+    with FakeProvider() as proxy:
+        monkeypatch.setenv("HTTP_PROXY", proxy.url.removesuffix("/v1"))
+        door(base_url=provider.url.replace("127.0.0.1", "localhost")).ask()
+    assert (len(provider.requests), len(proxy.requests)) == (1, 0)
 
 
 def test_an_endpoint_gets_only_the_key_that_it_names(door, provider, monkeypatch):

@@ -38,7 +38,9 @@ def test_a_limit_stops_the_run_and_the_printed_command_finishes_it(cli, crew, pr
     whole = "".join(f"{number:04d} " for number in range(1600))
 
     def respond(received):
-        so_far = [message["content"] for message in received.body["messages"] if message["role"] == "assistant"]
+        so_far = [
+            message.get("content") or "" for message in received.body["messages"] if message["role"] == "assistant"
+        ]
         return healthy(received) if received.tools else whole.removeprefix("".join(so_far))
 
     provider.respond = respond

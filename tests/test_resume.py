@@ -36,7 +36,8 @@ def stalled(provider):
         waiting = threading.Event()
         provider.respond = second_gets(*after, lambda received: waiting.set() or Stall())
         processes.append(child.start(*args))
-        assert waiting.wait(60), Path("child.log").read_text()
+        while not waiting.wait(0.05):
+            assert processes[-1].is_alive(), Path("child.log").read_text()
         provider.respond = healthy
         return processes[-1]
 

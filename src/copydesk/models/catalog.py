@@ -61,6 +61,10 @@ def describe(spec: Spec, model: str) -> ModelInfo:
     if endpoint.model == EMBEDDED:
         return ModelInfo(model, EMBEDDED, EMBEDDED, endpoint, FREE, FREE, None, 1024, False, False)
     provider, bare = _split(endpoint)
+    address = endpoint.base_url or os.environ.get("OPENAI_BASE_URL", "")
+    if provider == "openai" and (ollama := re.fullmatch(r"(.*:11434)/v1/?", address)):
+        # Ollama's imitation of OpenAI's API cuts a long prompt short without saying so.
+        provider, endpoint = OLLAMA, endpoint.model_copy(update={"base_url": ollama[1]})
     row = _row(provider, bare)
     prices, dearest = _prices(row)
     window = row.get("max_input_tokens")
@@ -101,9 +105,9 @@ def cost_of(prices: Prices, prompt_tokens: int, completion_tokens: int, cached_t
 
 
 def estimate_tokens(text: str) -> int:
-    """A little over what common tokenizers count. Digits, signs and accented letters cost more than plain words."""
+    """A little over what common tokenizers count. Capitals, digits, signs and accents cost more than plain words."""
     data = text.encode(errors="replace")
-    costly = data.translate(None, (string.ascii_letters + " ").encode())
+    costly = data.translate(None, (string.ascii_lowercase + " ").encode())
     signs = len(costly.decode("ascii", errors="ignore"))
     return (len(data) - len(costly) + 3) // 4 + signs + (len(costly) - signs) * 2 // 3
 

@@ -7,7 +7,16 @@ from typing import Any
 
 from copydesk.models.catalog import OLLAMA, ModelInfo
 from copydesk.models.request import Completion, Message, Request
-from copydesk.models.shapes import Schema, compact, is_closed, object_in, strict, without_thinking, written_call
+from copydesk.models.shapes import (
+    Schema,
+    compact,
+    encodable,
+    is_closed,
+    object_in,
+    strict,
+    without_thinking,
+    written_call,
+)
 
 REASONING_FIELDS = ("reasoning_content", "thinking_blocks", "reasoning_items", "provider_specific_fields")
 FORMAT_WORDS = r"response[_ ]?(format|mime|schema)|json[_ ]?(schema|object|mode)|schema|output_format|grammar"
@@ -58,7 +67,7 @@ class Dialect:
         return {renamed.get(name, name): value for name, value in body.items()}
 
     def decode(self, request: Request, message: Message, cut: bool, key: str) -> Completion:
-        text = without_thinking(message.get("content") or "")
+        text = without_thinking(encodable(message.get("content") or ""))
         calls = [dict(call) for call in message.get("tool_calls", [])]
         if request.tools and not calls and (written := written_call(text)):
             name, arguments = written
@@ -100,11 +109,11 @@ class Dialect:
 
 def sendable(message: Message) -> Message:
     """Without what providers refuse: CrewAI's own keys, half a surrogate pair, arguments that are not JSON."""
-    clean = {key: message[key] for key in ("role", "content", "tool_call_id") if key in message}
+    clean: Message = {key: message[key] for key in ("role", "content", "tool_call_id") if key in message}
     if clean.get("content"):
-        clean["content"] = clean["content"].encode(errors="replace").decode()
+        clean["content"] = encodable(clean["content"])
     for call in message.get("tool_calls") or []:
-        function = dict(call["function"])
+        function = call["function"] | {"arguments": encodable(call["function"]["arguments"])}
         try:
             json.loads(function["arguments"])
         except ValueError:

@@ -23,7 +23,7 @@ from copydesk.models.dialect import sendable
 from copydesk.models.faults import Fault
 from copydesk.models.line import Line, Shared
 from copydesk.models.pace import Pace
-from copydesk.models.provider import warm_up
+from copydesk.models.provider import keep_loopback_from_proxies, warm_up
 from copydesk.models.replay import Replay, digest_of
 from copydesk.models.request import Completion, Message, Reply, Request
 from copydesk.models.window import Window, clipped
@@ -148,6 +148,7 @@ class Gateway:
     def _line(self, name: str) -> Line:
         with self._opening:
             if name not in self._lines:
+                keep_loopback_from_proxies()
                 model = describe(self._spec, name)
                 key = model.key()
                 if model.provider == EMBEDDED:

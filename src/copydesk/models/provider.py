@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 import threading
+import urllib.request
 from concurrent.futures import Future
 from dataclasses import dataclass
 from decimal import Decimal
@@ -38,6 +39,16 @@ def warm_up() -> None:
     """Imports LiteLLM, which takes seconds."""
     with _loading:
         _litellm()
+
+
+def keep_loopback_from_proxies() -> None:
+    """LiteLLM would send the documents meant for a model on this machine to the user's HTTP proxy."""
+    proxies = urllib.request.getproxies()
+    exempt = [host.strip() for host in proxies.get("no", "").split(",") if host.strip()]
+    if proxies and (missing := [host for host in ("127.0.0.1", "localhost", "::1") if host not in exempt]):
+        # All of them, since any such variable hides the proxies that the operating system names.
+        proxies["no"] = "*" if "*" in exempt else ",".join(exempt + missing)
+        os.environ.update({f"{scheme}_proxy": value for scheme, value in proxies.items()})
 
 
 def send(model: ModelInfo, body: dict[str, Any], key: str | None, seconds: float) -> Future[Response]:

@@ -16,6 +16,11 @@ def compact(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
+def encodable(text: str) -> str:
+    """A model can write half a surrogate pair, which has no UTF-8 form."""
+    return text.encode(errors="replace").decode()
+
+
 def strict(schema: Schema) -> Schema:
     """Every property required, no other allowed, and none of the keywords that only cost tokens."""
     if "$ref" in schema:
@@ -66,7 +71,7 @@ def object_in(text: str, schema: Schema) -> str:
                 break
             continue
         if not (missing := [name for name in schema.get("required", []) if name not in value]):
-            return json.dumps(value, ensure_ascii=False)
+            return encodable(json.dumps(value, ensure_ascii=False))
         problem = f"Its JSON lacks {', '.join(missing)}."
     raise ValueError(problem)
 

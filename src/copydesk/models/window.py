@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from copydesk.models.catalog import ModelInfo, estimate_tokens
+from copydesk.models.catalog import OLLAMA, ModelInfo, estimate_tokens
 from copydesk.models.faults import Fault
 from copydesk.models.request import Completion, Message, Request
 from copydesk.models.shapes import compact
@@ -63,12 +63,14 @@ class Window:
             return request
         task, *turns = _turns(request.messages)
         needed = size(task, request.tools, request.schema)
-        if model.context_window and needed + SMALLEST_ROOM > model.context_window:
+        # Our count runs high, and a hosted provider refuses what is too long, so in doubt it has the last word.
+        in_doubt = not model.endpoint.context_window and model.provider != OLLAMA
+        if model.context_window and needed + SMALLEST_ROOM > model.context_window * (3 if in_doubt else 1):
             problem = f"The prompt of '{request.step}' has about {needed:,} tokens"
             raise Fault("refused", f"{problem}, and '{model.name}' takes {model.context_window:,} in all.", FIX)
         if turns:
             request = replace(request, messages=self._shorten(request, task, turns, max(room - needed, SMALLEST_ROOM)))
-        if model.context_window:
+        if model.context_window and not in_doubt:
             left = model.context_window - size(request.messages, request.tools, request.schema)
             request = replace(request, max_tokens=min(model.output_limit(request.max_tokens), max(left, SMALLEST_ROOM)))
         return request
