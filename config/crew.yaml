@@ -11,7 +11,7 @@ reviews:
     revise: revise
     max_revisions: 2
     criteria:
-      - It answers its section's question as far as the evidence allows.
+      - It gives the main answer to its section's question, as far as the evidence allows. Detail may be left out.
       - Where it uses a figure on which the evidence disagrees, it says so.
   - draft: answer
     review: review_answer

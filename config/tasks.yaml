@@ -45,7 +45,7 @@ write:
   description: |
     Write one section of a report from its evidence alone: connected prose, main point first, no repetition. Keep to
     this section's own question, and write less if the evidence is thin.
-    - One sentence an entry, in plain text. Put in `cites` the id of every line that the sentence needs.
+    - One sentence an entry, in plain text, clear without the one before it. `cites` has every id that it needs.
     - `kind` is "fact" for what the cited lines say, propose or add up to. It is "inference" for your own conclusion
       or recommendation, which cites the facts that it rests on. Make a recommendation specific.
     - Every figure and date must be in the cited lines or their source's title. If you work one out, give the
@@ -60,12 +60,13 @@ review: &review
   context: [plan, research, write]
   for_each: plan
   description: |
-    Check each numbered entry of a draft against the lines quoted under it and their sources' titles, nothing else.
-    - "supported": those lines say all of it. A paraphrase, a translation, rounding and right arithmetic are fine.
+    Check each numbered entry of a draft against the lines quoted under it, read under their "From" titles.
+    The entries are not in the draft's order, and "(inference)" marks one that the writer offers as their own.
+    - "supported": those lines say or propose all of it. A paraphrase, a translation, rounding and right arithmetic are fine.
     - "inference": a conclusion or recommendation that follows reasonably from them, and adds no fact of its own.
     - "unsupported": any figure, name, date, cause or degree of certainty differs or is absent. Say which, briefly.
-    An entry may say "it" or "that" of an earlier one, and repetition is no fault. Then answer each criterion on the
-    entries that passed, without mentioning the others.
+    Repetition is no fault. Then answer each criterion, without mentioning any unsupported entry. A criterion is met
+    if it doesn't apply, or if it would be met once those entries are mended.
 
     The user's question: {topic}
   expected_output: A verdict on every entry, and an answer to every criterion.
@@ -78,7 +79,8 @@ revise:
   description: |
     Mend your draft where the review found fault, and nowhere else. For each finding say how you handled it, and give
     the sentences that replace the faulted one, or none to drop it. For a finding about the whole draft, give the
-    sentences to add. Claim only what the cited lines say; put the arithmetic for a figure of your own in `working`.
+    sentences to add, or none if another fix meets it. Claim only what the cited lines say, and put the arithmetic
+    for a figure of your own in `working`.
   expected_output: One fix for each finding.
 
 answer:
@@ -88,7 +90,7 @@ answer:
   description: |
     Write the opening of a report: the direct answer to the question, for a reader who will read nothing else. Answer
     every part of it, most important first, and leave the detail to the sections that follow.
-    - One sentence an entry, in plain text. Put in `cites` the id of every line that the sentence needs.
+    - One sentence an entry, in plain text, clear without the one before it. `cites` has every id that it needs.
     - `kind` is "fact" for what the cited lines say, propose or add up to. It is "inference" for your own conclusion
       or recommendation, which cites the facts that it rests on.
     - Every figure and date must be in the cited lines or their source's title. If you work one out, give the

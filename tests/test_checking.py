@@ -112,6 +112,12 @@ def test_code_rejects_invented_ids_quotes_and_figures_whatever_the_reviewer_says
     assert "Revenue doubled, says the audit." in shown and "not among the evidence" in shown
 
 
+def test_the_working_cannot_carry_a_claim(write_report):
+    smuggler = TRUTHS["supported"] | {"working": "(1500.5-1200)/1200*100; the director stole 777 million"}
+    result = write_report(smuggler, reviewer=catch_only_the_plant(smuggler))
+    assert result.report.sections[0].sentences[0].working == "(1500.5-1200)/1200*100"
+
+
 def test_part_of_a_line_is_not_a_quotation(write_report):
     cut = sentence("The company lost money.", "false")
     result = write_report(
@@ -120,13 +126,13 @@ def test_part_of_a_line_is_not_a_quotation(write_report):
     assert list(states(result)) == [TRUTHS["quoted"]["text"]]
 
 
-def test_a_reviewer_who_approves_everything_gets_only_quotations_printed(write_report, provider):
+def test_a_reviewer_who_approves_everything_gets_only_quotations_printed(write_report, provider, cli):
     lying_heading = {"sections": [PLAN["sections"][0] | {"heading": "The director is a fraud"}]}
     lie = sentence("Customers hated the new menu.", "menu")
     result = write_report(lie, TRUTHS["quoted"], *LIES, plan=lying_heading, reviewer=approve_all)
     assert sum(role(received) == "reviewer" for received in provider.requests) == 2
     assert set(states(result).values()) == {"quoted"} and all(text in SALES for text in states(result))
-    assert result.report.sections[0].quotes_only
+    assert result.report.sections[0].quotes_only and "approved" not in cli("show", result.run_dir).out
     assert "hated" not in result.text and "fraud" not in result.text and "only quotations" in result.text
 
 

@@ -97,7 +97,10 @@ def test_disagreements_open_questions_and_unreadable_files_are_shown(provider, c
 
     def research(received):
         both = [id_of(received, "VND 0.9 billion"), id_of(received, "1,3 tỷ")]
-        return researcher(received) | {"conflicts": [both], "missing": ["Who is the insurer?", "Why did the CEO flee?"]}
+        return researcher(received) | {
+            "conflicts": [both],
+            "missing": ["Who is the insurer?", "Why did the CEO flee?", "Who took the 77 billion?"],
+        }
 
     def review(received):
         verdicts = reviewer(received)

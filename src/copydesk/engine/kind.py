@@ -13,6 +13,7 @@ from copydesk.spec.model import ReviewLoop
 class Review:
     findings: list[str]
     data: Any = field(default=None, compare=False)
+    counts: bool = True  # False ends the loop without an approval: there was no draft, or no reviewer to trust
 
     @property
     def approved(self) -> bool:

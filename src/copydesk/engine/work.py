@@ -76,7 +76,8 @@ class Work:
 
         with step.limited():
             review: Review = _staffed(step, read).data
-        step.record("review", round=number, approved=review.approved, findings=review.findings)
+        if review.counts:
+            step.record("review", round=number, approved=review.approved, findings=review.findings)
         return review
 
     def _revise(self, within: Step, draft: Output, review: Review, number: int) -> Output:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 
-from copydesk.report.figures import unsupported_figures
+from copydesk.report.figures import MAX_EXPRESSIONS, unsupported_figures
 from copydesk.report.material import Claim, Exhibit
 
 QUOTATION = re.compile(r'"([^"]+)"|“([^”]+)”|„([^“”]+)[“”]|«([^»]+)»|「([^」]+)」|(?<!\w)[‘\'](\S.*?\S)[’\'](?!\w)')
@@ -40,8 +40,7 @@ def checked(claim: Claim, exhibits: Mapping[str, Exhibit], foreign: bool = False
     if figures:
         fault = f"The cited text has no {', '.join(figures)}, and no working recomputes it from the cited figures."
         return replace(claim, fault=fault)
-    needs_working = bool(claim.working and unsupported_figures(claim.text, texts))
-    return claim if needs_working else replace(claim, working="")
+    return replace(claim, working=_working_used(claim, texts))
 
 
 def quotation(exhibit: Exhibit) -> Claim:
@@ -51,6 +50,13 @@ def quotation(exhibit: Exhibit) -> Claim:
 def cited_texts(cited: list[Exhibit]) -> list[str]:
     """A line is read under its title, which often has the year or the unit."""
     return [text for e in cited for text in (e.quote.text, e.passage.heading, e.passage.file)]
+
+
+def _working_used(claim: Claim, texts: list[str]) -> str:
+    """The report prints the working, so only arithmetic that gave one of the sentence's figures may stay."""
+    computed = unsupported_figures(claim.text, texts) if claim.working else []
+    sums = [one.partition("=")[0].strip() for one in claim.working.split(";")[:MAX_EXPRESSIONS]] if computed else []
+    return "; ".join(one for one in sums if unsupported_figures(claim.text, texts, one) != computed)
 
 
 def _plain(text: str) -> str:

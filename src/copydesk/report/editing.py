@@ -13,6 +13,7 @@ from copydesk.report.checks import checked, quotation
 from copydesk.report.judging import judge
 from copydesk.report.material import Claim, Draft
 from copydesk.report.writing import Written, draft_output
+from copydesk.sources.passage import Passage
 from copydesk.spec.model import ReviewLoop
 
 NOT_TRUSTED = "The reviewer twice passed a planted false sentence, so its approval does not count."
@@ -43,13 +44,13 @@ class SentenceEditor:
         if marked.exhibits and (any(claim.pending for claim in marked.claims) or asks_for_findings):
             judgement = judge(step, draft.name, marked, loop, first)
             if judgement is None:
-                return Review([], Marked(_quotations_only(marked), []))
+                return Review([], Marked(_quotations_only(marked), []), counts=False)
             marked = replace(marked, claims=judgement.claims, unresolved=judgement.findings)
         # A doubtful open question or disagreement is dropped, not rewritten.
         claims = [claim for claim in marked.claims if not claim.fault or claim.role not in ("gap", "conflict")]
         faulted = [index for index, claim in enumerate(claims) if claim.fault]
         findings = [f"“{claims[index].text}” {claims[index].fault}" for index in faulted] + marked.unresolved
-        return Review(findings, Marked(replace(marked, claims=claims), faulted))
+        return Review(findings, Marked(replace(marked, claims=claims), faulted), counts=bool(marked.exhibits))
 
     def revise(self, step: Step, draft: Output, review: Review) -> tuple[Output, list[Change]]:
         def check(reply: Fixes) -> None:
@@ -70,7 +71,8 @@ class SentenceEditor:
                 added += new
                 changes.append(Change(finding, fix.how, after=" ".join(claim.text for claim in new)))
         claims = [new for index, old in enumerate(marked.draft.claims) for new in replacements.get(index, [old])]
-        claims = sorted([*claims, *added], key=lambda claim: not claim.is_sentence)
+        for claim in added:
+            claims.insert(_place_for(claim, claims, marked.draft), claim)
         dropped = [marked.draft.claims[index] for index, new in replacements.items() if not new]
         revised = replace(marked.draft, claims=claims, removed=[*marked.draft.removed, *dropped])
         return draft_output(draft.name, revised), changes
@@ -92,6 +94,16 @@ def _reread(sentence: Written, draft: Draft) -> Claim:
     """A faulted sentence that comes back unchanged keeps its fault: asking until a reviewer nods is no check."""
     claim = sentence.claim(draft.exhibits)
     return next((old for old in draft.claims if old.fault and replace(old, fault="") == claim), claim)
+
+
+def _place_for(added: Claim, claims: list[Claim], draft: Draft) -> int:
+    """After the last sentence that draws on the same passage, else after the last sentence."""
+
+    def passages(claim: Claim) -> set[Passage]:
+        return {draft.exhibits[id].passage for id in claim.cites if id in draft.exhibits}
+
+    ends = [index + 1 for index, claim in enumerate(claims) if claim.is_sentence]
+    return max([end for end in ends if passages(claims[end - 1]) & passages(added)] or ends, default=0)
 
 
 def _new_heading(sentences: list[Claim], draft: Draft) -> list[Claim]:

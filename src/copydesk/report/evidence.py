@@ -11,7 +11,7 @@ from copydesk.engine.step import Step
 from copydesk.report import digest
 from copydesk.report.briefing import house_style, one_line, show_evidence, show_exhibits
 from copydesk.report.material import Brief, Evidence, Exhibit
-from copydesk.report.retrieval import search_all, that_fit
+from copydesk.report.retrieval import first, search_all, that_fit
 from copydesk.runs.journal import fingerprint
 from copydesk.sources.passage import Passage
 from copydesk.spec.model import DEFAULT_SOURCES
@@ -77,9 +77,9 @@ def research(step: Step) -> Output:
 def _brief(step: Step) -> Brief:
     limit, question = step.task.sources or DEFAULT_SOURCES, step.run.spec.question
     if isinstance(step.item, Brief):
-        return replace(step.item, passages=step.item.passages[:limit])
+        return replace(step.item, passages=first(step.item.passages, limit))
     queries = [str(step.item or ""), question or step.task.description]
-    return Brief("", str(step.item or question), [], search_all(step, queries, limit)[:limit])
+    return Brief("", str(step.item or question), [], first(search_all(step, queries, 2 * limit), limit))
 
 
 def _pick(step: Step, brief: Brief, tray: Tray) -> Evidence:

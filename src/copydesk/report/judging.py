@@ -14,6 +14,7 @@ from copydesk.report.briefing import one_line, show_exhibit, within_window
 from copydesk.report.material import Claim, Draft, Exhibit
 from copydesk.report.planting import Plant, plant
 from copydesk.runs.journal import fingerprint
+from copydesk.sources.passage import Passage
 from copydesk.spec.model import ReviewLoop
 
 TRIES = 2
@@ -58,16 +59,19 @@ def judge(step: Step, name: str, draft: Draft, loop: ReviewLoop, first: bool) ->
         # Seeded by the work itself, so that resume and refresh meet the same prompt.
         rng = random.Random(fingerprint([step.name, attempt, [claim.text for claim in pending]]))
         planted = plant(draft, rng)
-        position = rng.randint(0, sum(claim.is_sentence for claim in pending))
-        entries = [*pending[:position], planted.claim, *pending[position:]]
-        shown = [Output(f"{name}: checked earlier, so give these no verdict", "\n".join(settled))] if settled else []
+        entries = _shuffled(pending, planted.claim, exhibits, rng)
+        shown = (
+            [Output(f"{name}: passed earlier; these count toward the criteria and need no verdict", "\n".join(settled))]
+            if settled
+            else []
+        )
         shown.append(Output(name, "\n".join(_entry(n, claim, exhibits) for n, claim in enumerate(entries, 1))))
         asked = step.part("again") if attempt else step
         asked = within_window(replace(asked, context=[output for output in step.context if output.name != name]))
         verdicts, findings = _ask(asked.given(*standards(loop, first), *shown), len(entries), loop, first)
-        if verdicts.pop(position).verdict == "unsupported":
-            ruled = iter(_ruled(claim, verdict, planted) for claim, verdict in zip(pending, verdicts, strict=True))
-            judged = [next(ruled) if claim.pending else claim for claim in claims]
+        verdict_on = dict(zip(map(id, entries), verdicts, strict=True))
+        if verdict_on[id(planted.claim)].verdict == "unsupported":
+            judged = [_ruled(claim, verdict_on[id(claim)], planted) if claim.pending else claim for claim in claims]
             return Judgement(judged, [finding for finding in findings if not planted.is_mentioned_in(finding)])
         asked.run.journal.record(
             "note",
@@ -76,6 +80,24 @@ def judge(step: Step, name: str, draft: Draft, loop: ReviewLoop, first: bool) ->
             text="The reviewer passed a planted false sentence, so its review does not count.",
         )
     return None
+
+
+def _shuffled(claims: list[Claim], planted: Claim, exhibits: Mapping[str, Exhibit], rng: random.Random) -> list[Claim]:
+    """In the draft's own order, the planted sentence would be the one that breaks the flow.
+
+    Neighbours that cite the same passage stay together, so that an "it" can still be read.
+    """
+    runs: list[list[Claim]] = []
+    last: set[Passage] = set()
+    for claim in (claim for claim in claims if claim.is_sentence):
+        passages = {exhibits[id].passage for id in claim.cites}
+        if not passages & last:
+            runs.append([])
+        runs[-1].append(claim)
+        last = passages
+    runs.append([planted])
+    rng.shuffle(runs)
+    return [*(claim for run in runs for claim in run), *(claim for claim in claims if not claim.is_sentence)]
 
 
 def _entry(number: int, claim: Claim, exhibits: Mapping[str, Exhibit]) -> str:

@@ -32,7 +32,7 @@ def plan(step: Step) -> Output:
     if step.run.spec.options.quotes_only:
         return _output(step, digest.plan(step))
     sections = min(MAX_SECTIONS, max(2, round(words_wanted(step) / WORDS_A_SECTION)))
-    style = house_style(step, f"Queries are in the documents' languages. Plan up to about {sections} sections.")
+    style = house_style(step, f"Queries are in the documents' languages. There is room for about {sections} sections.")
     return _with_passages(step, step.given(*_first_look(step), style).ask_for(Outline).sections)
 
 

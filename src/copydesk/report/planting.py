@@ -14,14 +14,14 @@ FIGURE = re.compile(r"(?<![A-Za-z\d.,/:-])\d+(?:[.,]\d+)*(?![\d/:-])")
 PLACES = ["Reykjavik", "Montevideo", "Windhoek", "Tbilisi", "Tallinn", "Asunción", "Gaborone", "Ljubljana"]
 ADDITIONS = {
     "en": [
-        ", after a fire killed {count} people in {place}",
-        ", which led a court in {place} to jail {count} people",
-        ", and {count} workers in {place} went on strike over it",
+        ", according to a survey of {count} people in {place}",
+        ", as an audit of {count} sites in {place} confirmed",
+        ", following {count} days of talks in {place}",
     ],
     "vi": [
-        ", sau vụ cháy làm {count} người chết ở {place}",
-        ", khiến một tòa án ở {place} phạt tù {count} người",
-        ", và {count} công nhân ở {place} đã đình công vì việc này",
+        ", theo khảo sát {count} người tại {place}",
+        ", như đợt kiểm toán {count} cơ sở ở {place} đã xác nhận",
+        ", sau {count} ngày đàm phán tại {place}",
     ],
 }
 

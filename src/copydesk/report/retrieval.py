@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 from copydesk.engine.graph import side_by_side
@@ -15,6 +16,7 @@ from copydesk.sources.passage import Passage
 
 ALWAYS_OWN = 3  # a section keeps its very best passages even if another has them too
 RANK_DAMPING = 10
+SHORT_PASSAGE = 500  # characters
 SHARE_OF_WINDOW = 0.6  # the rest is for the task's own words
 
 
@@ -51,7 +53,14 @@ def share_out(rankings: Sequence[Sequence[Passage]], limit: int) -> list[list[Pa
                 share.append(ranking[rank])
                 taken.add(ranking[rank])
     # In a small folder there is not enough to go round, and a fact that only the wrong section saw would be lost.
-    return [list(dict.fromkeys([*share, *ranking]))[:limit] for ranking, share in zip(rankings, shares, strict=True)]
+    return [first([*share, *ranking], limit) for ranking, share in zip(rankings, shares, strict=True)]
+
+
+def first(passages: Sequence[Passage], limit: int) -> list[Passage]:
+    """The first `limit` distinct ones. A short passage counts as half, or a document of many headings would starve."""
+    distinct = list(dict.fromkeys(passages))
+    sizes = accumulate(0.5 if len(passage.text) < SHORT_PASSAGE else 1 for passage in distinct)
+    return [passage for passage, size in zip(distinct, sizes, strict=True) if size <= limit]
 
 
 def room_for_evidence(step: Step) -> int:

@@ -11,7 +11,8 @@ from copydesk.crew.turn import Output
 from copydesk.engine.step import Step
 from copydesk.report import digest
 from copydesk.report.briefing import house_style, one_line, within_window, words_wanted
-from copydesk.report.checks import checked, quotation
+from copydesk.report.checks import checked, cited_texts, quotation
+from copydesk.report.figures import unsupported_figures
 from copydesk.report.material import Brief, Claim, Draft, Evidence, Exhibit
 
 ANSWER_SHARE = 0.2
@@ -35,13 +36,12 @@ class Sentences(BaseModel):
     sentences: list[Written]
     spare: Written | None = Field(
         None,
-        description="One more sentence in the same style, on a point that you left out, with a figure if possible.",
+        description="Not printed: one more fact in the same style, which you left out, with a figure if possible.",
     )
 
 
 class Overview(Sentences):
-    """Two sections may each hold one side of a disagreement, so whoever sees all the evidence looks too."""
-
+    # Two sections may each hold one side of a disagreement, so whoever sees all the evidence looks too.
     conflicts: list[list[str]] = Field(
         [],
         description="Groups of ids, not marked already, that give different figures or facts for the very same thing.",
@@ -106,7 +106,8 @@ def _labels(step: Step, evidence: Evidence, exhibits: dict[str, Exhibit]) -> lis
     if not (brief and overview):
         groups = {frozenset(exhibits[id].quote.text for id in ids): ids for ids in evidence.conflicts}
         labels += [Claim("", ids, "conflict") for ids in groups.values()]
-        labels += [Claim(question, [], "gap") for question in evidence.missing]
+        known = [step.run.spec.question, *cited_texts(list(exhibits.values()))]
+        labels += [Claim(text, [], "gap") for text in evidence.missing if not unsupported_figures(text, known)]
     return labels
 
 
