@@ -338,3 +338,14 @@ def test_reacts_thought_is_kept_and_shown(solve, provider, cli):
 
     assert "I need the sum." in provider.requests[-1].text
     assert "thought: I need the sum." in cli("show", "run").out
+
+
+def test_a_step_that_is_tried_again_is_told_of_the_actions_already_taken(crew, provider):
+    tasks = "solve: {description: Do., expected_output: Done, agent: writer, tools: [send], strategy: plan_and_execute}"
+    config = crew(tasks, crew="tools: {send: {function: 'own:send', side_effects: true}}")
+    (config / "own.py").write_text("def send(to):\n    return 'Sent.'")
+    tries = in_turn(calls(("send", {"to": "Mai"})), failed("No reply."), done("Fine."))
+    provider.respond = thinker(plan=lambda _: {"steps": [planned("write")]}, step=tries)
+    copydesk.run(config=config, allow_side_effects=True)
+
+    assert "not to be repeated: send {'to': 'Mai'}\nSent." in of_kind(provider, "step")[-1].text

@@ -40,9 +40,10 @@ def attempt(step: Step, number: int, planned: Planned, label: str) -> Outcome:
     try:
         reply = turn(step, "step", label).given(Output("Your step", str(planned))).ask_for(Result, _has_result)
     except TaskFailed as error:
-        # What its tools already did must be known to the next try, or an action could be taken twice.
         seen = f"\n\n{error.observations}" if isinstance(error, OutOfTurns) else ""
         reply = Result(result=f"{error}{seen}", achieved=False)
+    if not reply.achieved:
+        reply.result += _actions_taken(step.part(label))
     note(step, label, f"{planned.action}\n{'Result' if reply.achieved else 'Failed'}: {reply.result}")
     return Outcome(number, planned.action, reply.result, reply.achieved)
 
@@ -54,6 +55,14 @@ def combine(step: Step, outcomes: Sequence[Outcome], failed: Sequence[Outcome]) 
         raise GaveUp(f"No step of '{step.name}' succeeded. {unresolved[0]}\nGive the task what it lacks.")
     answer = without_tools(turn(step, "combine")).given(*(each.as_context() for each in outcomes)).ask()
     return step.output(answer, unresolved=unresolved)
+
+
+def _actions_taken(step: Step) -> str:
+    """The next try and the next plan must know of them, or a letter could be sent twice."""
+    journal = step.run.journal
+    keys = sorted(str(event.key).removeprefix("begun:") for event in journal.events("begun") if event.step == step.name)
+    uses = filter(None, map(journal.recall, keys))
+    return "".join(f"\n\nAlready done, not to be repeated: {u['name']} {u['arguments']}\n{u['result']}" for u in uses)
 
 
 def _has_result(reply: Result) -> None:
