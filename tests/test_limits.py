@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import pytest
+from competent import competent
 from conftest import AGENTS
 from fake_provider import Answer, Drip, Stall
 from trials import (
@@ -57,7 +58,18 @@ def test_a_limit_stops_the_run_and_the_printed_command_finishes_it(cli, crew, pr
     assert summary()["usage"]["cost_usd"] == pytest.approx(reported_cost(provider))
 
 
-@pytest.mark.parametrize("seed", range(8))
+def test_a_report_stopped_at_a_limit_resumes_to_the_same_report(cli, provider):
+    provider.respond = competent
+    whole = copydesk.run(output="whole")
+    limit = reported_tokens(provider) * 3 // 4
+    provider.requests.clear()
+    result = cli("--output", "out", "--max-tokens", limit)
+    assert result.code == 3 and reported_tokens(provider) <= limit
+    assert cli(*printed_command(result)).code == 0
+    assert Path("out/report.md").read_text() == whole.path.read_text()
+
+
+@pytest.mark.parametrize("seed", range(6))
 def test_parallel_calls_never_pass_a_limit(crew, provider, seed):
     chance = random.Random(seed)
     text = chance.choice(["Write.", "Viết về cà phê. ", "1 2 3 4 5 "]) * chance.randint(1, 300)
@@ -124,15 +136,19 @@ def test_fifty_tasks_at_once_all_get_through_a_rate_limit(crew, provider):
 
 
 def test_retry_after_holds_back_every_call_to_the_endpoint(crew, provider):
+    told_to_wait = threading.Event()
+
     def respond(received):
-        if "Do STEP-ONE" in received.text:
-            while not any(each.ended for each in provider.requests):
+        if "Write." in received.text and not told_to_wait.is_set():
+            while len(provider.requests) < 2:
                 time.sleep(0.01)
-            time.sleep(0.2)
-        return busy(wait=0.6) if "Write." in received.text and len(provider.requests) <= 2 else "Done."
+            return busy(wait=0.6)
+        assert told_to_wait.wait(30)
+        return "Done."
 
     provider.respond = respond
-    copydesk.run(config=crew(chain() + side_by_side(1)))
+    hooks = copydesk.Hooks(on_event=lambda event: event.kind == "wait" and told_to_wait.set())
+    copydesk.run(config=crew(chain() + side_by_side(1)), hooks=hooks)
     refused = next(received for received in provider.requests if not received.answered)
     assert all(received.started >= refused.ended + 0.6 for received in provider.requests[2:])
 

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from copydesk.errors import LimitReached
 from copydesk.models.catalog import DEFAULT_LIMITS, MILLION, cost_of
-from copydesk.models.clock import Clock
+from copydesk.models.clock import HEADROOM, Clock
 from copydesk.runs.journal import Event
 from copydesk.runs.usage import money
 from copydesk.spec.model import Limits, Prices
@@ -136,9 +136,11 @@ class Budget:
         limits, run = account.limits, self._run
         if limits.max_tokens and account.spent.tokens + prompt + min(output, SHORTEST_REPLY) > limits.max_tokens:
             used = f"has used {account.spent.tokens:,} of its {limits.max_tokens:,} tokens"
-            remedy = f"--max-tokens {max(2 * (run.spent.tokens + prompt + output), run.limits.max_tokens or 0)}"
+            remedy = f"--max-tokens {max(HEADROOM * (run.spent.tokens + prompt + output), run.limits.max_tokens or 0)}"
         else:
             used = f"has spent {money(account.spent.cost)} of its {money(limits.max_cost)}"
-            enough = max(2 * (run.spent.cost + cost_of(prices, prompt, output)), run.limits.max_cost or Decimal(0))
+            enough = max(
+                HEADROOM * (run.spent.cost + cost_of(prices, prompt, output)), run.limits.max_cost or Decimal(0)
+            )
             remedy = f"--max-cost {enough.quantize(Decimal('0.01'), ROUND_UP)}"
         return LimitReached(f"{owner} {used}, and the next call could pass that limit.", remedy)

@@ -14,6 +14,8 @@ from copydesk.errors import Interrupted, LimitReached
 
 T = TypeVar("T")
 
+HEADROOM = 4  # the limit suggested for a resume, as a multiple of what was needed so far
+
 
 @dataclass(frozen=True)
 class Deadline:
@@ -71,7 +73,7 @@ class Clock:
         if (left := deadline.at - self._now()) > wait:
             return left
         what = f"would have to wait {wait:.0f} s for its model, past" if wait >= 1 else "reached"
-        remedy = f"--timeout {math.ceil(max(2 * (deadline.seconds + wait), self._run.seconds))}"
+        remedy = f"--timeout {math.ceil(max(HEADROOM * (deadline.seconds + wait), self._run.seconds, 60))}"
         raise LimitReached(f"{deadline.owner} {what} its time limit of {deadline.seconds:g} s.", remedy)
 
     def until(self, ready: Callable[[], object], seconds: float = math.inf) -> bool:
