@@ -92,6 +92,11 @@ def test_an_uncovered_part_is_named_in_the_users_words(digest):
     assert report.not_found == ["Who won the World Cup?"]
 
 
+def test_both_subjects_of_a_comparison_are_quoted(digest):
+    found = " ".join(quotes(digest("Compare the leases and the loyalty app")))
+    assert "more rent" in found and "58,000 members" in found
+
+
 def test_words_sets_the_length(digest):
     short, long = (len(" ".join(quotes(digest(words=words))).split()) for words in (150, 450))
     assert 100 < short < 220 and 350 < long < 560

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -80,8 +79,7 @@ def test_one_server_on_loopback_that_wants_its_key(tiny):
     assert reply.json()["choices"][0]["message"]["content"] in ("yes", "no")
 
 
-def test_a_run_needs_no_key_and_sends_nothing_to_a_proxy(checkpoint, monkeypatch):
-    monkeypatch.setenv(embedded.SETTING, shutil.copy(checkpoint / "tiny.gguf", "own.gguf"))  # a server of its own
+def test_a_run_needs_no_key_and_sends_nothing_to_a_proxy(tiny, monkeypatch):
     with FakeProvider(lambda received: {"lines": []}) as proxy:
         monkeypatch.setenv("HTTP_PROXY", proxy.url.removesuffix("/v1"))
         report = copydesk.run(quotes_only=True, words=150).report

@@ -4,7 +4,6 @@ import os
 import re
 import secrets
 import threading
-import urllib.request
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -112,21 +111,11 @@ def _serve(name: str) -> tuple[object, EmbeddedEndpoint]:
             f"{path} cannot be loaded: it is cut short, no GGUF model, or too large for this machine's memory. "
             f"Delete it and fetch it again, or change {SETTING}."
         ) from error
-    _keep_loopback_from_proxies()
     address = server.listening_address
     # llama.cpp shortens the context to what the model was trained on.
     props = httpx.get(f"{address}/props", headers={"Authorization": f"Bearer {key}"}, trust_env=False).json()
     window = props["default_generation_settings"]["n_ctx"]
     return server, EmbeddedEndpoint("openai/embedded", f"{address}/v1", key, window)
-
-
-def _keep_loopback_from_proxies() -> None:
-    """LiteLLM would send the documents for 127.0.0.1 to the user's HTTP proxy."""
-    proxies = urllib.request.getproxies()
-    if proxies and not urllib.request.proxy_bypass("127.0.0.1"):
-        # All of them, since any such variable hides the proxies that the operating system names.
-        proxies["no"] = f"{proxies.get('no', '')},127.0.0.1".lstrip(",")
-        os.environ.update({f"{scheme}_proxy": value for scheme, value in proxies.items()})
 
 
 def _threads() -> int:

@@ -5,7 +5,9 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
+from functools import lru_cache
 from itertools import chain, islice, permutations, product
 
 from copydesk.report.language import language_of
@@ -28,7 +30,7 @@ def unsupported_figures(sentence: str, cited: list[str], working: str = "") -> l
     `working` is the writer's arithmetic, such as "(48.2-43.0)/43.0*100", with ";" between expressions.
     """
     sentence = unicodedata.normalize("NFC", sentence)
-    sources = _cited_figures([unicodedata.normalize("NFC", text) for text in cited])
+    sources = _cited_figures(cited)
     known = [reading for figure in sources if not figure.is_year for reading in figure.readings]
     exact = {(reading.kind, reading.value) for figure in sources for reading in figure.readings if reading.scale >= 1}
     exact |= {(kind, value // 100 * 100) for kind, value in exact if kind == "date"}
@@ -63,15 +65,21 @@ def unsupported_figures(sentence: str, cited: list[str], working: str = "") -> l
 
 
 def _cited_figures(texts: list[str]) -> list[Figure]:
-    scales = sorted({scale for text in texts for scale in loose_scales(text)})
-    figures = [
-        each for text in texts for figure in figures_in(text, language_of(text)) for each in (figure, *figure.parts)
-    ]
-    for figure in figures:
-        if figure.text[-1].isdigit() and figure.certain and not figure.is_year:
-            bare = [reading for reading in figure.readings if reading == Reading(reading.face)]
-            figure.readings += [Reading(reading.face, scale) for reading in bare for scale in scales]
+    """A bare number may also have the scale of a header."""
+    scales = sorted({scale for text in texts for scale in _read(text)[1]})
+    figures = [figure for text in texts for figure in _read(text)[0]]
+    for at, figure in enumerate(figures):
+        if scales and figure.text[-1].isdigit() and figure.certain and not figure.is_year:
+            scaled = [Reading(r.face, scale) for r in figure.readings if r == Reading(r.face) for scale in scales]
+            figures[at] = replace(figure, readings=figure.readings + scaled)
     return figures
+
+
+@lru_cache(maxsize=2048)  # many sentences cite the same lines
+def _read(text: str) -> tuple[list[Figure], set[Decimal]]:
+    text = unicodedata.normalize("NFC", text)
+    figures = figures_in(text, language_of(text))
+    return [each for figure in figures for each in (figure, *figure.parts)], loose_scales(text)
 
 
 def _rounds(reading: Reading, values: list[Decimal], before: str) -> bool:
@@ -88,7 +96,7 @@ def _rounds(reading: Reading, values: list[Decimal], before: str) -> bool:
         low, high = (Decimal(0), coarse) if hedge["over"] else (-coarse, Decimal(0))
     for value in values:
         error = value - reading.value
-        if abs(error) <= min(step / 2, value / 5):
+        if abs(error) <= min(step / 2, value / 6):
             return True
         if (hedge or (len(digits) >= 3 and coarse > step)) and low < error < high and abs(error) <= value / 10:
             return True

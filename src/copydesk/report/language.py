@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # Code: the English name, then the language's own.
 NAMES = {
@@ -40,6 +41,7 @@ def without_accents(text: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.lower())).replace("đ", "d")
 
 
+@lru_cache(maxsize=4096)
 def language_of(text: str) -> str:
     """The code of English or Vietnamese, or "" for any other language and for too few words to tell."""
     words = re.findall(r"[^\W\d_]{2,}", unicodedata.normalize("NFC", text[:2000]))

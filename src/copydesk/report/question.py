@@ -20,9 +20,10 @@ know known list main name overview perform performance please points recommend s
 summarize summary tell things together type use used well went work works write
 """
 _FILLER_VI = """
-ai à ạ bao_nhiêu bao_lâu bao_giờ bị bởi các cái cho chúng_ta chúng_tôi chuyện chưa có của cần đã đang đâu đây để
+ai à ạ bao_nhiêu bao_lâu bao_giờ bị bởi các cái cho chúng_ta chúng_tôi chúng chuyện chưa có của cần đã đang đâu đây để
 điều đó được gì hay hãy khi không là làm lại mà mấy một nào này nên như những ông ở phải ra rằng sao sẽ tại thế_nào
-thì trong từ và vào về vì với xảy diễn_ra tóm_tắt tài_liệu nội_dung_chính tình_hình cho_biết giải_thích mô_tả
+thì trong từ và vào về vì với xảy diễn_ra tóm_tắt tài_liệu nội_dung_chính tình_hình cho_biết
+so_sánh giải_thích mô_tả
 kinh_doanh tên_gọi gọi
 """
 _SAME = [
@@ -80,8 +81,14 @@ class Part:
     @property
     def refers_back(self) -> bool:
         return bool(
-            re.search(r"(?i)\b(?:its?|they|their|them|he|his|she|her|that|this|nó|họ|ông|bà|đó|này)\b", self.text)
+            re.search(
+                r"(?i)\b(?:its?|they|their|them|he|his|she|her|that|this|nó|họ|chúng(?! t)|ông|bà|đó|này)\b", self.text
+            )
         )
+
+    @property
+    def is_a_list(self) -> bool:
+        return bool(re.search(r"(?i)\b(?:and|or|vs|versus|compare|và|so với)\b", self.text))
 
     def is_answered_like(self, text: str) -> bool:
         return bool(self.kind and re.search(rf"\b(?:{_KINDS[self.kind][1]})\b", text, re.I))
@@ -90,6 +97,7 @@ class Part:
 def parts_of(question: str) -> list[Part]:
     question = unicodedata.normalize("NFC", question)
     is_vietnamese = language_of(question) == "vi"
+    question = re.sub(r"(?i)^((?:compare|so s[áa]nh) .+?) (?:and|with|v[àa]|v[ớo]i) ", r"\1; ", question)
     return [_part(text, is_vietnamese) for text in map(str.strip, _PART_ENDS.split(question)) if terms(text)][:6]
 
 

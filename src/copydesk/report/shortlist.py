@@ -24,6 +24,7 @@ IN_HEADING, IN_PASSAGE = 0.7, 0.4  # what a keyword counts for when the line its
 LONGEST_QUOTE = 450  # characters, for sentences that are joined
 _LEANS_BACK = re.compile(
     r"(?:Th(?:at|is|ese|ose|ey|eir|us|erefore|en)|Its?|He|She|His|Her|Such|However|But|And|So|Instead|Also|Both"
+    r"|For (?:example|instance)|Moreover|Ví dụ|Ngược lại"
     r"|Điều (?:này|đó)|Đây|Đó|Nó|Họ|Ông|Bà|Tuy nhiên|Do đó|Vì vậy|Sau đó|Nhưng)\b|.{0,25}\b(?:the same|này|đó)\b"
 )
 _BOILERPLATE = re.compile(
@@ -51,8 +52,8 @@ def shortlist(parts: Sequence[Part], passages: Sequence[Passage], language: str)
     uncovered = []
     for number, part in enumerate(parts):
         candidates, needed = lines, COVERED
+        files = {line.passage.file for line in scored if line.score >= CLOSE}
         if number and part.refers_back:  # "..., and what did it cost?" asks about the same documents
-            files = {line.passage.file for line in scored if line.score >= CLOSE}
             candidates, needed = [line for line in lines if line.passage.file in files], COVERED / 2
         if number and part.kind == "advice":
             candidates = [
@@ -66,12 +67,14 @@ def shortlist(parts: Sequence[Part], passages: Sequence[Passage], language: str)
         share = OTHER_PARTS * sum(own.values()) / (sum(weights.values()) or 1)
         mixed = {term: value * share for term, value in weights.items()} | own
         scores = {line: _score(line, part, mixed, language) for line in candidates}
+        if files and part.kind != "advice":  # a later part tends to stay with the subject, though it may not say so
+            scores = {line: score * (1 if line.passage.file in files else 0.7) for line, score in scores.items()}
         if not weights:  # with no keyword to go by, a document's opening says most
             scores = {line: score * (1.2 if line.passage in firsts else 1) for line, score in scores.items()}
         leader = max(scores, key=scores.__getitem__)
         # Lines that match only what the best line lacks are about something else.
         subject = {term: value for term, value in own.items() if term in _held(leader.passage)}
-        alike = [line for line in candidates if _coverage(line.passage, subject) >= SAME_SUBJECT]
+        alike = [line for line in candidates if part.is_a_list or _coverage(line.passage, subject) >= SAME_SUBJECT]
         scored += [replace(line, score=scores[line] / scores[leader], part=number) for line in alike]
     kept: list[Line] = []
     for line in sorted(scored, key=lambda line: -line.score)[:MOST_LINES]:
@@ -159,7 +162,7 @@ def _score(line: Line, part: Part, weights: dict[str, float], language: str) -> 
         (0.85, not re.search(r"[.!。！][\"'”’)]*(?:\[\w+\])*$", text)),
         (1.1, set(vocabulary(" ".join(text.split()[:2]))) & set(part.keywords)),  # it is about a keyword
         (1.04, not own.isdisjoint(CHANGES)),
-        (0.5, language and _language(passage.text) not in (language, "")),
+        (0.5, language and language_of(passage.text) not in (language, "")),
     ]
     score = match / sum(weights.values()) if weights else 1
     for factor, applies in factors:
@@ -181,7 +184,7 @@ def _denies(text: str) -> bool:
 @lru_cache(maxsize=4096)
 def _facts(text: str) -> tuple[set[object], ...]:
     """The names, the periods and the amounts."""
-    figures = [figure for figure in figures_in(text, _language(text)) if figure.certain and figure.readings]
+    figures = [figure for figure in figures_in(text, language_of(text)) if figure.certain and figure.readings]
     periods = [f for f in figures if f.is_year or f.readings[0].kind != "number"]
     names: set[object] = {word for word in re.findall(r"(?<=[^.] )[^\W\d]+", text) if word.istitle()}
     return names, {f.readings[0] for f in periods}, {f.readings[0].value for f in figures if f not in periods}
@@ -189,15 +192,12 @@ def _facts(text: str) -> tuple[set[object], ...]:
 
 @lru_cache(maxsize=4096)
 def _gist(text: str) -> frozenset[str]:
-    return frozenset(term for term in keywords(text, _language(text) == "vi") if term.isalpha())
+    return frozenset(term for term in keywords(text, language_of(text) == "vi") if term.isalpha())
 
 
 @lru_cache(maxsize=4096)
 def _words(text: str) -> frozenset[str]:
     return frozenset(vocabulary(text))
-
-
-_language = lru_cache(maxsize=4096)(language_of)
 
 
 def _title(passage: Passage) -> str:
