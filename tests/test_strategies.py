@@ -349,3 +349,8 @@ def test_a_step_that_is_tried_again_is_told_of_the_actions_already_taken(crew, p
     copydesk.run(config=config, allow_side_effects=True)
 
     assert "not to be repeated: send {'to': 'Mai'}\nSent." in of_kind(provider, "step")[-1].text
+
+
+def test_reflexion_keeps_its_best_trial_when_a_later_turn_fails(solve):
+    result = solve("reflexion", evaluate=lambda received: scored(received, lambda _: 0.6), reflect=lambda _: "Hm.")
+    assert result.text == "THE ANSWER" and "scored 0.60" in result.unresolved["solve"][0]

@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field
 
 from copydesk.crew.turn import Output
 from copydesk.engine.kind import numbered
-from copydesk.engine.loop import improve
+from copydesk.engine.loop import Round, improve
 from copydesk.engine.step import Step
-from copydesk.errors import StorageError
+from copydesk.errors import StorageError, TaskFailed
 from copydesk.runs.journal import fingerprint
 from copydesk.runs.lessons import Lessons
 from copydesk.sources.terms import rank
@@ -46,6 +46,7 @@ def run(step: Step) -> Output:
     if recalled:
         note(step, "lessons", f"Recalled:\n{numbered(recalled)}")
     reflections: list[Reflection] = []
+    trials: list[Round[str, Evaluation]] = []
 
     def try_again(attempt: str, evaluation: Evaluation, number: int) -> str:
         last = Output("Your last attempt", attempt), Output("Its evaluation", evaluation.findings)
@@ -54,12 +55,20 @@ def run(step: Step) -> Output:
         so_far = Output("Your reflections", numbered([each.reflection for each in reflections]))
         return turn(informed, "trial", f"trial {number + 1}").given(*last, so_far).ask()
 
-    first = turn(informed, "trial", "trial 1").ask()
-    trials = improve(first, partial(_evaluate, step, options), try_again, options.max_trials - 1)
+    def evaluate(attempt: str, number: int) -> Evaluation:
+        trials.append(Round(attempt, _evaluate(step, options, attempt, number)))
+        return trials[-1].verdict
+
+    try:
+        improve(turn(informed, "trial", "trial 1").ask(), evaluate, try_again, options.max_trials - 1)
+    except TaskFailed as error:
+        if not trials:
+            raise
+        note(step, "stopped", f"The best trial so far stands. {error}")
 
     # A lesson is useful if the trial after it did better, or if a first trial that was told it passed.
     usefulness = dict.fromkeys(recalled, 1 if trials[0].verdict.approved else -1)
-    for each, (before, after) in zip(reflections, pairwise(trials), strict=True):
+    for each, (before, after) in zip(reflections, pairwise(trials), strict=False):
         usefulness[each.lesson] = int(after.verdict.mean > before.verdict.mean)
     _with_store(
         step, f"store lessons {fingerprint(usefulness)}", partial(lessons.learn, usefulness, step.task.description)
