@@ -64,11 +64,8 @@ class Gateway:
         request = replace(request, messages=[sendable(message) for message in request.messages])
         with self._replay.request(request) as stem:
             completion = ask(request, stem, self._replay.send)
-        message: Message = {"role": "assistant", "content": completion.text}
-        if completion.tool_calls:
-            message |= {"tool_calls": completion.tool_calls, **completion.reasoning}
-            self._tool_turns |= {(request.step, call["id"]): completion for call in completion.tool_calls}
-        return Reply(completion.text, completion.tool_calls, message)
+        self._tool_turns |= {(request.step, call["id"]): completion for call in completion.tool_calls}
+        return Reply(completion.text, completion.tool_calls)
 
     def room(self, model: str, max_tokens: int | None = None) -> int:
         """How many tokens a prompt may have, as `estimate_tokens` counts them."""

@@ -26,7 +26,6 @@ class Request:
 class Reply:
     text: str
     tool_calls: list[dict[str, Any]] = field(default_factory=list)  # in OpenAI's form
-    message: Message = field(default_factory=dict)  # the assistant's turn, as the provider wants it back
 
 
 @dataclass(frozen=True)
