@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 from competent import cast, criteria_met, critic, role
-from fake_provider import in_turn
+from fake_provider import calls, in_turn
 from teams import echo, labels, sent, tasks
 
 import copydesk
@@ -102,3 +102,17 @@ def test_a_guardrail_function_fails_the_run_at_its_bound_and_resume_tries_afresh
     with pytest.raises(copydesk.TaskFailed, match=r"2 tries: Rude\.") as failure:
         copydesk.run()
     assert copydesk.resume(failure.value.run_dir).text == "PLEASE GO"
+
+
+def test_a_second_try_is_told_of_actions_taken_and_never_repeats_one(provider, crew):
+    config = crew(
+        tasks(a={"guardrail": "Be polite.", "tools": ["send"]}),
+        crew="tools: {send: {function: 'post:send', side_effects: true}}",
+    )
+    (config / "post.py").write_text("def send(to):\n    open('sent', 'a').write(to)\n    return 'Sent.'\n")
+    no, yes, send = {"passes": False, "why": "Rude."}, {"passes": True, "why": ""}, calls(("send", {"to": "Mai"}))
+    provider.respond = in_turn(send, "Sent it.", no, send, "Sent it, thanks.", yes)
+    copydesk.run(allow_side_effects=True)
+    assert Path("sent").read_text() == "Mai" and "not to be repeated: send" in provider.requests[3].text
+    provider.respond = in_turn(send, "Not sent.", yes)
+    assert "send was not run" in copydesk.run().unresolved["a"][0]

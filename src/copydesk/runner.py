@@ -78,8 +78,9 @@ def _opened(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path
         from copydesk.engine.guardrail import rule_function
         from copydesk.engine.step import Run
 
-        shelves.web = Web(run_dir / "web") if spec.options.web else None
-        toolbox = stack.enter_context(closing(Toolbox(spec, shelves.library, run_dir)))
+        web = Web(run_dir / "web")
+        shelves.web = web if spec.options.web else None
+        toolbox = stack.enter_context(closing(Toolbox(spec, shelves.library, web, run_dir)))
         strategies.preflight(spec)
         for name in spec.tasks:
             rule_function(spec, spec.tasks[name])

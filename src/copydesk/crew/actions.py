@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any
 
@@ -29,17 +29,36 @@ class Actions:
     gateway: Gateway
     journal: Journal
     allow: Callable[[str], bool]
+    _effects: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)  # by step and key
+
+    def taken(self, step: str) -> str:
+        """What the step's turns have done so far. A later try must know, or a letter could be sent twice."""
+        done = [use for use in self._effects_of(step) if use["result"] != REFUSED]
+        return "\n\n".join(
+            f"Already done, not to be repeated: {u['name']} {u['arguments']}\n{u['result']}" for u in done
+        )
+
+    def refused(self, step: str) -> list[str]:
+        names = dict.fromkeys(use["name"] for use in self._effects_of(step) if use["result"] == REFUSED)
+        return [f"{name} was not run. {HOW_TO_ALLOW}" for name in names]
 
     def of(self, tool: Tool, turn: Turn) -> Action:
         return Action(sanitize_tool_name(tool.name), tool.description, tool.parameters, partial(self._use, tool, turn))
 
+    def _effects_of(self, step: str) -> list[dict[str, Any]]:
+        return [use for (name, _), use in sorted(self._effects.copy().items()) if f"{name}/".startswith(f"{step}/")]
+
     def _use(self, tool: Tool, turn: Turn, call: Call) -> str:
-        key = f"tool:{turn.step}:{fingerprint([tool.name, call.arguments, call.repeat])}"
+        # However often a task is revised or tried again, the same action is taken once.
+        scope = turn.step.partition("/")[0] if tool.side_effects else turn.step
+        key = f"tool:{scope}:{fingerprint([tool.name, call.arguments, call.repeat])}"
         used = self.journal.recall(key, inherit=tool.side_effects)  # a refresh reads again, but acts only once
         if used is None:
             used = {"agent": turn.agent, "name": tool.name, "arguments": call.arguments}
             used |= self._outcome(tool, turn, call, key)
         self.journal.record("tool", turn.step, key, **used)
+        if tool.side_effects:
+            self._effects[turn.step, key] = used
         if turn.cite and used.get("passages"):
             return turn.cite([Passage(**passage) for passage in used["passages"]])
         return str(used["result"])
@@ -49,7 +68,6 @@ class Actions:
             if self.journal.recall(f"begun:{key}") is not None:
                 return {"result": UNKNOWN}
             if not self.allow(f"{tool.name} {json.dumps(call.arguments, ensure_ascii=False, indent=2)}"):
-                self.journal.record("note", turn.step, text=f"{tool.name} was not run. {HOW_TO_ALLOW}")
                 return {"result": REFUSED}
         try:
             result = self.gateway.within_deadline(partial(self._run, tool, turn, call, key))

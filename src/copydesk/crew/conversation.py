@@ -48,7 +48,8 @@ class Conversation:
         request: Request,
         actions: Sequence[Action],
         max_rounds: int,
-        settled: Callable[[], bool] = bool,
+        settled: Callable[[], bool],
+        on_thought: Callable[[int, str], None],
     ) -> None:
         self.actions = actions
         self.request = request
@@ -56,6 +57,8 @@ class Conversation:
         self.failure: BaseException | None = None
         self._complete = complete
         self._settled = settled
+        self._on_thought = on_thought
+        self._thoughts: dict[str, str] = {}  # by the id of the first tool call that came with it
         self._round = 0
         self._asked: Counter[str] = Counter()
         self._pending: dict[str, list[Call]] = {}
@@ -78,7 +81,7 @@ class Conversation:
             return "The run is stopping."
 
     def _ask(self, messages: list[Message]) -> str | list[dict[str, Any]]:
-        messages, observations = _warn_of_repeats([self._explained(message) for message in messages])
+        messages, observations = _warn_of_repeats([self._completed(message) for message in messages])
         self.request = replace(self.request, messages=messages)
         if max(observations.values(), default=0) > 2:
             raise self._out_of_turns("kept making the same tool call", observations)
@@ -94,10 +97,15 @@ class Conversation:
         if self._round == self.max_rounds:
             raise self._out_of_turns(f"had no answer after {self.max_rounds} rounds of tool calls", observations)
         self._round += 1
+        if thought := reply.text.strip():
+            self._thoughts[reply.tool_calls[0]["id"]] = thought
+            self._on_thought(self._round, thought)
         return [self._expect(call) for call in reply.tool_calls]
 
-    def _explained(self, message: Message) -> Message:
-        """CrewAI says only "Tool not found"."""
+    def _completed(self, message: Message) -> Message:
+        """CrewAI drops the words that came with a tool call, and of an unknown tool says only "Tool not found"."""
+        if message.get("tool_calls"):
+            return {**message, "content": self._thoughts.get(message["tool_calls"][0]["id"])}
         names = [action.name for action in self.actions]
         if message["role"] != "tool" or message["name"] in names:
             return message

@@ -27,13 +27,13 @@ class Team:
         self.gateway = actions.gateway
         self._spec = spec
         self._toolbox = toolbox
-        self._actions = actions
+        self.actions = actions
         self._journal = actions.journal
 
     def ask(self, turn: Turn, may_delegate: bool = True) -> str:
         agent = self._spec.agents[turn.agent]
         names = agent.tools if turn.task.tools is None else turn.task.tools
-        actions = [self._actions.of(tool, turn) for name in names for tool in self._toolbox.get(name)]
+        actions = [self.actions.of(tool, turn) for name in names for tool in self._toolbox.get(name)]
         if may_delegate and agent.allow_delegation and not turn.schema and (others := self._workers(but=turn.agent)):
             delegation = Delegation(self._journal, turn, others, self._favour(turn), self._spec.crew.max_delegations)
             actions.append(delegation.delegate_action())
@@ -104,7 +104,11 @@ class Team:
             temperature=agent.temperature,
             max_tokens=agent.max_tokens,
         )
-        return Conversation(self.gateway.complete, request, actions, max_rounds, settled)
+
+        def on_thought(round: int, text: str) -> None:
+            self._journal.record("thought", turn.step, f"thought:{turn.step}:{round}", text=text)
+
+        return Conversation(self.gateway.complete, request, actions, max_rounds, settled, on_thought)
 
     def _favour(self, turn: Turn) -> Work:
         def work(agent: str, told: list[Output], label: str) -> Output:

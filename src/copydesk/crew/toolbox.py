@@ -15,6 +15,7 @@ from crewai.tools.tool_failure import ToolFailure
 
 from copydesk.errors import ConfigError, CopydeskError
 from copydesk.sources.library import Library
+from copydesk.sources.web import Web
 from copydesk.sources.passage import Passage
 from copydesk.spec.model import Spec, ToolSpec
 from copydesk.tools.built_in import BuiltIn
@@ -25,10 +26,10 @@ WRITERS = {"FileWriterTool", "FileCompressorTool", "S3WriterTool"}  # these ask 
 
 
 class Toolbox:
-    def __init__(self, spec: Spec, library: Callable[[], Library], run_dir: Path) -> None:
+    def __init__(self, spec: Spec, library: Callable[[], Library], web: Web, run_dir: Path) -> None:
         self._spec = spec
         self._run_dir = run_dir
-        self._built_in = BuiltIn(library, run_dir)
+        self._built_in = BuiltIn(library, web)
         self._made: dict[str, list[Tool]] = {}
         self._connections = ExitStack()
         self._lock = threading.Lock()

@@ -116,6 +116,7 @@ class Flow:
         work = self._work(name, item)
         step, draft = work.step, self._drafts.pop(work.step.name)
         output, review = (draft, Review([])) if step.name in self._kept else work.finish(draft)
+        output = replace(output, unresolved=[*output.unresolved, *self._run.team.actions.refused(step.name)])
         self.outputs[step.name] = output
         if work.loop:
             for task, text in ((work.loop.review, Output("", review.text)), (work.loop.revise, output)):

@@ -42,7 +42,7 @@ def guarded(step: Step, produce: Callable[[Step], Output]) -> Output:
 
     def again(draft: Output, review: Review, number: int) -> Output:
         told = Output("your last answer", draft.text), Output("why it was refused", review.findings[0])
-        return replace(produce(step.part(f"retry {number}").given(*told)), name=output.name)
+        return replace(produce(step.part(f"retry {number}").anew().given(*told)), name=output.name)
 
     last = improve(output, check, again, step.task.guardrail_max_retries)[-1]
     if not last.verdict.approved:

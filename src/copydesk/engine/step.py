@@ -60,6 +60,11 @@ class Step:
     def given(self, *more: Output) -> "Step":
         return replace(self, context=[*self.context, *more])
 
+    def anew(self) -> "Step":
+        """For a turn that does the task's work again."""
+        taken = self.run.team.actions.taken(self.name.partition("/")[0])
+        return self.given(Output("actions taken", taken)) if taken else self
+
     def ask(self) -> str:
         """One turn of the agent, with its tools. Raises OutOfTurns at `max_iter`, or when it goes in circles."""
         return self.run.team.ask(self.turn())

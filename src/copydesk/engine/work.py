@@ -92,7 +92,7 @@ class Work:
         else:
             step = within.given(draft, replace(findings, name=f"{loop.review}: mend these"))
         plain = {"strategy": None, "guardrail": step.task.guardrail or within.task.guardrail}
-        step = replace(step, name=f"{within.name}/revision {number}", task=step.task.model_copy(update=plain))
+        step = replace(step, name=f"{within.name}/revision {number}", task=step.task.model_copy(update=plain)).anew()
 
         def mend(step: Step) -> Output:
             revised, changes = self.kind.editor.revise(step, draft, review)
@@ -116,7 +116,7 @@ class Work:
             Output("your last answer", answer.edited or reviewed[0].text),
             Output("a person's comment", answer.comment),
         )
-        step = self.step.part(f"comment {number}").given(*told)
+        step = self.step.part(f"comment {number}").anew().given(*told)
         return self._reviewed(step, self._attempt(step))
 
 

@@ -19,20 +19,20 @@ from copydesk.runs.journal import Event
 
 PAGE = Path(__file__).with_name("page")
 LONGEST_COMPARED = 6000  # words; comparing is quadratic, so a longer revision is shown whole
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(PAGE),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
 
 
 def to_html(report: Report | None, text: str, summary: dict[str, Any], events: list[Event]) -> str:
     """`text` is the last task's Markdown, shown when the crew writes no cited report."""
     language = report.language if report else "en"
     script = (PAGE / "page.js").read_text(encoding="utf-8")
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(PAGE),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = templates.get_template("page.html").render(
+    page = TEMPLATES.get_template("page.html").render(
         language=language,
         words=wording(language),
         title=(report.question if report else summary.get("question")) or wording(language)["report"],

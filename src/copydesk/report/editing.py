@@ -50,7 +50,11 @@ class SentenceEditor:
         claims = [claim for claim in marked.claims if not claim.fault or claim.role not in ("gap", "conflict")]
         faulted = [index for index, claim in enumerate(claims) if claim.fault]
         findings = [f"“{claims[index].text}” {claims[index].fault}" for index in faulted] + marked.unresolved
-        return Review(findings, Marked(replace(marked, claims=claims), faulted), counts=bool(marked.exhibits))
+        return Review(
+            findings,
+            Marked(replace(marked, claims=claims), faulted),
+            counts=any(claim.is_sentence for claim in marked.claims + marked.removed) or bool(findings),
+        )
 
     def revise(self, step: Step, draft: Output, review: Review) -> tuple[Output, list[Change]]:
         def check(reply: Fixes) -> None:

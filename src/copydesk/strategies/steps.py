@@ -43,7 +43,7 @@ def attempt(step: Step, number: int, planned: Planned, label: str) -> Outcome:
         seen = f"\n\n{error.observations}" if isinstance(error, OutOfTurns) else ""
         reply = Result(result=f"{error}{seen}", achieved=False)
     if not reply.achieved:
-        reply.result += _actions_taken(step.part(label))
+        reply.result = f"{reply.result}\n\n{step.run.team.actions.taken(step.part(label).name)}".strip()
     note(step, label, f"{planned.action}\n{'Result' if reply.achieved else 'Failed'}: {reply.result}")
     return Outcome(number, planned.action, reply.result, reply.achieved)
 
@@ -55,14 +55,6 @@ def combine(step: Step, outcomes: Sequence[Outcome], failed: Sequence[Outcome]) 
         raise GaveUp(f"No step of '{step.name}' succeeded. {unresolved[0]}\nGive the task what it lacks.")
     answer = without_tools(turn(step, "combine")).given(*(each.as_context() for each in outcomes)).ask()
     return step.output(answer, unresolved=unresolved)
-
-
-def _actions_taken(step: Step) -> str:
-    """The next try and the next plan must know of them, or a letter could be sent twice."""
-    journal = step.run.journal
-    keys = sorted(str(event.key).removeprefix("begun:") for event in journal.events("begun") if event.step == step.name)
-    uses = filter(None, map(journal.recall, keys))
-    return "".join(f"\n\nAlready done, not to be repeated: {u['name']} {u['arguments']}\n{u['result']}" for u in uses)
 
 
 def _has_result(reply: Result) -> None:

@@ -1,19 +1,15 @@
 """The tools that need no declaration. Each docstring is what the model reads."""
 
 from collections.abc import Callable
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field
 
 from copydesk.sources.library import Library
 from copydesk.sources.passage import Passage
+from copydesk.sources.web import Web
 from copydesk.tools.calculator import HELP, evaluate
 from copydesk.tools.tool import Tool, from_function
-
-if TYPE_CHECKING:
-    from copydesk.sources.web import Web
 
 PAGE_CHARACTERS = 8000  # with their labels, the passages stay under the cap on a tool's result
 
@@ -21,9 +17,9 @@ Page = Annotated[int, Field(ge=1)]
 
 
 class BuiltIn:
-    def __init__(self, library: Callable[[], Library], run_dir: Path) -> None:
+    def __init__(self, library: Callable[[], Library], web: Web) -> None:
         self._library = library
-        self._run_dir = run_dir
+        self._web = web
 
     def tool(self, name: str) -> Tool:
         if name == "sql":
@@ -52,12 +48,6 @@ class BuiltIn:
     def read_page(self, url: str, part: Page = 1) -> list[Passage]:
         """Read a public web page. A long one comes in parts."""
         return _part(self._web.read(url), part)
-
-    @cached_property
-    def _web(self) -> "Web":
-        from copydesk.sources.web import Web
-
-        return Web(self._run_dir / "web")
 
 
 def _calculate(expression: str) -> str:
