@@ -4,23 +4,29 @@ import csv
 import datetime
 import json
 import os
+import random
 import re
 import shutil
 import signal
-import subprocess
-import sys
+import sqlite3
 import threading
 import time
 from collections import Counter
+from contextlib import closing, suppress
+from decimal import Decimal
 from pathlib import Path
 
+import child
 import lxml.html
 import openpyxl
 import pytest
 from competent import cast, competent
 from conftest import KEY
-from fake_provider import Failure, Stall
+from fake_provider import Answer, Failure, Stall
 
+from copydesk.batch.database import Database
+from copydesk.batch.ledger import DOLLAR, CapReached, Claim, Ledger
+from copydesk.errors import Interrupted
 from copydesk.spec.places import shipped
 
 TASKS = """
@@ -43,8 +49,6 @@ def echo(received):
 
 
 def a_cent(received):
-    from fake_provider import Answer
-
     return Answer(echo(received), usage={"completion_tokens": 1000})
 
 
@@ -65,6 +69,11 @@ def reports(folder="out"):
 
 def answered(provider):
     return Counter(asked(request) for request in provider.requests if request.answered)
+
+
+@pytest.fixture(autouse=True)
+def no_server(isolated, monkeypatch):
+    monkeypatch.setenv("COPYDESK_DATABASE_URL", "")
 
 
 @pytest.fixture
@@ -190,6 +199,33 @@ def test_the_cap_holds_when_rows_cost_more_than_expected(batch, provider):
     assert len(provider.requests) == 2 + 5 and provider.peak > 1
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_no_order_of_calls_takeovers_and_rounds_passes_the_cap(tmp_path, seed):
+    rng, billed, round = random.Random(seed), 0, 0
+    with closing(Database(tmp_path / "queue.sqlite", print)) as database:
+        ledger, attempts = Ledger(database), {}  # each with what it has spent, and its calls in flight
+        ledger.begin("b", "0", Decimal(1), 0, 0)
+        for number in range(300):
+            claim = rng.choice([*attempts][-5:]) if attempts and rng.random() < 0.85 else None
+            if rng.random() < 0.02:
+                for each in ledger.claims():
+                    ledger.release(each)
+                ledger.begin("b", str(round := round + 1), Decimal(1), 0, 0)
+            elif claim is None:
+                if ledger.claim(claim := Claim("b", str(round), rng.choice("xyz"), number, "w")):
+                    attempts[claim] = [0, []]
+            elif (flying := attempts[claim][1]) and rng.random() < 0.5:
+                attempts[claim][0] += flying.pop()[1]
+                ledger.settle(claim, attempts[claim][0], sum(worst for worst, _ in flying))
+            else:
+                worst = rng.randrange(DOLLAR // 20)
+                with suppress(CapReached, Interrupted):
+                    if ledger.reserve(claim, sum(worst for worst, _ in flying), worst):
+                        flying.append((worst, worst - rng.randrange(worst // 10 + 1)))
+                        billed += flying[-1][1]  # whether or not its reply ever arrives
+    assert 0.9 * DOLLAR < billed <= DOLLAR
+
+
 def test_ctrl_c_keeps_calls_in_flight_and_a_second_copy_is_refused(batch, provider):
     from copydesk.cli import main
 
@@ -201,7 +237,9 @@ def test_ctrl_c_keeps_calls_in_flight_and_a_second_copy_is_refused(batch, provid
             second.append(main(["batch", "rows.csv", "--output", "out"]))
             os.kill(os.getpid(), signal.SIGINT)
         both.wait(20)
-        time.sleep(0.5)
+        with closing(sqlite3.connect("out/.batch/queue.sqlite")) as db:
+            while db.execute("SELECT halt FROM copydesk_batches").fetchall() == [(None,)]:
+                time.sleep(0.02)
         return echo(received)
 
     provider.respond = interrupt
@@ -216,12 +254,11 @@ def test_ctrl_c_keeps_calls_in_flight_and_a_second_copy_is_refused(batch, provid
 def test_a_killed_batch_loses_no_call_and_counts_those_cut_off(batch, provider):
     rows_file("A", "B")
     provider.respond = lambda r: Stall() if asked(r)[0] == "Polish" else a_cent(r)
-    command = ["batch", "rows.csv", "--output", "out", "--model", "priced", "--max-cost", "100"]
-    code = "from copydesk.cli import main; main()"
-    with subprocess.Popen([sys.executable, "-c", code, *command], stderr=subprocess.DEVNULL) as process:
-        while len(provider.requests) < 4 and process.poll() is None:
-            time.sleep(0.05)
-        process.kill()
+    process = child.start("batch", "rows.csv", "--output", "out", "--model", "priced", "--max-cost", 100)
+    while len(provider.requests) < 4 and process.is_alive():
+        time.sleep(0.05)
+    process.kill()
+    process.join()
     provider.respond = a_cent
     assert batch("--model", "priced", "--max-cost", 0.045).code == 3 and len(provider.requests) == 4
     assert batch("--model", "priced").code == 0
@@ -270,7 +307,7 @@ def test_a_workbook_with_a_title_and_a_sheet_of_notes(batch, cli):
         ("branch\nA\nbranch\nB\n", ["row 3: This is the header again"]),
         ("city\nA\n", ["No column", "`city`", "`branch`"]),
         ("topic,brnch\nQ,A\n", ["Did you mean `branch`?"]),
-        ("topic\nQ\nR\n", ["every row", "{branch} has no value"]),
+        ("topic\nQ\nR\n", ["tasks.yaml:2", "{branch} has no value"]),
         ("branch\n", ["has 0 rows"]),
         ("", ["rows.csv"]),
         pytest.param("branch\n" + "A\n" * 10_001, ["10,001 rows"], id="too many"),

@@ -1,23 +1,23 @@
 """`copydesk batch` and real worker processes, on a real PostgreSQL of the tests' own."""
 
+import contextlib
 import os
 import secrets
 import shutil
 import signal
 import socket
 import subprocess
-import sys
 import tempfile
 import threading
 import time
 from pathlib import Path
 
+import child
 import pytest
 from conftest import KEY
 from test_batch import PRICED, TASKS, a_cent, answered, asked, reports, rows_file, summary
 
 PASSWORD = secrets.token_hex(8)
-COPYDESK = [sys.executable, "-c", "import sys; from copydesk.cli import main; sys.exit(main())"]
 
 
 class Postgres:
@@ -66,15 +66,21 @@ def start(postgres, provider, crew, monkeypatch):
     processes = []
 
     def launch(name, *args):
-        with Path(f"{name}.log").open("w") as log:
-            environment = os.environ | {"OPENAI_API_KEY": f"{KEY}-{name}"}
-            processes.append(subprocess.Popen([*COPYDESK, *args], env=environment, stderr=log, stdout=log))
+        Path(name).mkdir()
+        with contextlib.chdir(name), monkeypatch.context() as own:
+            own.setenv("OPENAI_API_KEY", f"{KEY}-{name}")
+            processes.append(child.start(*args))
         return processes[-1]
 
     yield launch
     for process in processes:
         process.kill()
-        process.wait()
+        process.join()
+
+
+def said(name):
+    log = Path(name, "child.log")
+    return log.read_text() if log.exists() else ""
 
 
 def sender(received):
@@ -84,19 +90,18 @@ def sender(received):
 def until(condition):
     deadline = time.monotonic() + 120
     while not condition():
-        assert time.monotonic() < deadline, [log.read_text() for log in Path().glob("*.log")]
+        assert time.monotonic() < deadline, [log.read_text() for log in Path().glob("*/child.log")]
         time.sleep(0.05)
 
 
 def files(folder):
-    return {
-        path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file() and ".batch" not in path.parts
-    }
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
 def test_the_rows_of_a_killed_and_of_a_paused_worker_are_taken_over(start, provider, postgres, cli):
     workers = {name: start(name, "worker", "--lease", "3") for name in ("killed", "paused", "healthy")}
-    until(lambda: all("waiting for rows" in Path(f"{name}.log").read_text() for name in workers))
+    until(lambda: all("waiting for rows" in said(name) for name in workers))
+    fates = {"killed": signal.SIGKILL, "paused": signal.SIGSTOP}
     stuck, woken = set(), threading.Event()
 
     def respond(received):
@@ -104,10 +109,12 @@ def test_the_rows_of_a_killed_and_of_a_paused_worker_are_taken_over(start, provi
         if task == "Polish" and name != "healthy":
             stuck.add(branch)
             until(lambda: len(stuck) == 4)
-            workers[name].send_signal(signal.SIGKILL if name == "killed" else signal.SIGSTOP)
+            if fate := fates.pop(name, None):
+                os.kill(workers[name].pid, fate)
             woken.wait(120)
             return "Stale."
-        until(lambda: len(stuck) == 4) if name == "healthy" else None
+        if name == "healthy":
+            until(lambda: len(stuck) == 4)
         return a_cent(received)
 
     provider.respond = respond
@@ -124,10 +131,11 @@ def test_the_rows_of_a_killed_and_of_a_paused_worker_are_taken_over(start, provi
         woken.set()
 
     published, calls = files("out"), len(provider.requests)
-    workers["paused"].send_signal(signal.SIGCONT)
-    until(lambda: any(Path("out/.batch").rglob("run.json")))  # it has run to its end
+    os.kill(workers["paused"].pid, signal.SIGCONT)
+    until(lambda: said("paused").count(": interrupted") == 2)
     workers["paused"].terminate()
-    assert workers["paused"].wait(60) == 130
+    workers["paused"].join()
+    assert workers["paused"].exitcode == 130
     assert files("out") == published and len(provider.requests) == calls
 
     # The cap is kept across workers and rounds, and a restart of the server is waited out.
@@ -145,16 +153,47 @@ def test_workers_go_on_without_the_command_which_can_be_run_again(start, provide
     rows_file(*"ABC")
     go_on = threading.Event()
     provider.respond = lambda received: go_on.wait(120) and a_cent(received)
-    command = ["batch", "rows.csv", "--output", "out", "--parallel", "2"]
+    command = [
+        "batch",
+        Path("rows.csv").resolve(),
+        "--output",
+        Path("out").resolve(),
+        "--config",
+        Path("config").resolve(),
+        "--parallel",
+        2,
+    ]
     first, _ = start("first", *command), start("worker", "worker")
     until(lambda: len(provider.requests) == 2)
     assert "Another `copydesk batch`" in cli(*command).err
     first.kill()
-    first.wait()
+    first.join()
     threading.Timer(1.5, go_on.set).start()
     assert cli(*command).code == 0
     assert reports() == ["Polish A", "Polish B", "Polish C"]
     assert len(provider.requests) == 6 and {sender(request) for request in provider.requests} == {"worker"}
+
+
+def test_a_stopped_worker_hands_over_and_one_without_a_key_halts_the_batch(start, provider, cli):
+    rows_file("A")
+    leaving = start("leaving", "worker", "--lease", 600)
+
+    def respond(received):
+        if sender(received) == "leaving":
+            leaving.terminate()
+            until(lambda: "Stopping" in said("leaving"))
+            start("next", "worker", "--lease", 2)
+        return a_cent(received)
+
+    provider.respond = respond
+    assert cli("batch", "rows.csv", "--output", "out").code == 0
+    assert [(sender(r), asked(r)[0]) for r in provider.requests] == [("leaving", "Draft"), ("next", "Polish")]
+
+    rows_file("B", "C")
+    Path("config/crew.yaml").write_text("models: {other: {model: openai/gpt-4.1, api_key_env: OTHER_KEY}}")
+    result = cli("batch", "rows.csv", "--output", "out", "--model", "other")
+    assert result.code == 1 and socket.gethostname() in result.err and "Set OTHER_KEY" in result.err
+    assert [line["status"] for line in summary()] == ["not started"] * 2
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,10 @@ from decimal import Decimal
 from functools import lru_cache, partial
 from pathlib import Path
 
-from copydesk.batch.folders import Desk
+from copydesk.batch.folders import Desk, cost_of, status_of
 from copydesk.batch.ledger import CapReached, Claim, Ledger, units
 from copydesk.batch.rows import digest_of, models_of, recipe
-from copydesk.errors import ConfigError, CopydeskError, Interrupted, ProviderUnusable, StorageError
+from copydesk.errors import ConfigError, CopydeskError, Interrupted, LimitReached, ProviderUnusable, StorageError
 from copydesk.results import save_summary
 from copydesk.runner import Hooks, carry_out, saved_setup
 from copydesk.runs.folder import SUMMARY, read_summary, storage_errors, write_atomically
@@ -39,21 +39,21 @@ class Attempt:
         self._money = threading.Lock()
         self._spent = self._held = 0
 
-    def run(self) -> None:
-        """Whatever would make every row fail halts the batch."""
+    def run(self) -> str:
+        """Returns the row's status. What keeps a run from beginning would do so for every row, and halts the batch."""
         claim, desk = self._claim, self._desk
         try:
-            with storage_errors(desk.path):
-                desk.take_over(claim.number)
-                if not desk.published.exists():
-                    self._work()
-        except CopydeskError as error:
+            desk.take_over(claim.number)
+            if not desk.published.exists():
+                self._work()
+        except Exception as error:
             if self._holds_row():
-                self._ledger.halt(claim.batch, error, claim.round)
-        finally:
-            summary = read_summary(desk.published) or {"status": "interrupted"}
-            done, cost = summary["status"] == "done", summary.get("usage", {}).get("cost_usd")
-            self._ledger.release(claim, done, failed=summary["status"] != "interrupted", cost=cost or 0)
+                why = CopydeskError(f"Stopped at {desk.published} on {socket.gethostname()}: {error}")
+                self._ledger.halt(claim.batch, why, claim.round)
+        status = status_of(desk.published) if self._holds_row() else Interrupted.status
+        self._ledger.release(claim, status, cost_of(desk.published) if status == "done" else None)
+        desk.discard(claim.number)
+        return status
 
     def reserve(self, cost: Decimal) -> bool:
         with self._money:
@@ -72,9 +72,7 @@ class Attempt:
     def _work(self) -> None:
         desk, number = self._desk, self._claim.number
         if not desk.path.is_dir():
-            raise ConfigError(
-                f"The worker on {socket.gethostname()} cannot see {desk.published.parent}. Mount it there."
-            )
+            raise ConfigError("This machine does not have that folder. Mount the shared volume at the same path.")
         order = desk.order()
         spec = Spec.model_validate_json(order["spec"])
         spec.options.output = desk.published
@@ -85,23 +83,24 @@ class Attempt:
         folder = desk.seed(str(number))
         with desk.log(number) as log, tempfile.TemporaryDirectory() as scratch:
             hooks = Hooks(on_event=partial(self._hear, log, bool(purse)), library=library, purse=purse)
+            earlier = order["earlier"] and _reusable(Path(order["earlier"]), spec, Path(scratch))
             try:
-                carry_out(
-                    spec, hooks, folder, order["earlier"] and _reusable(Path(order["earlier"]), spec, Path(scratch))
-                )
+                carry_out(spec, hooks, folder, earlier)
             except Exception as error:
                 self._failed(error, spec, folder)
         if self._holds_row():
             desk.publish(folder)
 
     def _failed(self, error: Exception, spec: Spec, folder: Path) -> None:
-        if isinstance(error, CopydeskError) and error.run_dir is None and not isinstance(error, Interrupted):
-            raise type(error)(f"On {socket.gethostname()}: {error}")  # it never began: a key or a tool is missing
+        if isinstance(error, CopydeskError) and error.run_dir is None:
+            raise error
         if not self._holds_row():
             return
+        text = str(error).replace(str(folder), str(self._desk.published))
         if isinstance(error, ProviderUnusable | CapReached | StorageError):
             self._ledger.halt(self._claim.batch, error, self._claim.round)
-        text = str(error).replace(str(folder), str(self._desk.published))
+        elif isinstance(error, LimitReached):
+            text += " That is the row's own limit: raise it under `limits` in the YAML."
         if not isinstance(error, CopydeskError):
             write_atomically(folder / "error.txt", "".join(traceback.format_exception(error)))
             text = f"An unexpected {type(error).__name__}. The row's error.txt has the details."
@@ -129,18 +128,17 @@ class Attempt:
 def _library(folder: Path, digest: str) -> Library:
     library = Library(folder)
     if digest_of(library) != digest:
-        raise ConfigError(
-            f"The documents in {folder} on {socket.gethostname()} are not those that the batch began with."
-        )
+        raise ConfigError(f"The documents in {folder} have changed since the command was given.")
     return library
 
 
-def _reusable(run: Path, spec: Spec, copy: Path) -> Path:
+def _reusable(run: Path, spec: Spec, copy: Path) -> Path | None:
     """A private copy of what still holds of the row's earlier run: an identical call is not paid for again."""
-    for name in (FILE_NAME, f"{FILE_NAME}-wal", SUMMARY):
-        if (run / name).exists():
-            shutil.copy(run / name, copy)
-    before, _ = saved_setup(copy)
+    try:
+        shutil.copytree(run, copy, dirs_exist_ok=True)
+        before, _ = saved_setup(copy)
+    except (OSError, ValueError, CopydeskError):
+        return None
     if recipe(before) != recipe(spec):  # else only the documents changed, and this is a plain refresh
         kept = f"{ACTS} OR {CALLS}" if models_of(before) == models_of(spec) else ACTS
         with closing(sqlite3.connect(copy / FILE_NAME)) as db, db:

@@ -4,15 +4,18 @@ import secrets
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
+from dbos import EnqueueOptions
+
 from copydesk.batch.database import VERSION, Database, locked, shared_address
-from copydesk.batch.folders import Home, cost_of, is_done
+from copydesk.batch.folders import FINISHED, Home, cost_of, status_of
 from copydesk.batch.ledger import Ledger, State
 from copydesk.batch.rows import Sheet, read_sheet
-from copydesk.batch.summary import SUMMARY_CSV, Outcome, sum_up
-from copydesk.batch.worker import GRACE, WORKFLOW, Worker, workflow_id
-from copydesk.errors import ConfigError, CopydeskError, Interrupted
+from copydesk.batch.summary import INDEX, SUMMARY_CSV, Outcome, sum_up
+from copydesk.batch.worker import GRACE, STOPPING, WORKFLOW, Worker, workflow_id
+from copydesk.errors import ConfigError, Interrupted
 from copydesk.models.catalog import OLLAMA, describe, models_in
 from copydesk.models.gateway import preflight
 from copydesk.runs.folder import slug, storage_errors
@@ -35,7 +38,8 @@ class Batch:
             raise ConfigError(f"The batch would write over {file}. Save your rows under another name.")
         with storage_errors(self.home.path):
             self._identity = self.home.identity()
-        self._id: str = self._identity["id"]
+        # On a server, a copy of the folder must not pass for the original.
+        self._id = fingerprint([self._identity["id"], self._address and str(self.home.path)])
         self._cap = options.max_cost
         self.sheet: Sheet = read_sheet(file, options, self._identity["today"])
         spec = Spec.model_validate_json(next(iter(self.sheet.specs.values())))
@@ -52,79 +56,72 @@ class Batch:
     def run(self, tell: Callable[[str], None], show: Callable[[State], None]) -> Outcome:
         home = self.home
         with storage_errors(home.path), ExitStack() as stack:
-            if not self._address:
-                home.private.mkdir(parents=True, exist_ok=True)
-                stack.enter_context(locked(home.private / "lock", home.path))
-            self._database = stack.enter_context(closing(Database(self._address or home.private / "queue.sqlite")))
+            home.private.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(locked(home.private / "lock", home.path))
+            self._database = stack.enter_context(
+                closing(Database(self._address or home.private / "queue.sqlite", tell))
+            )
             stack.enter_context(self._database.alone(home.path))
             home.keep_identity(self._identity)
             self._ledger = Ledger(self._database)
-            self._stop(Interrupted("A later command took over."), LONGEST_CALL if self._address else 0)
+            self._stop(LONGEST_CALL if self._address else 0)
+            for name in (SUMMARY_CSV, INDEX):
+                (home.path / name).unlink(missing_ok=True)
             if moved := home.arrange({row.name for row in self.sheet.rows}):
                 tell(f"Runs of other rows, YAML, options or documents were moved to {home.earlier}: {moved}.")
             try:
                 self._enqueue()
                 if self.left and not self._address:
                     stack.enter_context(Worker(self._database, self._ledger))
-                self._watch(show)
-                halted = self._state()
-                self._stop(Interrupted("Ended."), LONGEST_CALL)
+                state = self._watch(show)
+                halt, code = state.halt, state.exit_code
+                self._stop(LONGEST_CALL)
             except KeyboardInterrupt:
-                tell(f"Stopping. Calls in flight get {GRACE} s to arrive.")
-                self._stop(Interrupted("Interrupted."), GRACE)
-                halted = self._state()
-            return sum_up(self._file.name, self.sheet, home.path, halted)
+                tell(STOPPING)
+                halt, code = "Interrupted.", Interrupted.exit_code
+                self._stop(GRACE)
+            return sum_up(self._file.name, self.sheet, home.path, halt, code)
 
     def _enqueue(self) -> None:
         home, client, round = self.home, self._database.client, secrets.token_hex(4)
-        runs = sorted(home.runs(), key=lambda run: (is_done(run), run.stat().st_mtime))
+        statuses = {run: status_of(run) for run in home.runs()}
+        runs = sorted(statuses, key=lambda run: (statuses[run] in FINISHED, run.stat().st_mtime))
         costs = {run: cost_of(run) for run in runs}
-        done = {run.name: costs[run] for run in runs if run.parent == home.path and is_done(run)}
+        done = {run.name for run in runs if run.parent == home.path and statuses[run] in FINISHED}
+        dearest = max((costs[run] for run in runs if run.name in done and statuses[run] == "done"), default=None)
         # The last mark of a name is the crew's, so the rest finds the same row's latest earlier run.
         earlier = {run.name[:-6]: run for run in runs if run.parent == home.earlier and (run / FILE_NAME).exists()}
-        self._ledger.begin(self._id, round, self._cap, sum(costs.values()), max(done.values(), default=None))
-        client.register_queue(self._id, worker_concurrency=self._parallel, polling_interval_sec=0.2)
+        self._ledger.begin(self._id, round, self._cap, sum(costs.values()), dearest)
+        self._database.patiently(
+            partial(client.register_queue, self._id, worker_concurrency=self._parallel, polling_interval_sec=0.2)
+        )
         self.left = len(self.sheet.rows) - len(done)
         for name in [row.name for row in self.sheet.rows if row.name not in done]:
             home.desk(round, name).lay_out(self.sheet.specs.pop(name), self.sheet.documents, earlier.get(name[:-6]))
-            client.enqueue(
-                {
-                    "workflow_name": WORKFLOW,
-                    "queue_name": self._id,
-                    "workflow_id": workflow_id(self._id, round, name),
-                    "app_version": VERSION,
-                },
-                *(str(home.path), self._id, round, name),
-            )
+            job = EnqueueOptions(workflow_name=WORKFLOW, queue_name=self._id, app_version=VERSION)
+            job["workflow_id"] = workflow_id(self._id, round, name)
+            self._database.patiently(partial(client.enqueue, job, str(home.path), self._id, round, name))
 
-    def _watch(self, show: Callable[[State], None]) -> None:
+    def _watch(self, show: Callable[[State], None]) -> State:
         while True:
             unfinished = self._workflows(["ENQUEUED", "PENDING"], limit=1)
-            show(state := self._state())
+            show(state := self._ledger.state(self._id))
             if state.halt or not unfinished:
-                return
+                return state
             time.sleep(0.2)
 
-    def _stop(self, why: CopydeskError, seconds: float) -> None:
+    def _stop(self, seconds: float) -> None:
         """Ends the current round, even one whose command was killed, and puts all its work in the rows' folders."""
-        self._ledger.halt(self._id, why)
-        deadline = time.monotonic() + seconds
-        while (
-            time.monotonic() < deadline and (now := self._ledger.state(self._id)) and now.running and now.workers != 0
-        ):
+        ledger, client, deadline = self._ledger, self._database.client, time.monotonic() + seconds
+        ledger.halt(self._id, Interrupted("Another command took over."))
+        while time.monotonic() < deadline and (state := ledger.state(self._id)).running and state.workers != 0:
             time.sleep(0.05)
-        for claim in self._ledger.claims():
+        for claim in ledger.claims():
             if claim.batch == self._id:
-                self._ledger.release(claim)
-        self._database.client.delete_queue(self._id)
-        self._database.client.delete_workflows(self._workflows())
+                ledger.release(claim)
+        self._database.patiently(partial(client.delete_queue, self._id))
+        self._database.patiently(partial(client.delete_workflows, self._workflows()))
         self.home.gather()
-
-    def _state(self) -> State:
-        state = self._ledger.state(self._id)
-        if state is None:
-            raise Interrupted("Interrupted.")  # before anything began
-        return state
 
     def _workflows(self, status: list[str] | None = None, limit: int | None = None) -> list[str]:
         found = self._database.patiently(

@@ -19,11 +19,10 @@ from copydesk.errors import ConfigError, StorageError
 VARIABLE = "COPYDESK_DATABASE_URL"
 APPLICATION = "copydesk"
 VERSION = "1"  # of a job's form. A worker takes only jobs of its own version.
-LONGEST_OUTAGE = 300
 CONNECTIONS = 4
 # The server must let go of what a paused or vanished process holds.
 SESSION = (
-    "SET idle_in_transaction_session_timeout = '10s'; SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5"
+    "SET idle_in_transaction_session_timeout = '5s'; SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5"
 )
 
 T = TypeVar("T")
@@ -34,11 +33,8 @@ def shared_address() -> sa.URL | None:
         return None
     with suppress(sa.exc.ArgumentError, ValueError):  # their messages quote the password
         url = sa.make_url(text)
-        if (
-            url.get_backend_name() in ("postgres", "postgresql")
-            and url.database
-            and "@" not in f"{url.host}{url.database}"
-        ):
+        place = f"{url.host}/{url.database}"  # where the rest of a password with an @ in it ends up
+        if url.get_backend_name() in ("postgres", "postgresql") and url.database and "@" not in place:
             return url.set(drivername="postgresql+psycopg")
     raise ConfigError(
         f"{VARIABLE} is not an address such as postgresql://USER:PASSWORD@HOST:5432/DATABASE. "
@@ -47,20 +43,15 @@ def shared_address() -> sa.URL | None:
 
 
 class Database:
-    def __init__(self, place: sa.URL | Path) -> None:
+    def __init__(self, place: sa.URL | Path, tell: Callable[[str], None]) -> None:
+        self._tell, self._is_down = tell, False
         log = logging.getLogger("dbos")  # left alone, it prints tracebacks of what is handled here
         log.handlers, log.propagate = [logging.NullHandler()], False
         self.shared = isinstance(place, sa.URL)
         self._url = url = place if isinstance(place, sa.URL) else sa.URL.create("sqlite", database=str(place))
         settings = {"connect_timeout": 10} if self.shared else {"timeout": 60, "isolation_level": "IMMEDIATE"}
-        self.engine = sa.create_engine(
-            url,
-            pool_size=CONNECTIONS,
-            max_overflow=0,
-            pool_timeout=120,
-            pool_pre_ping=self.shared,
-            connect_args=settings,
-        )
+        pool = {"pool_size": CONNECTIONS, "max_overflow": 0, "pool_timeout": None, "pool_pre_ping": self.shared}
+        self.engine = sa.create_engine(url, connect_args=settings, **pool)
         sa.event.listen(self.engine, "connect", self._prepare)
         with self._errors():
             self.engine.connect().close()
@@ -77,15 +68,19 @@ class Database:
 
     def patiently(self, work: Callable[[], T]) -> T:
         """Waits out a restart of the server. `work` must be safe to do twice."""
-        deadline = time.monotonic() + LONGEST_OUTAGE
         with self._errors():
             while True:
                 try:
-                    return work()
+                    result, self._is_down = work(), False
+                    return result
                 except sa.exc.DBAPIError as error:
-                    passing = error.connection_invalidated or isinstance(error, sa.exc.OperationalError)
-                    if not (self.shared and passing) or time.monotonic() > deadline:
+                    if not (
+                        self.shared and (error.connection_invalidated or isinstance(error, sa.exc.OperationalError))
+                    ):
                         raise
+                    was_down, self._is_down = self._is_down, True
+                    if not was_down:
+                        self._tell(f"Waiting for the database: {self._cause(error)}.")
                 time.sleep(1)
 
     @contextmanager
@@ -115,11 +110,12 @@ class Database:
         try:
             yield
         except (sa.exc.SQLAlchemyError, sqlite3.Error, dbos_error.DBOSException) as error:
-            cause = str(getattr(error, "orig", error)).partition("\n")[0]
-            if self._url.password:
-                cause = cause.replace(self._url.password, "[password]")
             fix = f"Check {VARIABLE}, and that the server runs." if self.shared else "Check that the disk has space."
-            raise StorageError(f"Cannot use the database {self._url.database}: {cause}. {fix}") from None
+            raise StorageError(f"Cannot use the database {self._url.database}: {self._cause(error)}. {fix}") from None
+
+    def _cause(self, error: Exception) -> str:
+        cause = str(getattr(error, "orig", error)).partition("\n")[0]
+        return cause.replace(self._url.password, "[password]") if self._url.password else cause
 
 
 @contextmanager

@@ -23,6 +23,7 @@ from copydesk.runs.journal import FILE_NAME, Event, Journal, Listener
 from copydesk.spec.inputs import built_in_inputs
 from copydesk.spec.model import Spec
 
+FINISHED = ("done", "not covered")
 ROW_NAME = re.compile(r"[a-z0-9-]+-[0-9a-f]{6}-[0-9a-f]{6}")
 
 
@@ -104,7 +105,10 @@ class Desk:
         """A new run folder with all that was recorded so far."""
         folder, start = self.path / name, self.path / "start"
         shutil.rmtree(folder, ignore_errors=True)
-        shutil.copytree(start, folder) if start.exists() else folder.mkdir()
+        if start.exists():
+            shutil.copytree(start, folder, ignore=shutil.ignore_patterns("error.txt"))
+        else:
+            folder.mkdir()
         if logs := sorted(self.path.glob("*.log"), key=lambda log: int(log.stem)):
             Journal(folder).close()
             with closing(sqlite3.connect(folder / FILE_NAME)) as db, db:
@@ -129,11 +133,17 @@ class Desk:
         folder.rename(self.published)
         shutil.rmtree(self.path, ignore_errors=True)
 
+    def discard(self, number: int) -> None:
+        """The folder of an attempt that did not publish. Its log has all that counts."""
+        shutil.rmtree(self.path / str(number), ignore_errors=True)
+        with suppress(OSError):
+            os.removedirs(self.path)  # if it is empty
+
     def put_back(self) -> None:
         self.take_over(float("inf"))
         if self.published.exists():
             return
-        if any(self.path.glob("*.log")) and (self.path / "order.json").exists():
+        if any(log.stat().st_size for log in self.path.glob("*.log")) and (self.path / "order.json").exists():
             folder = self.seed("last")
             with Journal(folder) as journal:
                 save_summary(Spec.model_validate_json(self.order()["spec"]), journal, "interrupted")
@@ -142,8 +152,13 @@ class Desk:
             self.publish(self.path / "start")
 
 
-def is_done(run: Path) -> bool:
-    return (read_summary(run) or {}).get("status") == "done" and (run / "report.md").exists()
+def status_of(run: Path) -> str:
+    if not (summary := read_summary(run)):
+        return "not started"
+    if summary["status"] == "done" and not (run / "report.md").exists():
+        return "interrupted"
+    uncovered = summary["status"] == "done" and summary["report"] and not summary["report"]["sections"]
+    return "not covered" if uncovered else str(summary["status"])
 
 
 def cost_of(run: Path) -> float:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from copydesk.batch.database import Database
+from copydesk.batch.folders import FINISHED
 from copydesk.errors import CopydeskError, Interrupted, LimitReached
 from copydesk.models.catalog import DEFAULT_LIMITS
 from copydesk.runs.usage import money
@@ -94,15 +95,13 @@ class Ledger:
             code=why.exit_code,
         )
 
-    def state(self, batch: str) -> State | None:
+    def state(self, batch: str) -> State:
         rows = self._sql(
             "SELECT done, failed, COUNT(name), b.spent + COALESCE(SUM(c.spent), 0), halt, exit_code"
             " FROM copydesk_batches b LEFT JOIN copydesk_claims c USING (batch) WHERE batch = :batch GROUP BY b.batch",
             batch=batch,
         )
-        if not rows:
-            return None
-        done, failed, running, spent, halt, exit_code = rows[0]
+        done, failed, running, spent, halt, exit_code = rows[0] if rows else (0, 0, 0, 0, None, 0)
         workers = len(self.living()) if self._database.shared else None
         return State(done, failed, running, int(spent) / DOLLAR, halt, exit_code, workers)
 
@@ -160,12 +159,16 @@ class Ledger:
             **vars(claim),
         )
 
-    def release(self, claim: Claim, done: bool = False, failed: bool = False, cost: float = 0) -> None:
+    def release(self, claim: Claim, status: str = Interrupted.status, cost: float | None = None) -> None:
+        """`cost` is that of a whole report, from which those still to come are estimated."""
+
         def work(sql: Sql) -> None:
-            dearest = max(_lock(sql).dearest or 0, units(cost))
-            if sql(f"SELECT 1 FROM copydesk_claims WHERE {MINE}") and (done or failed):
-                change = f"done = done + 1, dearest = {dearest}" if done else "failed = failed + 1"
-                sql(f"UPDATE copydesk_batches SET {change} WHERE batch = :batch")
+            dearest = _lock(sql).dearest
+            if cost is not None and (dearest is None or dearest < units(cost)):
+                sql(f"UPDATE copydesk_batches SET dearest = {units(cost)} WHERE batch = :batch")
+            if status != Interrupted.status and sql(f"SELECT 1 FROM copydesk_claims WHERE {MINE}"):
+                count = "done" if status in FINISHED else "failed"
+                sql(f"UPDATE copydesk_batches SET {count} = {count} + 1 WHERE batch = :batch")
             _write_off(sql, MINE)
 
         self._transaction(work, vars(claim))
@@ -182,8 +185,7 @@ class Ledger:
         )
 
     def living(self) -> set[str]:
-        self._sql(f"DELETE FROM copydesk_workers WHERE expires <= {NOW}")
-        return {row.worker for row in self._sql("SELECT worker FROM copydesk_workers")}
+        return {row.worker for row in self._sql(f"SELECT worker FROM copydesk_workers WHERE expires > {NOW}")}
 
     def _sql(self, statement: str, **values: Any) -> list[Any]:
         return self._database.patiently(lambda: self._once(lambda sql: sql(statement), values))

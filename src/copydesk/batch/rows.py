@@ -23,6 +23,7 @@ from copydesk.spec.yamlfile import closest, raise_problems, text_of
 MAX_ROWS = 10_000
 MAX_CELL = 100_000
 FORMULA_ERROR = re.compile(r"#(N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NAME\?)")
+UNSEEN = str.maketrans("\u00a0", " ", "\0")
 LIMITS = {"limits", "max_cost", "max_tokens", "timeout", "concurrency"}
 # What can change without making a finished report out of date, or is in the spec a second time.
 INCIDENTAL = {
@@ -63,10 +64,12 @@ def read_sheet(path: Path, options: Options, today: dict[str, str]) -> Sheet:
         if faults := _faults(table, cells, inputs):
             problems += [f"{path.name}, row {number}: {fault}" for fault in faults]
             continue
-        values = {name: value or "" for name, value in sorted(inputs.items())}
+        values = {name: (value or "").translate(UNSEEN) for name, value in sorted(inputs.items())}
         try:
             spec = _spec(options, values, today)
         except ConfigError as error:
+            if not sheet.rows and problems and problems[-1].endswith(f": {error}"):
+                raise  # the fault is in the YAML or the options, not in a row
             problems.append(f"{path.name}, row {number}: {error}")
             continue
         if not sheet.rows and spec.reads_documents and (library := Shelves(spec).folder()):
@@ -76,8 +79,6 @@ def read_sheet(path: Path, options: Options, today: dict[str, str]) -> Sheet:
         name = f"{words}-{fingerprint([values, len(same)])[:6]}-{fingerprint([recipe(spec), sheet.documents])[:6]}"
         sheet.rows.append(Row(number, cells, name))
         sheet.specs[name] = spec.model_dump_json()
-    if len(problems) == len(table.rows) > 1 and len({problem.partition(": ")[2] for problem in problems}) == 1:
-        raise ConfigError(f"{path.name}, every row: {problems[0].partition(': ')[2]}")
     raise_problems([], problems)
     if unused := [f"`{name}`" for at, name in enumerate(table.header) if name and at not in columns.values()]:
         sheet.notes.append(f"No agent sees these columns, which only go into the summary: {', '.join(unused)}.")
@@ -163,7 +164,8 @@ def _faults(table: Table, cells: list[str], inputs: dict[str, str | None]) -> li
     faults = []
     for name, value in inputs.items():
         if value is None:
-            faults.append(f"`{name}` is empty. Fill it in, or give empty cells a value with --input {name}=VALUE.")
+            flag = "--topic TEXT" if name == "topic" else f"--input {name}=VALUE"
+            faults.append(f"`{name}` is empty. Fill it in, remove the row, or give empty cells a value with {flag}.")
         elif FORMULA_ERROR.fullmatch(value):
             faults.append(f"`{name}` holds the error {value}. Mend its formula.")
         elif len(value) > MAX_CELL:

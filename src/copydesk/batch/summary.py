@@ -9,7 +9,7 @@ from pathlib import Path
 
 import jinja2
 
-from copydesk.batch.ledger import State
+from copydesk.batch.folders import FINISHED, status_of
 from copydesk.batch.rows import Row, Sheet
 from copydesk.errors import Interrupted, LimitReached
 from copydesk.render.html import PAGE
@@ -20,7 +20,6 @@ from copydesk.runs.usage import money
 SUMMARY_CSV = "summary.csv"
 INDEX = "index.html"
 COLUMNS = ("row", "status", "cost_usd", "report", "note")
-FINISHED = ("done", "not covered")
 # Where a cell could start: Excel splits at ";" in many countries, whatever the quotes say.
 FORMULA = re.compile(r'(^|[;\t\r\n])(?=[ "\u00a0]{0,100}[=+\-@＝＋－＠\t\r])')
 
@@ -37,7 +36,8 @@ class Line:
 @dataclass(frozen=True)
 class Outcome:
     lines: list[Line]
-    state: State
+    halt: str | None  # why the batch stopped early
+    halt_code: int
 
     @property
     def tally(self) -> str:
@@ -51,13 +51,13 @@ class Outcome:
     @property
     def exit_code(self) -> int:
         statuses = {line.status for line in self.lines} - set(FINISHED)
-        if self.state.halt and (statuses or self.state.exit_code == Interrupted.exit_code):
-            return self.state.exit_code
+        if self.halt and (statuses or self.halt_code == Interrupted.exit_code):
+            return self.halt_code
         return 0 if not statuses else LimitReached.exit_code if statuses <= {"partial", "waiting"} else 1
 
 
-def sum_up(title: str, sheet: Sheet, folder: Path, state: State) -> Outcome:
-    outcome = Outcome([_line(row, folder / row.name) for row in sheet.rows], state)
+def sum_up(title: str, sheet: Sheet, folder: Path, halt: str | None, halt_code: int) -> Outcome:
+    outcome = Outcome([_line(row, folder / row.name) for row in sheet.rows], halt, halt_code)
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader([Path(__file__).parent, PAGE]), autoescape=True)
     page = templates.get_template(INDEX).render(title=title, header=sheet.header, outcome=outcome, money=money)
     write_atomically(folder / INDEX, visible(page))
@@ -74,11 +74,12 @@ def sum_up(title: str, sheet: Sheet, folder: Path, state: State) -> Outcome:
 
 
 def _line(row: Row, run: Path) -> Line:
-    if not (summary := read_summary(run)) or "usage" not in summary:
-        return Line(row, "not started", 0, "", "")
-    status, note = summary["status"], summary["error"] or ""
-    if status == "done" and summary["report"] and not summary["report"]["sections"]:
-        status, note = "not covered", "The documents do not answer this."
+    status, summary = status_of(run), read_summary(run)
+    if not summary:
+        return Line(row, status, 0, "", "")
+    note = summary["error"] or ""
+    if status == "not covered":
+        note = "The documents do not answer this."
     elif status == "done" and summary["unresolved"]:
         note = f"Findings are still open in: {', '.join(summary['unresolved'])}."
     report = f"{row.name}/report.md" if (run / "report.md").exists() else ""

@@ -22,6 +22,7 @@ from copydesk.runner import import_libraries
 
 WORKFLOW = "row"
 GRACE = 5  # seconds for calls in flight to arrive, after Ctrl-C
+STOPPING = f"Stopping. Calls in flight get {GRACE} s to arrive."
 TAKEOVERS = 10  # then a row that keeps killing its worker is left for the next round
 
 
@@ -51,6 +52,7 @@ class Worker:
                 "system_database_engine": self._database.engine,
                 "serializer": DBOSPortableJSONSerializer(),
                 "use_listen_notify": False,
+                "notification_listener_polling_interval_sec": 0.2,  # its shutdown waits this long
                 "run_migrations": False,
             }
         )
@@ -75,6 +77,7 @@ class Worker:
                 self._tell(f"Worker {self.name} is waiting for rows.")
                 self._keep_watch(lease)
         finally:
+            self._tell(STOPPING)
             deadline = time.monotonic() + GRACE
             while time.monotonic() < deadline and any(claim.worker == self.name for claim in self._ledger.claims()):
                 self._ledger.beat(self.name, lease)
@@ -95,7 +98,7 @@ class Worker:
     def _sweep(self) -> None:
         claims = self._ledger.claims()
         busy = DBOS.list_workflows(status="PENDING", name=WORKFLOW, load_input=False, load_output=False)
-        living = self._ledger.living()
+        living = self._ledger.living() | {self.name}
         for worker in {str(workflow.executor_id) for workflow in busy} - living:
             if rows := DBOS.recover_workflows([worker]):
                 self._tell(f"Worker {worker} is gone. Rows put back in the queue: {len(rows)}.")
@@ -110,8 +113,8 @@ class Worker:
                     time.sleep(0.2)
         except Interrupted:
             return
-        self._tell(f"Working on {home.path / name}")
-        Attempt(self._ledger, claim, home.desk(round, name), self._leaving).run()
+        status = Attempt(self._ledger, claim, home.desk(round, name), self._leaving).run()
+        self._tell(f"{home.path / name}: {status}")
 
     def _entitled(self, batch: str, round: str, name: str) -> Claim:
         """DBOS counts how often it has handed a row out, so the latest attempt has the highest number."""

@@ -33,7 +33,8 @@ def batch(
     "How did {branch} do?". With COPYDESK_DATABASE_URL set, `copydesk worker` does the work.
     """
     from copydesk.batch.conduct import Batch
-    from copydesk.batch.summary import FINISHED, INDEX, SUMMARY_CSV
+    from copydesk.batch.folders import FINISHED
+    from copydesk.batch.summary import INDEX, SUMMARY_CSV
     from copydesk.runs.usage import money
 
     work = Batch(file, options, parallel)
@@ -42,13 +43,13 @@ def batch(
     with _progress(work) as show:
         outcome = work.run(_tell, show)
     troubled = [line for line in outcome.lines if line.status not in (*FINISHED, "interrupted", "not started")]
-    for line in [line for line in troubled if line.note != outcome.state.halt][:MOST_LINES]:
+    for line in [line for line in troubled if line.note != outcome.halt][:MOST_LINES]:
         _tell(f"Row {line.row.number} ({line.status}): {line.note}")
     say(f"Rows:    {outcome.tally}")
     say(f"Summary: {short(work.home.path / SUMMARY_CSV)} (and {INDEX})")
     say(f"Cost:    {money(outcome.cost)}")
     if outcome.exit_code:
-        _tell(f"{outcome.state.halt or ''}\nFinished work is saved. To continue, run the same command again.".strip())
+        _tell(f"{outcome.halt or ''}\nFinished work is saved. To continue, run the same command again.".strip())
         raise Exit(outcome.exit_code)
 
 
@@ -66,7 +67,7 @@ def worker(
     load_environment()
     if not (address := shared_address()):
         raise ConfigError(f"Set {VARIABLE} to a PostgreSQL address. On one machine, `copydesk batch` needs no worker.")
-    with closing(Database(address)) as database:
+    with closing(Database(address, _tell)) as database:
         Worker(database, Ledger(database), _tell).serve(lease)
 
 
