@@ -68,6 +68,13 @@ class Measured:
         return trips
 
 
+class Provider(FakeProvider):
+    def reply_to(self, received):
+        for message in received.body["messages"]:
+            message.pop("cache_breakpoint", None)  # stock CrewAI sends this key of its own through LiteLLM
+        return super().reply_to(received)
+
+
 def scratch():
     """A folder that goes when the benchmark ends."""
     return Path(tempfile.mkdtemp(dir=_SCRATCH.name))
@@ -79,7 +86,7 @@ _SCRATCH = tempfile.TemporaryDirectory()
 def measure(command, respond=None, home=None, statuses=(0,)):
     """Runs a whole process. `home` is its working folder, and holds its index."""
     home = home or scratch()
-    with FakeProvider(respond) as provider, tempfile.TemporaryFile() as log:
+    with Provider(respond) as provider, tempfile.TemporaryFile() as log:
         environment = os.environ | {"OPENAI_BASE_URL": provider.url, "OPENAI_API_KEY": "sk-simulated-provider"}
         environment |= {"MODEL": "openai/gpt-4.1", "CREWAI_STORAGE_DIR": str(home / ".crewai")}
         environment |= {"COPYDESK_CACHE": str(home / ".cache"), "COPYDESK_DATA": str(home / ".data")}
