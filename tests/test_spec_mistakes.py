@@ -46,6 +46,8 @@ BAD_TASKS = [
     (task("a", "output: sentences"), 5, "`output: evidence`"),
     (task("a") + task("b", "output: report"), 9, "`output: sentences`"),
     (task("a/b"), 1, "Rename it"),
+    (task("a" * 300), 1, "up to 60 characters"),
+    (task("a").replace("a:", '"a\\tb":', 1), 1, "name is one line"),
     (task("a", "output_file: ../a.md"), 5, "outside the run folder"),
     (task("a", "output_file: /tmp/a.md"), 5, "outside the run folder"),
     (task("a", r"output_file: C:\out\a.md"), 5, "outside the run folder"),
@@ -110,3 +112,16 @@ def test_problems_of_every_kind_and_file_come_at_once(crew):
 def test_a_task_inside_a_review_loop_is_a_cycle(crew):
     crew(task("a") + task("between") + task("b"), crew=LOOP)
     assert "review loop" in problems()[0]
+
+
+@pytest.mark.parametrize("line", ["guardrail: Be kind.", "strategy: react", "output: list"])
+def test_a_key_that_a_review_cannot_honour_is_refused(crew, line):
+    crew(task("a") + task("b", line), crew=LOOP)
+    [problem] = problems()
+    assert problem.startswith(f"config/tasks.yaml:9: b.{line.partition(':')[0]}: ")
+
+
+def test_a_person_cannot_be_asked_to_change_what_code_assembles(crew):
+    steps = task("a", "output: evidence") + task("b", "output: sentences")
+    crew(steps + task("c", "output: report", "human_input: true"), crew="inputs: {topic: tea}")
+    assert "c.human_input: Code assembles the report" in "".join(problems())

@@ -65,8 +65,8 @@ def _agents(spec: Spec) -> Problems:
 
 def _tasks(spec: Spec) -> Problems:
     for name, task in spec.tasks.items():
-        if not name or set(name) & set("/[]"):
-            yield (name,), "A task's name cannot be empty or hold /, [ or ]. Rename it."
+        if not (0 < len(name) <= 60 and name.isprintable()) or set(name) & set("/[]"):
+            yield (name,), "A task's name is one line of up to 60 characters, without /, [ or ]. Rename it."
         for number, other in enumerate(task.context):
             yield from _unknown((name, "context", number), "task", other, spec.tasks)
         yield from _tools(spec, name, task.tools or [])
@@ -111,9 +111,16 @@ def _output(spec: Spec, name: str, task: TaskSpec) -> Problems:
     if task.output == "report":
         if name != spec.final_task:
             yield where, f"A crew has one report, and `{spec.final_task}` is already it. Remove one."
-        for key in ("for_each", "tools", "sources", "guardrail"):
+        for key in ("for_each", "tools", "sources", "guardrail", "human_input"):
             if getattr(task, key):
                 yield (name, key), "Code assembles the report, with no model. Move this to a task that writes."
+    if (loop := spec.loop_of(name)) and name != loop.draft:
+        if task.strategy:
+            yield (name, "strategy"), f"Only a loop's first draft has a strategy. Move it to `{loop.draft}`."
+        if name == loop.review and task.guardrail:
+            yield (name, "guardrail"), f"A review has no guardrail. Move it to `{loop.draft}`, or add it to `criteria`."
+        if name == loop.review and task.output != "text":
+            yield where, "A review gives its findings and nothing else. Remove this line."
 
 
 def _output_files(spec: Spec) -> Problems:
