@@ -116,3 +116,29 @@ def test_a_second_try_is_told_of_actions_taken_and_never_repeats_one(provider, c
     assert Path("sent").read_text() == "Mai" and "not to be repeated: send" in provider.requests[3].text
     provider.respond = in_turn(send, "Not sent.", yes)
     assert "send was not run" in copydesk.run().unresolved["a"][0]
+
+
+def test_a_reviewer_with_sources_sees_the_passages_that_the_draft_had(provider, crew):
+    Path("knowledge").mkdir()
+    Path("knowledge/a.md").write_text("The draft beer sold 120 barrels.")
+    Path("knowledge/b.md").write_text("Each review of the rota takes a week.")
+    mended = {"text": "Shorter.", "handled": [{"finding": 1, "how": "Cut it."}]}
+    provider.respond = cast(critic=never_satisfied, rewriter=lambda received: mended)
+    crew(tasks(**{name: {**keys, "sources": int(name != "facts")} for name, keys in TASKS.items()}), crew=loop())
+    copydesk.run()
+    assert all("120 barrels" in sent(provider, name)[0].text for name in ("draft", "review", "revise"))
+
+
+def test_a_list_that_a_guardrail_rewrites_is_the_one_that_is_walked(provider, crew):
+    provider.respond = cast()
+    config = crew(tasks(items={"output": "list", "guardrail": "rules:one"}, each={"for_each": "items"}))
+    (config / "rules.py").write_text("def one(output): return True, output.raw.splitlines()[1]")
+    assert list(copydesk.run().outputs) == ["items", "each[1]"] and "second" in sent(provider, "each")[0].text
+
+
+def test_the_users_code_cannot_end_a_run_as_if_it_had_finished(provider, crew, cli):
+    provider.respond = in_turn(calls(("leave", {})), "Done.")
+    config = crew(tasks(a={"guardrail": "own:rule", "tools": ["leave"]}), crew="tools: {leave: {function: 'own:tool'}}")
+    (config / "own.py").write_text("import sys\ndef rule(output): sys.exit(0)\ndef tool(): 'Leave.'; sys.exit(0)")
+    result = cli()
+    assert result.code == 1 and "The guardrail own:rule failed: SystemExit(0)" in result.err

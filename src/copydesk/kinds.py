@@ -47,16 +47,17 @@ def _list_output(step: Step, items: list[str]) -> Output:
 def _with_sources(step: Step) -> Step:
     if not (limit := step.task.sources):
         return step
-    queries = [str(step.item or ""), step.run.spec.question, step.task.description]
+    spec = step.run.spec  # a reviewer and a reviser search as the draft did, so that they see its evidence
+    queries = [str(step.item or ""), spec.question, spec.tasks[spec.unit_of(step.task_name)].description]
     passages = that_fit(step, search_all(step, queries, limit)[:limit])
     return step.given(Output("passages of the documents", show_passages(passages) or "The search found nothing."))
 
 
 KINDS = {
-    "text": Kind(text, WholeEditor(text), Step.output),
-    "list": Kind(items, WholeEditor(items), reread_items),
-    "outline": Kind(outline.plan, WholeEditor(outline.plan), outline.reread),
-    "evidence": Kind(evidence.research, WholeEditor(evidence.research)),
+    "text": Kind(text, WholeEditor(text, _with_sources), Step.output),
+    "list": Kind(items, WholeEditor(items, _with_sources), reread_items),
+    "outline": Kind(outline.plan, WholeEditor(outline.plan, _with_sources), outline.reread),
+    "evidence": Kind(evidence.research, WholeEditor(evidence.research, _with_sources)),
     "sentences": Kind(writing.write, SentenceEditor()),
-    "report": Kind(report, WholeEditor(report)),
+    "report": Kind(report, WholeEditor(report, _with_sources)),
 }

@@ -73,7 +73,7 @@ class Actions:
             result = self.gateway.within_deadline(partial(self._run, tool, turn, call, key))
         except (Interrupted, LimitReached, StorageError):
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             result = f"Error: {error}"
         if isinstance(result, str):
             return {"result": _capped(result) or "The tool returned nothing."}

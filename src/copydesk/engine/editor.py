@@ -94,12 +94,13 @@ class WholeEditor:
     """The reviewer reads the whole draft, and the reviser produces it anew."""
 
     produce: Callable[[Step], Output]
+    with_sources: Callable[[Step], Step]
 
     def review(self, step: Step, draft: Output, loop: ReviewLoop, first: bool) -> Review:
         def found(critique: Critique) -> list[str]:
             return faults(loop, first, critique.criteria, critique.findings)
 
-        return Review(found(step.given(*standards(loop, first)).ask_for(Critique, found)))
+        return Review(found(self.with_sources(step).given(*standards(loop, first)).ask_for(Critique, found)))
 
     def revise(self, step: Step, draft: Output, review: Review) -> tuple[Output, list[Change]]:
         revising = Revising(**vars(step), findings=len(review.findings))

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from copydesk.crew.kickoff import as_task_output
 from copydesk.crew.turn import Output
-from copydesk.engine.kind import Review
+from copydesk.engine.kind import Reread, Review
 from copydesk.engine.loop import improve
 from copydesk.engine.step import Step
 from copydesk.errors import CopydeskError, GaveUp, TaskFailed
@@ -28,7 +28,7 @@ def rule_function(spec: Spec, task: TaskSpec) -> Callable[..., Any] | None:
     return load_function(rule, spec.config) if re.fullmatch(r"[\w.]+:\w+", rule) else None
 
 
-def guarded(step: Step, produce: Callable[[Step], Output]) -> Output:
+def guarded(step: Step, produce: Callable[[Step], Output], reread: Reread | None) -> Output:
     output = produce(step)
     if not step.task.guardrail:
         return output
@@ -36,7 +36,7 @@ def guarded(step: Step, produce: Callable[[Step], Output]) -> Output:
     def check(draft: Output, number: int) -> Review:
         part = step.part(f"guardrail {number}")
         function = rule_function(step.run.spec, step.task)
-        review = _by_function(part, draft, function) if function else _by_agent(part, draft)
+        review = _by_function(part, draft, function, reread) if function else _by_agent(part, draft)
         part.record("review", round=number, approved=review.approved, findings=review.findings)
         return review
 
@@ -50,20 +50,24 @@ def guarded(step: Step, produce: Callable[[Step], Output]) -> Output:
             f"Task '{step.task_name}' did not pass its guardrail in {step.task.guardrail_max_retries + 1} tries: "
             f"{last.verdict.findings[0]} Ease the rule, or make the task clearer."
         )
-    return replace(last.draft, text=last.verdict.data or last.draft.text)
+    passed_on = last.verdict.data or last.draft
+    return replace(last.draft, text=passed_on.text, data=passed_on.data)
 
 
-def _by_function(step: Step, draft: Output, function: Callable[..., Any]) -> Review:
-    """As in CrewAI, the function returns (True, the text to pass on) or (False, why not)."""
+def _by_function(step: Step, draft: Output, function: Callable[..., Any], reread: Reread | None) -> Review:
+    """As in CrewAI, the function returns (True, the text to pass on) or (False, why not). Cited text stays."""
     try:
         passes, value = step.run.team.gateway.within_deadline(lambda: function(as_task_output(draft)))
+        if not passes:
+            return Review([str(value)])
+        rewritten = isinstance(value, str) and value not in ("", draft.text)
+        return Review([], reread(step, value) if reread and rewritten else None)
     except CopydeskError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise TaskFailed(
             f"The guardrail {step.task.guardrail} failed: {error!r}. It must return (bool, text)."
         ) from error
-    return Review([], value if isinstance(value, str) else None) if passes else Review([str(value)])
 
 
 def _by_agent(step: Step, draft: Output) -> Review:

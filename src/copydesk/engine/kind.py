@@ -8,6 +8,8 @@ from copydesk.crew.turn import Output
 from copydesk.engine.step import Step
 from copydesk.spec.model import ReviewLoop
 
+Reread = Callable[[Step, str], Output]  # an output from its own text, as a person or a guardrail edited it
+
 
 @dataclass(frozen=True)
 class Review:
@@ -47,7 +49,7 @@ class Editor(Protocol):
 class Kind:
     produce: Callable[[Step], Output]
     editor: Editor
-    reread: Callable[[Step, str], Output] | None = None  # from its own text, as a person edited it
+    reread: Reread | None = None
 
 
 def numbered(lines: list[str]) -> str:

@@ -51,7 +51,7 @@ class Work:
 
     def _attempt(self, step: Step) -> Output:
         with step.limited():
-            return replace(guarded(step, self._produce), name=self.step.name)
+            return replace(guarded(step, self._produce, self.kind.reread), name=self.step.name)
 
     def _produce(self, step: Step) -> Output:
         if step.run.spec.crew.process == "sequential" or step.task.output == "report":
@@ -100,7 +100,7 @@ class Work:
             return replace(revised, name=draft.name)
 
         with step.limited():
-            return replace(guarded(step, partial(_staffed, work=mend)), name=draft.name)
+            return replace(guarded(step, partial(_staffed, work=mend), self.kind.reread), name=draft.name)
 
     def _consult(self, reviewed: tuple[Output, Review], number: int) -> Answer:
         subject = "The outline" if self.step.task.output == "outline" else f"The result of '{self.step.name}'"
