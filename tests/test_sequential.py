@@ -161,3 +161,10 @@ def test_the_api_works_inside_an_event_loop_and_raises_its_own_errors(provider, 
         copydesk.run(output=result.run_dir)
     with pytest.raises(copydesk.ConfigError, match="not a run's folder"):
         copydesk.resume("config")
+
+
+def test_a_task_is_told_that_a_list_was_empty_and_its_file_is_named_at_the_end(provider, crew, cli):
+    provider.respond = lambda received: {"items": []} if received.schema else "Done."
+    crew(tasks(items={"output": "list"}, each={"for_each": "items"}, last={"output_file": "memo.md"}))
+    assert "File:    out/memo.md" in cli("--output", "out").out
+    assert "## each\nThe list of items was empty." in sent(provider, "last")[0].text

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from competent import cast, competent, planner, role
-from fake_provider import in_turn
+from fake_provider import Failure, in_turn
 from teams import summary, tasks
 
 import copydesk
@@ -93,3 +93,28 @@ def test_refresh_keeps_the_outline_and_pays_only_for_what_changed(provider):
     assert "planner" not in map(role, provider.requests)
     assert any("added" in line and edited in line for line in second.summary["changes"])
     assert cited.quote not in second.text and cited.quote in first.path.read_text()
+
+
+def test_all_that_waits_for_a_person_is_asked_at_once_each_in_its_own_file(provider, crew, cli):
+    provider.respond = competent
+    asked = {"human_input": True, "context": []}
+    crew(
+        tasks(
+            **{"a.b": asked, "a b": asked},
+            items={"output": "list", "context": []},
+            each={"for_each": "items", **asked, "context": ["items"]},
+        )
+    )
+    stopped = cli("--output", "out", "--concurrency", 1)
+    files = list(Path("out/waiting").iterdir())
+    assert stopped.code == 3 and len(files) == 5 and all(file.name in stopped.err for file in files)
+    Path("out/waiting/a b.md").write_text("Mine.")
+    assert cli("resume", "out").code == 0
+    assert [Path(f"out/outputs/{name}.md").read_text() for name in ("a.b", "a b")] == ["Done.\n", "Mine.\n"]
+
+
+def test_a_file_that_nobody_was_told_of_is_not_taken_as_accepted(provider, crew, cli):
+    provider.respond = in_turn("A letter.", Failure(401), "Done.")
+    crew(tasks(a={"human_input": True}, b={"context": []}))
+    assert cli("--output", "out", "--concurrency", 1).code == 1 and Path("out/waiting/a.md").exists()
+    assert [cli("resume", "out").code, cli("resume", "out").code] == [3, 0]

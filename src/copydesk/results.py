@@ -1,7 +1,6 @@
 """What a run leaves in its folder, and gives to its caller."""
 
 import json
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from copydesk.errors import CopydeskError
 from copydesk.report.changes import changes_between
 from copydesk.report.model import Report, Ruling
-from copydesk.runs.folder import SUMMARY, read_summary, write_atomically
+from copydesk.runs.folder import SUMMARY, file_of, read_summary, write_atomically
 from copydesk.runs.journal import FORMAT, Journal
 from copydesk.runs.usage import usage
-from copydesk.spec.model import Spec
+from copydesk.spec.model import NO_ITEMS, Spec
 
 if TYPE_CHECKING:
     from copydesk.engine.flow import Flow
@@ -56,11 +55,12 @@ def save(run: "Run", flow: "Flow", error: CopydeskError | None = None) -> Result
     finished = [output for name in spec.tasks for output in flow.outputs_of(name)]
     report, text = _report_and_text(run, flow, error)
     for output in finished:
-        write_atomically(folder / "outputs" / (re.sub(r"[^\w\[\] -]", "_", output.name) + ".md"), output.text + "\n")
-    for name, task in spec.tasks.items():
-        if task.output_file and flow.has_finished(name):
-            write_atomically(folder / task.output_file, "\n\n".join(o.text for o in flow.outputs_of(name)) + "\n")
+        write_atomically(folder / "outputs" / file_of(output.name), output.text + "\n")
+    files = {t.output_file: name for name, t in spec.tasks.items() if t.output_file and flow.has_finished(name)}
+    for file, name in files.items():
+        write_atomically(folder / file, "\n\n".join(output.text for output in flow.outputs_of(name)) + "\n")
     more: dict[str, Any] = {
+        "files": list(files),
         "error": error and str(error),
         "unresolved": {output.name: output.unresolved for output in finished if output.unresolved},
         "report": report and report.model_dump(),
@@ -109,7 +109,7 @@ def _report_and_text(run: "Run", flow: "Flow", error: CopydeskError | None) -> t
         report = assemble(flow.step(final)).model_copy(update={"partial": True})
         return (report, to_markdown(report)) if report.sections else (None, "")
     if not error:
-        return None, "\n\n".join(output.text for output in flow.outputs_of(final)) or "The list of items was empty."
+        return None, "\n\n".join(output.text for output in flow.outputs_of(final)) or NO_ITEMS
     parts = [f"## {output.name}\n\n{output.text}" for name in spec.units() for output in flow.outputs_of(name)]
     return None, "\n\n".join([PARTIAL, *parts]) if parts else ""
 
@@ -125,6 +125,7 @@ def _summary(spec: Spec, journal: Journal, status: str) -> dict[str, Any]:
         "currency": spec.crew.currency and spec.crew.currency.model_dump(mode="json"),
         "notes": [event.data["text"] for event in journal.events("note")],
         "unresolved": {},
+        "files": [],
         "changes": None,
         "report": None,
     }

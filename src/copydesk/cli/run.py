@@ -129,6 +129,7 @@ def _last_lines(result: "Result") -> Iterator[str]:
     yield from dict.fromkeys(r.reason for r in result.rulings if r.state in ("untrusted", "unchecked"))
     others = [suffix for suffix in (".html", ".docx") if result.path.with_suffix(suffix).exists()]
     yield f"Report:  {short(result.path)}" + (f" (and {', '.join(others)})" if others else "")
+    yield from (f"File:    {short(result.run_dir / file)}" for file in result.summary["files"])
     if result.rulings:
         yield f"Checked: {tally(result.rulings)}"
     if result.report:

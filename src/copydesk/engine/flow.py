@@ -12,6 +12,8 @@ from copydesk.engine.graph import Graph
 from copydesk.engine.kind import Kind, Review
 from copydesk.engine.step import Run, Step
 from copydesk.engine.work import Work
+from copydesk.errors import AwaitingPerson
+from copydesk.spec.model import NO_ITEMS
 
 AT_ONCE = sys.maxsize  # the priority of a job that makes no call
 
@@ -49,7 +51,10 @@ class Flow:
                 self._graph.add(f"{name}\nitems", partial(self._spread, name, source), [self._unit(source)], AT_ONCE)
             else:
                 self._add_work(name, None)
-        self._graph.run()
+        try:
+            self._graph.run()
+        except AwaitingPerson as waiting:
+            raise AwaitingPerson(self._run.desk.announce() or str(waiting)) from None
 
     def outputs_of(self, task: str) -> list[Output]:
         """Those finished so far, in the order of the items."""
@@ -70,7 +75,7 @@ class Flow:
             elif item and self._tasks[other].for_each == task.for_each:
                 context.append(self.outputs[step_name(other, item)])
             else:
-                context += self.outputs_of(other)
+                context += self.outputs_of(other) or [Output(other, NO_ITEMS)]
         step = Step(self._run, step_name(name, item), name, task, task.agent or "", context)
         return replace(step, index=item.index, count=item.count, item=item.value) if item else step
 

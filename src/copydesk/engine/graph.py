@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Generic, TypeVar
 
+from copydesk.errors import AwaitingPerson
+
 T = TypeVar("T")
 
 
@@ -36,9 +38,13 @@ class Graph(Generic[T]):
             self._offer(name)
 
     def run(self) -> dict[str, T]:
-        """After a failure nothing new starts, what is running (and paid for) ends, and the failure is raised."""
+        """After a failure nothing new starts, what is running (and paid for) ends, and the failure is raised.
+
+        A job that waits for a person holds up only those that need it, so that all questions are asked at once.
+        """
         ended: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
         failure: BaseException | None = None
+        waiting: AwaitingPerson | None = None
         running = 0
         while True:
             with self._lock:
@@ -49,10 +55,12 @@ class Graph(Generic[T]):
                     running += 1
             if not running:
                 break
-            outcome = ended.get()
-            failure = failure or outcome
+            if isinstance(outcome := ended.get(), AwaitingPerson):
+                waiting = outcome
+            else:
+                failure = failure or outcome
             running -= 1
-        if failure:
+        if failure := failure or waiting:
             raise failure
         if stuck := self._jobs.keys() - self.results.keys():
             raise ValueError(f"These jobs wait for something that never ends: {', '.join(sorted(stuck))}")

@@ -1,6 +1,5 @@
 """Asking a person: at a terminal if there is one, else through a file that `resume` reads."""
 
-import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import Protocol
 
 from copydesk.errors import AwaitingPerson, ConfigError
 from copydesk.models.gateway import Gateway
-from copydesk.runs.folder import write_atomically
+from copydesk.runs.folder import file_of, write_atomically
 from copydesk.runs.journal import Journal, fingerprint
 from copydesk.sources.text import read_text
 
@@ -41,6 +40,7 @@ class FrontDesk:
         self._gateway = gateway
         self._person = person
         self._one_at_a_time = threading.Lock()
+        self._waiting: dict[str, str] = {}  # by the answer's key: where to find the question
 
     def allow(self, action: str) -> bool:
         if self._person is None:
@@ -52,7 +52,7 @@ class FrontDesk:
         """An edit for which `check` raises ValueError is not kept, so that the person can mend it and resume."""
         key = f"answer:{step}:{fingerprint(text)}"
         kept = self._journal.recall(key, inherit=True)
-        answer = Answer(**kept) if kept else self._ask(step, subject, text)
+        answer = Answer(**kept) if kept else self._ask(key, self._path(step), subject, text)
         if answer.edited.split() == text.split():
             answer = Answer(comment=answer.comment)
         try:
@@ -64,19 +64,26 @@ class FrontDesk:
         self._journal.record("answer", step, key, **asdict(answer))
         return answer
 
-    def _path(self, step: str) -> Path:
-        return self._journal.run_dir / "waiting" / (re.sub(r"\W+", "-", step).strip("-") + ".md")
+    def announce(self) -> str:
+        """Names every file that waits. Only from now on does leaving one as it is accept it."""
+        for key in self._waiting:
+            self._journal.record("memo", "", f"told:{key}", name="told a person", value=key)
+        return "\n".join(line for _, line in sorted(self._waiting.items()))
 
-    def _ask(self, step: str, subject: str, text: str) -> Answer:
-        path = self._path(step)
+    def _path(self, step: str) -> Path:
+        return self._journal.run_dir / "waiting" / file_of(step)
+
+    def _ask(self, key: str, path: Path, subject: str, text: str) -> Answer:
         if path.exists():
             edited, _, comment = read_text(path).partition(COMMENT_LINE)
-            return Answer(edited.strip(), comment.strip())
+            if comment.strip() or edited.split() != text.split() or self._journal.recall(f"told:{key}"):
+                return Answer(edited.strip(), comment.strip())
         if self._person:
             with self._attention():
                 return self._person.review(subject, text)
         write_atomically(path, f"{text}\n\n{COMMENT_LINE}\n")
-        raise AwaitingPerson(f"{subject} is waiting for you in {path}. Edit it, comment on it or leave it as it is.")
+        self._waiting[key] = f"{subject} is waiting for you in {path}. Edit it, comment on it or leave it as it is."
+        raise AwaitingPerson(self._waiting[key])
 
     @contextmanager
     def _attention(self) -> Iterator[None]:

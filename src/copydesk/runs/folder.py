@@ -24,6 +24,11 @@ def slug(text: str, length: int = 40) -> str:
     return re.sub(r"[^a-z0-9]+", "-", letters)[:length].strip("-")
 
 
+def file_of(step: str) -> str:
+    """A name that any disk takes, and that no other step has."""
+    return re.sub(r"[^\w\[\] ./-]", lambda sign: f"%{ord(sign[0]):02X}", step).replace("/", "+") + ".md"
+
+
 @contextmanager
 def new_folder(wanted: Path | None, question: str) -> Iterator[Path]:
     """`wanted` if it holds nothing, else a folder under runs/ that no other run has. Left empty, it is removed."""
@@ -67,7 +72,8 @@ def claimed(run_dir: Path, listener: Listener | None, new: bool) -> Iterator[Jou
 
 
 def open_journal(run_dir: Path) -> Journal:
-    _require_run(run_dir)
+    if not (run_dir / FILE_NAME).is_file():
+        raise ConfigError(f"{run_dir} is not a run's folder: it has no {FILE_NAME}. Runs are under runs/ by default.")
     return Journal(run_dir)
 
 
@@ -96,11 +102,6 @@ def storage_errors(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise StorageError(f"Cannot write {path}: {error.strerror}. Free some space, or use another folder.") from error
-
-
-def _require_run(run_dir: Path) -> None:
-    if not (run_dir / FILE_NAME).is_file():
-        raise ConfigError(f"{run_dir} is not a run's folder: it has no {FILE_NAME}. Runs are under runs/ by default.")
 
 
 def _taken(folder: Path) -> ConfigError:

@@ -17,6 +17,7 @@ BUILT_IN_TOOLS = (*DOCUMENT_TOOLS, "calculator", *WEB_TOOLS)
 DEFAULT_SOURCES = 8
 MAX_SECTIONS = 12
 MAX_ITEMS = 200
+NO_ITEMS = "The list of items was empty."
 
 Process = Literal["sequential", "hierarchical"]
 OutputKind = Literal["text", "list", "outline", "evidence", "sentences", "report"]
