@@ -118,3 +118,25 @@ def test_a_file_that_nobody_was_told_of_is_not_taken_as_accepted(provider, crew,
     crew(tasks(a={"human_input": True}, b={"context": []}))
     assert cli("--output", "out", "--concurrency", 1).code == 1 and Path("out/waiting/a.md").exists()
     assert [cli("resume", "out").code, cli("resume", "out").code] == [3, 0]
+
+
+def test_a_run_moved_with_its_project_is_resumed_and_refreshed_there(provider, cli, monkeypatch, tmp_path):
+    provider.respond = competent
+    cli("init", "old")
+    monkeypatch.chdir("old")
+    assert cli("--output", "runs/a", "--max-tokens", 5000).code == 3
+    monkeypatch.chdir((tmp_path / "old").rename(tmp_path / "new"))
+    assert cli("resume", "runs/a", "--max-tokens", 100_000).code == 0
+    assert "Nothing changed." in cli("refresh", "runs/a").out
+
+
+def test_a_run_copied_with_its_project_does_not_silently_read_the_old_documents(provider, cli, monkeypatch, tmp_path):
+    provider.respond = competent
+    cli("init", "old")
+    monkeypatch.chdir("old")
+    cli("--output", "runs/a")
+    monkeypatch.chdir(shutil.copytree(tmp_path / "old", tmp_path / "new"))
+    Path("knowledge/q1-2027-plan.md").unlink()
+    refused = cli("refresh", "runs/a")
+    assert refused.code == 2 and "Choose one with --knowledge" in refused.err
+    assert "Changed" in cli("refresh", "runs/a", "--knowledge", "knowledge").out

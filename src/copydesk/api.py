@@ -24,6 +24,7 @@ class Changes(TypedDict, total=False):
     """What may be changed when a run is resumed or refreshed."""
 
     model: str | None
+    knowledge: Folder | None
     max_cost: Decimal | float | None
     max_tokens: int | None
     timeout: float | None
@@ -32,10 +33,9 @@ class Changes(TypedDict, total=False):
 class RunOptions(Changes, total=False):
     """The flags of `copydesk run`."""
 
-    inputs: Mapping[str, str]
+    inputs: Mapping[str, object]
     process: Process | None
     config: Folder | None
-    knowledge: Folder | None
     output: Folder | None
     concurrency: int
     quotes_only: bool
@@ -55,21 +55,21 @@ def run(topic: str | None = None, *, hooks: Hooks | None = None, **options: Unpa
 
 def resume(run_dir: Folder, *, hooks: Hooks | None = None, **changes: Unpack[Changes]) -> Result:
     """Finish a run with its saved YAML and options. Nothing finished is done or paid for again."""
-    load_environment()
-    folder = Path(run_dir).expanduser().resolve()
-    spec, earlier = saved_setup(folder)
-    return carry_out(_changed(spec, changes), hooks or Hooks(), resumed=folder, earlier=earlier)
+    folder, spec, earlier = _reopened(run_dir, changes)
+    return carry_out(spec, hooks or Hooks(), resumed=folder, earlier=earlier)
 
 
 def refresh(
     run_dir: Folder, *, output: Folder | None = None, hooks: Hooks | None = None, **changes: Unpack[Changes]
 ) -> Result:
     """Read the documents again into a new run, which keeps the outline and pays only for what changed."""
-    load_environment()
-    folder = Path(run_dir).expanduser().resolve()
-    spec, _ = saved_setup(folder)
-    spec.options.output = Path(output).expanduser().resolve() if output else None
-    return carry_out(_changed(spec, changes), hooks or Hooks(), earlier=folder)
+    folder, spec, _ = _reopened(run_dir, changes)
+    beside = (folder.parent.parent / "knowledge").resolve()
+    by_default = spec.reads_documents and not (spec.options.knowledge or spec.options.config)
+    if by_default and folder.parent.name == "runs" and beside.is_dir() and beside != spec.knowledge:
+        raise ConfigError(f"This run read {spec.knowledge}, but now lies beside {beside}. Choose one with --knowledge.")
+    spec.options.output = checked_options(output=output).output
+    return carry_out(spec, hooks or Hooks(), earlier=folder)
 
 
 def verify(file: Folder, *, hooks: Hooks | None = None, **options: Unpack[RunOptions]) -> Result:
@@ -82,9 +82,16 @@ def verify(file: Folder, *, hooks: Hooks | None = None, **options: Unpack[RunOpt
     return carry_out(spec.model_copy(update={"document": document}), hooks or Hooks())
 
 
-def _changed(spec: Spec, changes: Changes) -> Spec:
+def _reopened(run_dir: Folder, changes: Changes) -> tuple[Path, Spec, Path | None]:
+    """A run's folder, its setup with the changes made, and the run that it refreshes."""
+    load_environment()
+    if fixed := changes.keys() - Changes.__annotations__.keys():
+        raise ConfigError(f"A saved run keeps its `{min(fixed)}`. Leave it out, or start a new run.")
     given = checked_options(**changes).model_dump(exclude_unset=True, exclude_none=True)
+    spec, earlier = saved_setup(folder := Path(run_dir).expanduser().resolve())
     spec.options = spec.options.model_copy(update=given)
+    spec.config = _followed(spec.config, folder)
+    spec.knowledge = given.pop("knowledge", None) or _followed(spec.knowledge, folder)
     model = given.pop("model", None)
     spec.crew.summary_llm = None if model else spec.crew.summary_llm
     for agent in spec.agents.values():
@@ -93,4 +100,10 @@ def _changed(spec: Spec, changes: Changes) -> Spec:
     for task in spec.tasks.values():  # a new limit replaces the tasks' own too, or a saved one could trap the run
         task.limits = task.limits.model_copy(update=dict.fromkeys(given))
     spec.crew.limits = spec.crew.limits.model_copy(update=given)
-    return spec
+    return folder, spec, earlier and _followed(earlier, folder)
+
+
+def _followed(saved: Path, run_dir: Path) -> Path:
+    """Where a folder is now, if its project was moved or renamed with the run inside it."""
+    places = (saved, run_dir.parent / saved.name, run_dir.parent.parent / saved.name)
+    return next((place.resolve() for place in places if place.is_dir() and place != run_dir), saved)

@@ -1,5 +1,7 @@
 """The command line: the only code that prints."""
 
+import io
+import json
 import os
 import shlex
 import signal
@@ -9,7 +11,7 @@ from importlib import import_module
 import typer
 
 from copydesk.cli.terminal import say
-from copydesk.errors import CopydeskError, Interrupted, LimitReached
+from copydesk.errors import ConfigError, CopydeskError, Interrupted, LimitReached
 
 # Each command, and the file under cli/ that has its function.
 COMMANDS = {
@@ -33,6 +35,8 @@ def main(args: list[str] | None = None) -> int:
     if args is not None:
         return _dispatch(args)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for name in ("stdout", "stderr"):  # None if the caller closed it
+        setattr(sys, name, getattr(sys, name) or io.StringIO())
     status = _dispatch(sys.argv[1:])
     if status == Interrupted.exit_code:
         os._exit(status)  # the work is saved, and a thread may be waiting on a person or a tool
@@ -40,15 +44,22 @@ def main(args: list[str] | None = None) -> int:
 
 
 def _dispatch(args: list[str]) -> int:
+    if args == ["--version"]:
+        say(f"copydesk {import_module('importlib.metadata').version('copydesk')}")
+        return 0
     if not args or (args[0].startswith("-") and args[0] not in ("--help", "-h")):
         args = ["run", *args]
     try:
+        if " " in args[0]:
+            raise ConfigError(f"Give the question with --topic: copydesk --topic {shlex.quote(args[0])}")
         _app(args[0])(args, prog_name="copydesk")
     except SystemExit as ended:
         return int(ended.code or 0)
     except KeyboardInterrupt:
         return Interrupted.exit_code
     except CopydeskError as error:
+        if "--json" in args:
+            say(_as_json(error))
         say(_explained(error), err=True)
         return error.exit_code
     return 0
@@ -66,6 +77,14 @@ def _app(wanted: str) -> typer.Typer:
     for name in [wanted] if wanted in COMMANDS else COMMANDS:
         app.command(name)(getattr(import_module(f"copydesk.cli.{COMMANDS[name]}"), name))
     return app
+
+
+def _as_json(error: CopydeskError) -> str:
+    from copydesk.runs.folder import read_summary
+
+    summary = (error.run_dir and read_summary(error.run_dir)) or {}
+    failure = {"status": error.status, "error": str(error), "run_dir": error.run_dir}
+    return json.dumps(summary | failure, indent=2, default=str)
 
 
 def _explained(error: CopydeskError) -> str:

@@ -11,6 +11,7 @@ from typer import Argument, Option
 RunDir = Annotated[Path, Argument(help="A run's folder, such as runs/20270102-090000-what-happened.")]
 Output = Annotated[Path | None, Option(metavar="DIR", help="The run's folder. Default: a new one under runs/.")]
 Knowledge = Annotated[Path | None, Option(metavar="DIR", help="The documents. Default: knowledge/.")]
+MovedKnowledge = Annotated[Path | None, Option(metavar="DIR", help="The documents, if they have moved.")]
 Config = Annotated[Path | None, Option(metavar="DIR", help="The crew's YAML. Default: config/.")]
 Model = Annotated[str | None, Option(metavar="NAME", help="A LiteLLM name, or one from crew.yaml, for every agent.")]
 MaxCost = Annotated[float | None, Option(metavar="USD", help="Stop before spending more.")]

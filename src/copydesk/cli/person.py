@@ -12,6 +12,8 @@ from copydesk.engine.people import Answer
 from copydesk.errors import AwaitingPerson
 from copydesk.sources.text import read_text
 
+CHOICES = "Press Enter to accept, type e to edit, or type what to change. Ctrl-C stops the run."
+
 
 class AtTerminal:
     def __init__(self, progress: Progress) -> None:
@@ -20,8 +22,8 @@ class AtTerminal:
     def review(self, subject: str, text: str) -> Answer:
         with self._progress.paused():
             say(f"\n{subject}:\n\n{text}\n", err=True)
-            while (words := _ask("Press Enter to accept, type e to edit, or type a comment.")).casefold() == "e":
-                if edited := _edit(text):
+            while (words := _ask(CHOICES)).casefold() in ("e", "n", "no"):  # a bare "no" gives nothing to act on
+                if words.casefold() == "e" and (edited := _edit(text)):
                     return Answer(edited=edited)
             return Answer() if words.casefold() in ("y", "yes", "ok") else Answer(comment=words)
 

@@ -3,15 +3,14 @@
 import json
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from copydesk.cli import options as flags
 from copydesk.cli.terminal import say
-from copydesk.errors import CopydeskError
 
 if TYPE_CHECKING:
     from copydesk.api import Hooks, Result
@@ -34,19 +33,21 @@ def resume(
     max_tokens: flags.MaxTokens = None,
     timeout: flags.Timeout = None,
     model: flags.Model = None,
+    knowledge: flags.MovedKnowledge = None,
     verbose: flags.Verbose = False,
     as_json: flags.Json = False,
 ) -> None:
     """Finish a run that stopped. Nothing is paid for twice, and what it has spent counts against its limits."""
     from copydesk import api
 
-    changes = api.Changes(max_cost=max_cost, max_tokens=max_tokens, timeout=timeout, model=model)
+    changes = api.Changes(max_cost=max_cost, max_tokens=max_tokens, timeout=timeout, model=model, knowledge=knowledge)
     _watch(lambda hooks: api.resume(run_dir, hooks=hooks, **changes), verbose, as_json)
 
 
 def refresh(
     run_dir: flags.RunDir,
     output: flags.Output = None,
+    knowledge: flags.MovedKnowledge = None,
     max_cost: flags.MaxCost = None,
     max_tokens: flags.MaxTokens = None,
     timeout: flags.Timeout = None,
@@ -56,7 +57,7 @@ def refresh(
     """Read the documents again into a new run, paying only for the parts whose evidence changed."""
     from copydesk import api
 
-    changes = api.Changes(max_cost=max_cost, max_tokens=max_tokens, timeout=timeout)
+    changes = api.Changes(max_cost=max_cost, max_tokens=max_tokens, timeout=timeout, knowledge=knowledge)
     _watch(lambda hooks: api.refresh(run_dir, output=output, hooks=hooks, **changes), verbose, as_json)
 
 
@@ -79,8 +80,7 @@ def verify(
     _watch(lambda hooks: api.verify(file, hooks=hooks, **options), False, as_json)
 
 
-@contextmanager
-def _watched(verbose: bool) -> Iterator["Hooks"]:
+def _watch(work: Callable[["Hooks"], "Result"], verbose: bool, as_json: bool) -> None:
     """Progress on stderr, where whatever a library or a user's tool prints goes too. Stdout is for the result."""
     from copydesk.api import Hooks
     from copydesk.cli.person import AtTerminal
@@ -88,30 +88,11 @@ def _watched(verbose: bool) -> Iterator["Hooks"]:
 
     with redirect_stdout(sys.stderr), Progress(verbose) as progress:
         person = AtTerminal(progress) if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
-        yield Hooks(on_event=progress, on_resume=progress.earlier, person=person)
-
-
-def _watch(work: Callable[["Hooks"], "Result"], verbose: bool, as_json: bool) -> None:
-    from copydesk.runs.folder import read_summary
-
-    try:
-        with _watched(verbose) as hooks:
-            result = work(hooks)
-    except CopydeskError as error:
-        if as_json:
-            summary = read_summary(error.run_dir) if error.run_dir else None
-            _print_json({**(summary or {}), "status": error.status, "error": str(error), "run_dir": error.run_dir})
-        raise
-    if as_json:
-        _print_json({**result.summary, "run_dir": result.run_dir, "path": result.path, "text": result.text})
-    else:
-        say("\n".join(_last_lines(result)))
+        result = work(Hooks(on_event=progress, on_resume=progress.earlier, person=person))
+    whole = {**result.summary, "run_dir": result.run_dir, "path": result.path, "text": result.text}
+    say(json.dumps(whole, indent=2, default=str) if as_json else "\n".join(_last_lines(result)))
     if any(ruling.state in ("failed", "untrusted") for ruling in result.rulings):
         raise typer.Exit(1)
-
-
-def _print_json(value: dict[str, Any]) -> None:
-    say(json.dumps(value, indent=2, default=str))
 
 
 def _last_lines(result: "Result") -> Iterator[str]:

@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from copydesk.errors import ConfigError, StorageError
 from copydesk.runs.journal import FILE_NAME, Journal, Listener
@@ -80,9 +80,10 @@ def open_journal(run_dir: Path) -> Journal:
 def read_summary(run_dir: Path) -> dict[str, Any] | None:
     """None if the run was killed before it had one."""
     try:
-        return cast(dict[str, Any], json.loads((run_dir / SUMMARY).read_bytes()))
+        summary = json.loads((run_dir / SUMMARY).read_bytes())
     except (OSError, ValueError):
         return None
+    return summary if isinstance(summary, dict) and "status" in summary else None
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

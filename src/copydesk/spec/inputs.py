@@ -34,7 +34,9 @@ def parse_inputs(pairs: list[str], file: Path | None = None) -> dict[str, str]:
 
 
 def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    return (
+        value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False, default=str)
+    )
 
 
 def built_in_inputs() -> dict[str, str]:

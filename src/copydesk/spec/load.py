@@ -22,7 +22,7 @@ def load(options: Options) -> Spec:
     if any(() in file.faulty for file in every_file):  # the names in an unreadable file would all seem unknown
         raise_problems(every_file)
     knowledge = _knowledge(options, config)
-    spec = Spec(agents=agents, tasks=tasks, crew=crew, options=_absolute(options), config=config, knowledge=knowledge)
+    spec = Spec(agents=agents, tasks=tasks, crew=crew, options=options.model_copy(), config=config, knowledge=knowledge)
     _apply_options(spec)
     _spell_out_context(spec)
     problems = _fill_variables(spec, files)
@@ -47,16 +47,11 @@ def _read(config: Path, name: str) -> YamlFile:
 
 def _knowledge(options: Options, config: Path) -> Path:
     if options.knowledge:
-        return options.knowledge.expanduser().resolve()
+        return options.knowledge
     if options.config:
         return places.knowledge_of(config)
     own_question = options.topic is not None or options.inputs or options.web or config != places.shipped("config")
     return places.default_knowledge(demo=not own_question)
-
-
-def _absolute(options: Options) -> Options:
-    paths = {key: value.expanduser().resolve() for key, value in options if isinstance(value, Path)}
-    return options.model_copy(update=paths)
 
 
 def _apply_options(spec: Spec) -> None:

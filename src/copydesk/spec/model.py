@@ -4,7 +4,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from copydesk.spec.strategies import Strategy
 
@@ -164,6 +164,25 @@ class Options(Strict):
     format: Literal["docx"] | None = None
     approve_plan: bool = False
     allow_side_effects: bool = False
+
+    @field_validator("config", "knowledge", "output")
+    @classmethod
+    def _absolute(cls, path: Path | None) -> Path | None:
+        try:
+            return path and path.expanduser().resolve()
+        except RuntimeError as error:
+            raise ValueError(f"{path} is not a usable path: {error} Check it") from None
+
+    @field_validator("topic", "language", "inputs", mode="before")
+    @classmethod
+    def _decoded(cls, value: Any) -> Any:
+        """Bytes of the command line that the locale could not read are taken as UTF-8."""
+        if isinstance(value, dict):
+            return {cls._decoded(name): cls._decoded(text) for name, text in value.items()}
+        try:
+            return value.encode(errors="surrogateescape").decode() if isinstance(value, str) else value
+        except UnicodeError:
+            raise ValueError("This is not UTF-8 text. Set the terminal to UTF-8, or use --inputs FILE") from None
 
 
 class Spec(Strict):
