@@ -13,7 +13,11 @@ def folder_of(folder: Path, files: dict) -> Path:
 
 def pdf(*pages, encrypted=False) -> bytes:
     """A page is a list of (x, y, size, text) on US Letter, or None for one that is only a picture."""
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"]
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>",
+    ]
     kids = []
     for page in pages:
         stream = "\n".join(f"BT /F {size} Tf {x} {y} Td ({text}) Tj ET" for x, y, size, text in page or [])

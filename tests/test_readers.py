@@ -90,6 +90,9 @@ WESTERN = "The café’s sales in Besançon rose to €4."
         (VIETNAMESE, "Doanh thu ta\u0323i Đà Nă\u0303ng gia\u0309m vi\u0300 lu\u0303 lu\u0323t.".encode("cp1258")),
         (WESTERN, WESTERN.encode("cp1252")),
         (WESTERN, b"Plain words.\r\n\r\n" * 15_000 + WESTERN.encode("cp1252")),
+        (VIETNAMESE, b"It\x92s pasted.\n\n" + VIETNAMESE.encode()),
+        ("Выручка выросла на пять процентов.", "Выручка выросла на пять процентов.".encode("cp1251")),
+        ("第四季度的收入增长了百分之八，利润下降。", "第四季度的收入增长了百分之八，利润下降。".encode("gb18030")),
         ("a: 5 €", "a: 5 €".encode()),
     ],
     ids=lambda value: str(len(value)),
@@ -114,6 +117,23 @@ def test_passages_are_bounded_lose_no_word_and_locate_each_quote(seed):
         assert len(passage.text) <= 1500
         assert all(passage.text[quote.start : quote.end] == quote.text for quote in passage.quotes())
         assert {Passage(**json.loads(json.dumps(asdict(passage), sort_keys=True)))} == {passage}
+
+
+def test_pdf_letters_drawn_later_in_another_font_go_back_into_their_words():
+    line = r") Tj [(Le caf) -834 (est ferm) -556 (.)] TJ 32.7 0 Td (\351) Tj 53.3 0 Td (\351"  # as LibreOffice does
+    assert quotes("a.pdf", pdf([(72, 700, 12, line)]))[-1][1] == "Le café est fermé."
+
+
+def test_xlsx_amounts_keep_their_currency():
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    book.active.append(["A", "B", "C", "D", "E"])
+    formats = ['"$"#,##0.00', "#,##0\\ [$₫-42A]", "[$€-407]#,##0", "#,##0 [$VND]", "[$-409]#,##0\\ _€"]
+    for column, form in enumerate(formats, 1):
+        book.active.cell(2, column, -5.5 if column == 1 else 1200).number_format = form
+    book.save("a.xlsx")
+    assert quotes("a.xlsx")[-1][1] == "A: -$5.5; B: 1200 ₫; C: €1200; D: 1200 VND; E: 1200"
 
 
 def test_pdf_mends_lines_and_finds_headings_and_tables():

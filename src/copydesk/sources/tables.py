@@ -13,8 +13,8 @@ from typing import NamedTuple
 from copydesk.sources.blocks import LONGEST, Block, pieces
 from copydesk.sources.text import Unreadable, guarded, read_text
 
-_FIGURE = re.compile(r"[-+(]?[$€£¥₫]?\s?\d[\d.,\s/:-]*[%$€₫đ)]?")
-_AMOUNT = re.compile(r"[-$€£]?\d+(?:[.,]\d{3})*[.,]\d{1,3}%?")
+_FIGURE = re.compile(r"[-+(]?[$€£¥₫]?\s?\d[\d.,\s/:-]*(?:[%$€₫đ)]|VN[DĐ]|USD|EUR)?")
+_AMOUNT = re.compile(r"-?[$€£]?\d+(?:[.,]\d{3})*[.,]\d{1,3}%?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _NO_SEPARATOR, _END = "\x1f", "\x1e"
 _LONGEST_CELL = 10_000_000
@@ -56,9 +56,8 @@ def make_table(name: str, grid: Iterable[Row], has_header: bool = False) -> Tabl
     top, *body = (Row(n, [cells[c] if c < len(cells) else "" for c in used]) for n, cells in rows[at:])
     header = top.cells
     if len(body) > 1 and _is_subheader(header, body[0].cells, body[1].cells):
-        groups: Iterator[str] = accumulate(
-            header, lambda left, name: name or left
-        )  # a CSV has a merged cell's text only once
+        # A CSV has a merged cell's text only once.
+        groups: Iterator[str] = accumulate(header, lambda left, name: name or left)
         pairs = zip(groups, body.pop(0).cells, strict=True)
         header = [group if name in (group, "-") else f"{group} {name}" for group, name in pairs]
     return Table(name, [" ".join(cell.split()) for cell in header], body, rows[:at], top.number)

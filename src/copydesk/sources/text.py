@@ -27,6 +27,10 @@ def read_text(path: Path) -> str:
 
     with guarded(path):
         data = path.read_bytes()
+    text = data.decode("utf-8-sig", "replace")
+    stray = text.count("\ufffd")
+    if len(text.encode()) - len(text.encode("ascii", "ignore")) > 5 * stray:  # chardet drops UTF-8 for one stray byte
+        data = text.encode()
     encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise Unreadable("is not text; save it again as UTF-8")

@@ -11,6 +11,8 @@ from openpyxl.utils import range_boundaries
 
 from copydesk.sources.text import normalise
 
+_CURRENCY = re.compile(r"(?<![\[_])[$€£¥₫]|\b(?:VN[DĐ]|USD|EUR|đ)\b")  # "[$-409]" is a locale, and "_€" a space
+
 
 def sheets(path: Path) -> Iterator[tuple[str, dict[int, list[str]]]]:
     """Each visible sheet's name, and its filled rows by number. A merged cell's text fills its area."""
@@ -42,7 +44,12 @@ def _shown(cell: Any) -> str:
     if isinstance(value, int | float):
         if re.fullmatch("00+", cell.number_format):  # a code with leading zeros
             return f"{value:0{len(cell.number_format)}.0f}"
-        return f"{value * 100:.12g}%" if re.search(r"[0#]\s?%", cell.number_format) else f"{value:.15g}"
+        if re.search(r"[0#]\s?%", cell.number_format):
+            return f"{value * 100:.12g}%"
+        unit = found[0] if (found := _CURRENCY.search(cell.number_format)) else ""
+        if unit in ("$", "€", "£", "¥"):
+            return f"{'-' * (value < 0)}{unit}{abs(value):.15g}"
+        return f"{value:.15g} {unit}".rstrip()
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
     return "" if value is None else normalise(str(value).replace("_x000D_", ""))

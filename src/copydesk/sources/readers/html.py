@@ -7,7 +7,7 @@ from pathlib import Path
 import lxml.html
 from lxml.html import HtmlElement
 
-from copydesk.sources.blocks import RAISED, Block, clean, unwrap
+from copydesk.sources.blocks import RAISED, Block, one_line, unwrap
 from copydesk.sources.tables import Row, make_table, table_blocks
 from copydesk.sources.text import read_text
 
@@ -27,7 +27,7 @@ def blocks(path: Path) -> Iterator[Block]:
 def html_blocks(html: str) -> Iterator[Block]:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     page = lxml.html.document_fromstring(html.encode() + b"<p></p>", parser)  # lxml refuses a page with no element
-    title, first_heading = clean(page.findtext("head/title") or ""), clean(_flat(page.find(".//h1")))
+    title, first_heading = one_line(page.findtext("head/title") or ""), one_line(_flat(page.find(".//h1")))
     if not first_heading or first_heading not in title:
         yield Block(title, "paragraph 1", "heading")
     content = next(iter(page.xpath("//main")), page)
@@ -46,7 +46,9 @@ def _is_unseen(element: HtmlElement) -> bool:
     if element.tag in ("sup", "a", "span") and len(element) < 4 and _NOTE_MARK.fullmatch(element.text_content()):
         return element.tag == "sup" or bool(element.xpath("descendant-or-self::a"))
     is_list = element.tag == "ul" and len(element) > 4 and not element.xpath("ancestor::td")
-    if is_list and all(len(clean(item.text_content())) == len(clean(_flat(item.find("a")))) < 40 for item in element):
+    if is_list and all(
+        len(one_line(item.text_content())) == len(one_line(_flat(item.find("a")))) < 40 for item in element
+    ):
         return True  # a menu: nothing but short links
     return bool(_HIDDEN.search(element.get("style", "")))
 
@@ -55,7 +57,7 @@ def _located(found: Iterator[Block]) -> Iterator[Block]:
     """Paragraphs are counted from their heading, as a person would count them."""
     section, count = "", 0
     for block in found:
-        if text := clean(block.text):
+        if text := one_line(block.text):
             if block.kind == "heading":
                 section, count = f"section {text if len(text) <= 60 else text[:59] + '…'}, ", 0
                 yield block._replace(locator=section.removesuffix(", "))
@@ -119,7 +121,7 @@ def _grid(table: HtmlElement) -> list[Row]:
         for cell in row.iterchildren("td", "th"):
             while column in grid[number]:
                 column += 1
-            text = clean(_flat(cell))
+            text = one_line(_flat(cell))
             for covered in grid[number : number + _span(cell, "rowspan")]:
                 covered.update(dict.fromkeys(range(column, column + _span(cell, "colspan")), text))
     return [Row(n, [cells.get(c, "") for c in range(max(cells, default=0) + 1)]) for n, cells in enumerate(grid, 1)]

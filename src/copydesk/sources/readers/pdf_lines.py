@@ -3,10 +3,10 @@
 import math
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,9 +19,13 @@ from copydesk.sources.text import Unreadable
 _PDFIUM = threading.Lock()  # it is not thread-safe
 _HYPHENATED = re.compile(r"\b(\w*)\ufffe(\w*)")  # how pdfium reports a hyphen at the end of a line
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+_LONE_ACCENTS = re.compile(r"(?<=\S )[À-ɏḀ-ỿ₫€]+(?!\S)")
 _SPACE = re.compile(r"\s+")
 _COUNTER = re.compile(r"(?i)(?:^|(?<=page )|(?<=trang )|(?<=[|–-] ))\d{1,4}\b")
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page|trang)?\s*\d{1,4}(?:\s*(?:/|of)\s*\d+)?\W*")
+
+
+Box = tuple[float, float, float, float]  # left, top, right, bottom
 
 
 class Cell(NamedTuple):
@@ -73,7 +77,7 @@ def _lines(page: pypdfium2.PdfPage, number: int) -> Iterator[Line]:
             return offset
         return int(raw.FPDFText_GetCharIndexFromTextIndex(textpage.raw, len(text[:offset].encode("utf-16-le")) // 2))
 
-    def box(offset: int) -> tuple[float, float, float, float]:
+    def box(offset: int) -> Box:
         raw.FPDFText_GetLooseCharBox(textpage.raw, index(offset), bounds)
         return bounds.left, bounds.top, bounds.right, bounds.bottom
 
@@ -82,17 +86,34 @@ def _lines(page: pypdfium2.PdfPage, number: int) -> Iterator[Line]:
         middle = index(start + len(text[start : (start + end + 1) // 2].rstrip()) - 1)
         raw.FPDFText_GetMatrix(textpage.raw, middle, matrix)
         size = round(raw.FPDFText_GetFontSize(textpage.raw, middle) * math.hypot(matrix.c, matrix.d), 1)
-        (left, top, _, _), (_, _, right, bottom) = box(start), box(end - 1)
-        cells = []
-        if right - left > 0.5 * size * (end - start):  # wide for its letters, so it may have columns
-            for gap in _SPACE.finditer(text, start, end):
-                before, after = box(gap.start() - 1)[2], box(gap.end())[0]
+        line, offsets = _left_to_right(match, box, size) if matrix.a > 0 else (match[0], range(start, end))
+        (left, top, _, _), (_, _, right, bottom) = box(offsets[0]), box(offsets[-1])
+        cells, start = [], 0
+        if right - left > 0.5 * size * len(line):  # wide for its letters, so it may have columns
+            for gap in _SPACE.finditer(line):
+                before, after = box(offsets[gap.start() - 1])[2], box(offsets[gap.end()])[0]
                 if after - before > 0.8 * size:
-                    cells.append(Cell(text[start : gap.start()], left, before))
+                    cells.append(Cell(line[start : gap.start()], left, before))
                     start, left = gap.end(), after
-        cells.append(Cell(text[start:end], left, right))
-        in_margin = bottom > 0.91 * height or top < 0.09 * height or (top < height / 5 and match[0] == str(number))
-        yield Line(match[0].translate(_LIGATURES), number, cells, top, bottom, size, in_margin)
+        cells.append(Cell(line[start:], left, right))
+        in_margin = bottom > 0.91 * height or top < 0.09 * height or (top < height / 5 and line == str(number))
+        yield Line(line.translate(_LIGATURES), number, cells, top, bottom, size, in_margin)
+
+
+def _left_to_right(line: re.Match[str], box: Callable[[int], Box], size: float) -> tuple[str, Sequence[int]]:
+    """The line, and where each of its characters is in the page's text.
+
+    Letters that a font lacks are drawn after the rest, in another font, so that "Hà Nội" comes as "Hà N i ộ".
+    """
+    text, offsets = line.string, range(*line.span())
+    lone = (match.start() for match in _LONE_ACCENTS.finditer(text, *line.span()))
+    if "\ufffe" in line[0] or not any(box(at)[0] < box(at - 2)[0] - 1 for at in lone):
+        return line[0], offsets
+    letters = sorted((box(at), at) for at in offsets if not text[at].isspace())
+    order = [letters[0][1]]
+    for (before, _), (after, at) in pairwise(letters):
+        order += [-1, at] if after[0] - before[2] > 0.15 * size else [at]
+    return "".join(" " if at < 0 else text[at] for at in order), order
 
 
 def _rejoined(lines: Iterator[Line]) -> list[Line]:
