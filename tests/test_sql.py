@@ -198,3 +198,10 @@ def test_a_researcher_cites_a_total_in_the_report_but_not_a_figure_that_it_made_
     }
     assert "999" not in result.text
     assert any("only some rows (Week: 52)" in each.text for each in provider.requests if role(each) == "reviewer")
+
+
+@pytest.mark.parametrize(
+    "rest", ["WHERE branch != 'The director stole it'", "AS `The director stole it`", "ORDER BY 'Fraud' || week"]
+)
+def test_a_query_with_words_of_its_own_cannot_be_cited(database, rest):
+    assert "is not in the table" in database().query(f"SELECT revenue FROM sales {rest}")

@@ -1,5 +1,6 @@
 """Read-only SQL over the folder's spreadsheets. A result is evidence only if all of it came out of a table."""
 
+import re
 import sqlite3
 import threading
 import time
@@ -67,9 +68,23 @@ class Database:
             return f"{_lines(names, rows)}\n(This cannot be cited. {CITABLE})"
         table = tables[0]
         plain = _without_aliases(tree, table)
+        if words := self._own_words(plain, table):
+            return f"{_lines(names, rows)}\n(This cannot be cited, since {words!r} is not in the table.)"
         heading = " › ".join(filter(None, [table.title, self._scope(plain, table)]))
         text = _lines([*_headings(tree, table)], rows)
         return [Passage(table.file, plain.sql("sqlite", comments=False), text, heading, is_table=True)]
+
+    def _own_words(self, select: exp.Expr, table: Loaded) -> str:
+        """A name or a string that is the model's and not the table's. A citation prints the query."""
+        known = {*table.columns, *self._tables, "rowid"}
+        in_a_cell = " OR ".join(f"{quoted(column.name)} LIKE ?1" for column in table.columns.values())
+        search = f"SELECT 1 FROM {quoted(select.args['from_'].this.name)} WHERE {in_a_cell} LIMIT 1"
+        for node in select.find_all(exp.Identifier, exp.Literal):
+            if node.name.lower() not in known and len(re.findall(r"[^\W\d_]", node.name)) > 3:
+                with self._lock:
+                    if not self._db.execute(search, [f"%{node.name}%"]).fetchall():
+                        return node.name
+        return ""
 
     def _scope(self, select: exp.Expr, table: Loaded) -> str:
         """Which rows a filter let through, lest a part pass for the whole. It is in their words, not the query's."""
