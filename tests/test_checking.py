@@ -12,6 +12,7 @@ from competent import (
     is_supported,
     lines,
     paraphrase,
+    researcher,
     reviewer,
     role,
     sentence,
@@ -19,7 +20,11 @@ from competent import (
 from teams import labels
 
 import copydesk
+from copydesk.report.checks import misquoted
 from copydesk.report.figures import unsupported_figures
+from copydesk.report.material import Claim, Draft, Exhibit
+from copydesk.report.planting import plant
+from copydesk.sources.passage import Passage
 
 SALES = """# Sales
 
@@ -93,6 +98,9 @@ LIES = [
     sentence('The director said "we will close any shop".', "director"),
     sentence("The director said “we will close every shop”.", "director"),
     sentence("The director said 'we will sell the firm' then.", "director"),
+    sentence('The director said “we will shut down".', "director"),
+    sentence("The director said »we will shut down«.", "director"),
+    sentence("The director's speech is at https://example.org/speech.", "director"),
 ]
 TRUTHS = {
     "quoted": sentence("Revenue was 1,500.5 million in March.", "March"),
@@ -112,10 +120,58 @@ def test_code_rejects_invented_ids_quotes_and_figures_whatever_the_reviewer_says
     assert "Revenue doubled, says the audit." in shown and "not among the evidence" in shown
 
 
-def test_the_working_cannot_carry_a_claim(write_report):
-    smuggler = TRUTHS["supported"] | {"working": "(1500.5-1200)/1200*100; the director stole 777 million"}
+@pytest.mark.parametrize("joint", ["; ", f"; (1500.5-1200)/1200*100{' ' * 400}"], ids=["plain", "padded"])
+def test_the_working_cannot_carry_a_claim(write_report, joint):
+    smuggler = TRUTHS["supported"] | {"working": f"(1500.5-1200)/1200*100{joint}the director stole 777 million"}
     result = write_report(smuggler, reviewer=catch_only_the_plant(smuggler))
     assert result.report.sections[0].sentences[0].working == "(1500.5-1200)/1200*100"
+
+
+def test_an_invisible_character_cannot_part_a_figure_from_its_scale(write_report):
+    result = write_report(
+        sentence("Rent came to 47\x01 billion.", "Rent"), reviewer=lambda r: reviewer(r, lambda text, _: "47" in text)
+    )
+    assert "billion" not in result.text and "47 billion" in result.report.removed[0].reason
+
+
+def test_apostrophes_and_inches_are_not_quotations():
+    assert not misquoted("""The '90s owners' plan put 12" and 14" pizzas on the shops' menus.""", [])
+
+
+@pytest.mark.parametrize("last", ["", "report: {context: [write], output: report, description: d, expected_output: e}"])
+def test_a_crew_with_no_review_prints_nothing_that_code_rejects_and_says_so(write_report, crew, last):
+    common = "agent: writer, description: '{topic}', expected_output: e"
+    tasks = [
+        f"plan: {{{common}, output: outline}}",
+        f"research: {{{common}, output: evidence, for_each: plan, context: [plan]}}",
+        f"write: {{{common}, output: sentences, for_each: plan, context: [plan, research]}}",
+    ]
+    crew("\n".join([*tasks, last]))
+    asked = ["Why did the director say “we are ruined”?", "What of wages?"]
+    result = write_report(TRUTHS["quoted"], *LIES, researcher=lambda r: researcher(r) | {"missing": asked})
+    assert TRUTHS["quoted"]["text"] in result.text and not any(lie["text"] in result.text for lie in LIES)
+    assert "ruined" not in result.text
+    assert ("No reviewer compared" in result.text and "What of wages?" in result.text) == bool(last)
+
+
+@pytest.mark.parametrize(
+    ("line", "kept"),
+    [
+        ("More than 900 customers liked the menu.", "900"),
+        ("Hơn 900 khách đã đến trong quý 4.", "900 khách đã đến trong quý 4"),
+        ("The score was 4.1 out of 5.", "4.1 out of 5"),
+        ("See section 2 for details.", "section 2"),
+        ("Customers liked it.", "liked it"),
+        ("Region: North; Shops: 12", "North"),
+        ("売上は12月に482億円でした。", "12月"),
+    ],
+)
+def test_any_evidence_yields_a_plant_that_is_neither_still_true_nor_absurd(line, kept):
+    passage = Passage("a.md", "line 1", line)
+    draft = Draft([Claim(line, ["A1"])], {"A1": Exhibit("A1", passage, passage.quotes()[0])})
+    for seed in range(10):
+        planted = plant(draft, random.Random(seed)).claim
+        assert planted.cites == ["A1"] and kept in planted.text and unsupported_figures(planted.text, [line])
 
 
 def test_part_of_a_line_is_not_a_quotation(write_report):

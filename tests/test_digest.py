@@ -136,3 +136,10 @@ def test_a_denial_is_no_repeat(digest):
 def test_only_two_figures_for_the_very_same_thing_disagree(digest, other, disagrees):
     files = {"a.md": "Revenue at Hue was 5.2 billion in March 2026.", "b.md": other}
     assert bool(digest("What was the revenue?", files).disagreements) == disagrees
+
+
+@pytest.mark.parametrize(("own", "shown"), [("1 Introduction", "Bean prices"), ("2.1 Supply", "Supply")])
+def test_a_heading_names_the_subject_without_a_number(digest, own, shown):
+    ends = ["cost more in the autumn", "were scarce in the highlands", "sold early at most farms", "rotted in stores"]
+    text = " ".join(f"Robusta beans {end} that year." for end in ends)
+    assert digest("Robusta beans", {"a.md": f"# Bean prices\n\n## {own}\n\n{text}"}).sections[-1].heading == shown

@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from competent import cast, reviewer
+from competent import cast, lines, reviewer, sentence
 from fake_provider import Failure
 
 import copydesk
@@ -45,6 +45,29 @@ def test_a_true_document_passes_and_so_does_right_arithmetic(provider, cli):
     provider.respond = cast(reviewer=lambda received: reviewer(received, lambda text, _: text == "Costs rose 25%."))
     result = cli("verify", "memo.md")
     assert result.code == 0 and "1 quoted, 1 supported" in result.out
+
+
+def test_a_letterhead_and_the_numbers_of_sections_are_not_invented_figures(cli):
+    head = ["Số: 12/BC", "Hà Nội, ngày 5 tháng 1 năm 2027", "Date: 5 January 2027", "# 2.1 Revenue", "See section 3."]
+    Path("memo.md").write_text("\n\n".join([*head, "# 3.5 Million Lost", "To: all. Costs were 77 million."]))
+    rulings = json.loads(cli("verify", "memo.md", "--json").out)["rulings"]
+    assert [r["text"] for r in rulings if r["state"] == "failed"] == ["3.5 Million Lost", "Costs were 77 million."]
+    assert len(rulings) == 8
+
+
+@pytest.mark.parametrize(("language", "suffix"), [("en", ".md"), ("vi", ".docx")])
+def test_our_own_report_passes_without_its_fixed_parts(provider, language, suffix):
+    def write(received):
+        ids = {line: id for id, line in lines(received).items()}
+        advice = sentence("We should act, since Revenue was 1,500 million.", ids[TRUE], kind="inference")
+        return {"sentences": [advice, sentence(TRUE, ids[TRUE])]}
+
+    provider.respond = cast(writer=write)
+    own = copydesk.run("Revenue", language=language, format="docx").path.with_suffix(suffix)
+    assert [(r.text, r.state) for r in copydesk.verify(own).rulings if r.locator != "heading"][-2:] == [
+        ("We should act, since Revenue was 1,500 million.", "supported"),
+        (f"“{TRUE}”", "quoted"),
+    ]
 
 
 def test_a_document_in_the_folder_is_no_evidence_for_itself(provider):

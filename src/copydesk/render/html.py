@@ -13,7 +13,8 @@ from markupsafe import Markup
 
 from copydesk.render import story
 from copydesk.render.free_text import SafeMarkdown
-from copydesk.render.layout import lay_out, visible, wording
+from copydesk.render.layout import lay_out, visible
+from copydesk.report.language import wording
 from copydesk.report.model import Report
 from copydesk.runs.journal import Event
 

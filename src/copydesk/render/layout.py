@@ -2,15 +2,13 @@
 
 import math
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
 from typing import Any, Literal, get_args
 
 from copydesk.render.story import count
+from copydesk.report.language import wording
 from copydesk.report.model import Citation, Report, Section, Sentence, State
 
 MOST_FILES = 20  # named in one list; run.json has them all
@@ -45,12 +43,6 @@ class Block:
     source: Citation | None = None
 
 
-@cache
-def wording(language: str) -> Words:
-    languages = tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))
-    return {**languages["en"], **languages.get(language[:2].lower(), {})}
-
-
 def visible(text: str) -> str:
     return _INVISIBLE.sub(lambda found: " " if found[0].isspace() else "", text)
 
@@ -68,7 +60,7 @@ def lay_out(report: Report) -> list[Block]:
     states = _states(report)
     if report.digest:
         blocks.append(_block("notice", words["digest"]))
-    if states["unchecked"]:
+    if states["unchecked"] or not report.reviewed:
         blocks.append(_block("notice", words["no_review"]))
     # Where nothing was reviewed the notice says so once, and a tag on every sentence would only be clutter.
     tagged = {"inference", "unchecked"} if states["supported"] else {"inference"}

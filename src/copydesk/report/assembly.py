@@ -2,7 +2,6 @@
 
 from copydesk.engine.step import Step
 from copydesk.report.briefing import report_language
-from copydesk.report.editing import without_faults
 from copydesk.report.material import Claim, Draft, Exhibit
 from copydesk.report.model import Citation, Removed, Report, Section, Sentence
 
@@ -32,7 +31,7 @@ class Citations:
 def assemble(step: Step) -> Report:
     spec, citations = step.run.spec, Citations()
     report = Report(question=spec.question, language=report_language(spec) or "en", digest=spec.options.quotes_only)
-    drafts = [(o.name, without_faults(o.data)) for o in step.context if isinstance(o.data, Draft)]
+    drafts = [(o.name, o.data) for o in step.context if isinstance(o.data, Draft)]
     said: set[str] = set()
     for name, draft in drafts:
         heading = _heading(draft) if name.endswith("]") else ""
@@ -54,6 +53,7 @@ def assemble(step: Step) -> Report:
                 report.disagreements += [numbers] if len(numbers) > 1 and numbers not in report.disagreements else []
             elif claim.role == "gap" and claim.text not in report.not_found:
                 report.not_found.append(claim.text)
+    report.reviewed = not any(claim.pending for _, draft in drafts for claim in draft.claims)
     report.citations = list(citations.cited.values())
     if folder := step.run.shelves.folder():
         cited = {citation.file for citation in report.citations}

@@ -10,6 +10,7 @@ from copydesk.models.catalog import estimate_tokens
 from copydesk.report.language import language_code, language_name, language_of
 from copydesk.report.material import Evidence, Exhibit
 from copydesk.report.retrieval import reading_order, room_for_evidence
+from copydesk.sources.blocks import one_line
 from copydesk.spec.model import Spec
 
 DEFAULT_WORDS = 600
@@ -29,10 +30,6 @@ def house_style(step: Step, length: str = "") -> Output:
 
 def words_wanted(step: Step) -> int:
     return step.run.spec.options.words or DEFAULT_WORDS
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def show_exhibit(exhibit: Exhibit) -> str:

@@ -6,9 +6,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from copydesk.report.figures import MAX_EXPRESSIONS, unsupported_figures
-from copydesk.report.material import Claim, Exhibit
+from copydesk.report.material import Claim, Draft, Exhibit
 
-QUOTATION = re.compile(r'"([^"]+)"|“([^”]+)”|„([^“”]+)[“”]|«([^»]+)»|「([^」]+)」|(?<!\w)[‘\'](\S.*?\S)[’\'](?!\w)')
+QUOTATION = re.compile(
+    r'(?<!\d)"([^"]+)"|“([^”]+)”|«([^»]+)»|「([^」]+)」|(?<!\d)["“”„»『]([^"“”«』]+)["“”«』]'  # but 12" is a size
+    r"|(?<!\w)[‘'](?!\d0s)(\S.*?\S)[’'](?!\w)"  # and '90s a decade
+    r"|(https?://\S*\w)"  # an address must be the source's own, like its words
+)
 SAME_MARKS = str.maketrans("“”„‘’–—", '"""\'\'--')
 MAX_CHARACTERS = 1200
 
@@ -30,10 +34,8 @@ def checked(claim: Claim, exhibits: Mapping[str, Exhibit], foreign: bool = False
     if len(claim.text) > MAX_CHARACTERS:
         return replace(claim, fault="It is too long to check as one sentence.")
     texts = cited_texts(cited)
-    for match in QUOTATION.finditer(claim.text):
-        words = match[match.lastindex or 0]
-        if not any(_contains(text, words) for text in texts):
-            return replace(claim, fault=f"The quotation “{words}” is not in the cited text word for word.")
+    if words := misquoted(claim.text, [*texts, *(exhibit.passage.file for exhibit in cited)]):
+        return replace(claim, fault=f"The quotation “{words}” is not in the cited text word for word.")
     figures = unsupported_figures(claim.text, texts, claim.working)
     for line in cited if foreign and figures else []:
         figures = [f for f in figures if f in unsupported_figures(f"{claim.text} {line.quote.text}", texts)]
@@ -43,13 +45,29 @@ def checked(claim: Claim, exhibits: Mapping[str, Exhibit], foreign: bool = False
     return replace(claim, working=_working_used(claim, texts))
 
 
+def misquoted(text: str, sources: list[str]) -> str:
+    """The first quotation in the text that none of the sources has."""
+    quotations = (match[match.lastindex or 0] for match in QUOTATION.finditer(text))
+    return next((words for words in quotations if not any(_contains(source, words) for source in sources)), "")
+
+
+def without_faults(draft: Draft) -> Draft:
+    """Faulted claims leave the text. If no sentence is left, the section still shows its best evidence."""
+    kept = [claim for claim in draft.claims if not claim.fault]
+    removed = [*draft.removed, *(claim for claim in draft.claims if claim.fault)]
+    if removed and not any(claim.is_sentence for claim in kept):
+        kept = [*map(quotation, list(draft.exhibits.values())[:3]), *kept]
+    return replace(draft, claims=kept, removed=removed)
+
+
 def quotation(exhibit: Exhibit) -> Claim:
     return Claim(" ".join(exhibit.quote.text.split()), [exhibit.id], state="quoted")
 
 
 def cited_texts(cited: list[Exhibit]) -> list[str]:
-    """A line is read under its title, which often has the year or the unit."""
-    return [text for e in cited for text in (e.quote.text, e.passage.heading, e.passage.file)]
+    """A line is read under its title, which often has the year or the unit. A web address may be a model's own."""
+    files = [e.passage.file for e in cited if "://" not in e.passage.file]
+    return [*(text for e in cited for text in (e.quote.text, e.passage.heading)), *files]
 
 
 def _working_used(claim: Claim, texts: list[str]) -> str:

@@ -12,12 +12,13 @@ from pydantic import Field, create_model
 
 from copydesk.crew.turn import Output
 from copydesk.engine.step import Step
-from copydesk.report.briefing import one_line, report_language, words_wanted
+from copydesk.report.briefing import report_language, words_wanted
 from copydesk.report.material import Brief, Evidence, Exhibit
-from copydesk.report.numerals import figures_in
+from copydesk.report.numerals import figures_in, unnumbered
 from copydesk.report.question import Part, parts_of
 from copydesk.report.retrieval import search
 from copydesk.report.shortlist import CLOSE, Line, conflicts, shortlist
+from copydesk.sources.blocks import one_line
 from copydesk.sources.passage import Passage
 from copydesk.spec.model import MAX_SECTIONS
 
@@ -28,6 +29,7 @@ WORDS_A_SECTION = 100
 LONG_SECTION = 6  # lines; a document that gives more, and most of the digest, is split at its subheadings
 MOST_OFFERED = 4  # lines in one prompt: a small model reads slowly, and loses its way in more
 SHOWN_CHARACTERS = 200
+ANY_DOCUMENTS_HEADING = re.compile("(?i)abstract|introduction|overview|background|giới thiệu|mở đầu|tổng quan")
 
 
 @dataclass(frozen=True)
@@ -146,7 +148,7 @@ def _under_headings(lines: list[Line], most: int) -> list[tuple[str, list[Line]]
             min(map(_place, group)),
         )
     )
-    names = [[_name(group), *filter(_names_a_subject, _shared_headings(group))][-1] for group in groups]
+    names = [[_name(g), *filter(_names_a_subject, map(unnumbered, _shared_headings(g)))][-1] for g in groups]
     return [
         (name if names.count(name) == 1 else f"{name} ({group[0].passage.file})", group)
         for name, group in zip(names, groups, strict=True)
@@ -159,7 +161,9 @@ def _shared_headings(lines: list[Line]) -> list[str]:
 
 
 def _names_a_subject(heading: str) -> bool:
-    """A date or a number alone does not."""
+    """A date or a number alone does not, nor a word that any document might use."""
+    if ANY_DOCUMENTS_HEADING.fullmatch(heading):
+        return False
     return sum(map(str.isalpha, heading)) > sum(sum(map(str.isalpha, f.text)) for f in figures_in(heading))
 
 

@@ -8,11 +8,12 @@ from copydesk.crew.turn import Output
 from copydesk.engine.editor import require_each
 from copydesk.engine.kind import Change, Review
 from copydesk.engine.step import Step
-from copydesk.report.briefing import house_style, one_line, within_window
-from copydesk.report.checks import checked, quotation
+from copydesk.report.briefing import house_style, within_window
+from copydesk.report.checks import checked, quotation, without_faults
 from copydesk.report.judging import judge
 from copydesk.report.material import Claim, Draft
 from copydesk.report.writing import Written, draft_output
+from copydesk.sources.blocks import one_line
 from copydesk.sources.passage import Passage
 from copydesk.spec.model import ReviewLoop
 
@@ -83,15 +84,6 @@ class SentenceEditor:
 
     def close(self, draft: Output, review: Review) -> Output:
         return draft_output(draft.name, without_faults(review.data.draft))
-
-
-def without_faults(draft: Draft) -> Draft:
-    """Faulted claims leave the text. If no sentence is left, the section still shows its best evidence."""
-    kept = [claim for claim in draft.claims if not claim.fault]
-    removed = [*draft.removed, *(claim for claim in draft.claims if claim.fault)]
-    if removed and not any(claim.is_sentence for claim in kept):
-        kept = [*map(quotation, list(draft.exhibits.values())[:3]), *kept]
-    return replace(draft, claims=kept, removed=removed)
 
 
 def _reread(sentence: Written, draft: Draft) -> Claim:

@@ -9,10 +9,11 @@ from pydantic import BaseModel
 from copydesk.crew.turn import Output
 from copydesk.engine.step import Step
 from copydesk.report import digest
-from copydesk.report.briefing import house_style, one_line, show_evidence, show_exhibits
+from copydesk.report.briefing import house_style, show_evidence, show_exhibits
 from copydesk.report.material import Brief, Evidence, Exhibit
 from copydesk.report.retrieval import first, search_all, that_fit
 from copydesk.runs.journal import fingerprint
+from copydesk.sources.blocks import one_line
 from copydesk.sources.passage import Passage
 from copydesk.spec.model import DEFAULT_SOURCES
 

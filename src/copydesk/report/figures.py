@@ -122,8 +122,8 @@ def _implied(stated: list[Figure]) -> tuple[list[Decimal], list[Decimal]]:
 
 def _worked(expression: str, sources: list[Figure]) -> Iterator[Decimal]:
     """The results of one expression, with each operand at its cited size, so that billions stay billions."""
-    text = expression.split("=")[0].translate(str.maketrans("×x÷−–", "**/--", "$€£"))[:400]
-    operands = list(amounts_in(text))
+    text = expression.split("=")[0].translate(str.maketrans("×x÷−–", "**/--", "$€£"))
+    operands = list(amounts_in(text)) if len(text) <= 400 else []
     for number, operand in reversed(list(enumerate(operands))):
         text = f"{text[: operand.start]} n{number} {text[operand.end :]}"
     if not 2 <= len(operands) <= MAX_OPERANDS or not re.fullmatch(r"(?:n\d+ |[-+*/() ])+", text) or "**" in text:

@@ -10,10 +10,11 @@ from pydantic import BaseModel, Field
 from copydesk.crew.turn import Output
 from copydesk.engine.editor import Criterion, faults, require_each, standards
 from copydesk.engine.step import Step
-from copydesk.report.briefing import one_line, show_exhibit, within_window
+from copydesk.report.briefing import show_exhibit, within_window
 from copydesk.report.material import Claim, Draft, Exhibit
 from copydesk.report.planting import Plant, plant
 from copydesk.runs.journal import fingerprint
+from copydesk.sources.blocks import one_line
 from copydesk.sources.passage import Passage
 from copydesk.spec.model import ReviewLoop
 

@@ -1,8 +1,11 @@
-"""Which language a text is in, and what languages are called."""
+"""Which language a text is in, what languages are called, and a report's fixed words in each."""
 
 import re
+import tomllib
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
 
 # Code: the English name, then the language's own.
 NAMES = {
@@ -79,3 +82,12 @@ def language_code(name_or_code: str) -> str:
 def language_name(code: str) -> str:
     """The English name, for a prompt."""
     return NAMES[code][0] if code in NAMES else code
+
+
+@cache
+def wordings() -> dict[str, dict[str, Any]]:
+    return tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))
+
+
+def wording(language: str) -> dict[str, Any]:
+    return wordings()["en"] | wordings().get(language[:2].lower(), {})

@@ -44,16 +44,19 @@ def _table(names: str, first: int = 1, step: int = 1) -> dict[str, int]:
 
 
 _POWERS = {
-    r"(?:nghìn|ngàn) t[ỷỉ]|trillions?|tn": 12,
+    r"(?:nghìn|ngàn) t[ỷỉ]|trillions?|tn|兆": 12,
     r"billions?|bn|bln|t[ỷỉ](?! (?:lệ|trọng|giá|số|suất|phú))": 9,
+    "億|亿": 8,
     r"millions?|mn|mln|triệu(?! (?:chứng|tập|phú))|tr": 6,
+    "万|萬": 4,
     r"thousands?|nghìn|ngàn|'000": 3,
     r"%|per ?cent(?:age(?: points?)?)?|pct|pp|(?:điểm )?phần trăm|điểm %": -2,
 }
-_SCALE = "(?:" + "|".join(_POWERS) + r")(?:(?<=%)|(?!\w))"
+_SCALE = "(?:" + "|".join(_POWERS) + r")(?:(?<=[%兆億亿万萬])|(?!\w))"
+_CURRENCIES = "VND|USD|EUR|GBP|JPY|CNY|RMB|SGD|AUD|CAD|INR|KRW|THB|CHF|Rs"
 _LETTERS = {"k": 3, "m": 6, "b": 9}  # or metres, or a house number
 _NUMERAL = r"\d{1,3}(?:[ \u00a0\u202f\u2009']\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"
-_AMOUNT = re.compile(rf"({_NUMERAL})(?:[\s-]?({_SCALE})|([kmb])\b)?", re.I)
+_AMOUNT = re.compile(rf"({_NUMERAL})(?:[\s-]?({_SCALE})( rưỡi)?|([kmb])\b)?", re.I)
 
 _WORDS = (
     _table("zero one|một|mốt two|hai three|ba four|bốn|tư five|năm|lăm six|sáu seven|bảy|bẩy eight|tám nine|chín", 0)
@@ -69,12 +72,18 @@ _SPELLED = re.compile(
     re.I,
 )
 _ALSO_WORDS = {"zero", "one", "một", "mốt", "ba", "tư", "năm", "lăm", "chín", *_MULTIPLIERS}
+# A writer may count the points of their own sentence. That, like "two-thirds", is for the reviewer to judge.
+_NOT_A_QUANTITY = re.compile(
+    r"(?: \w+)? (?:causes|reasons|factors|risks|problems|things|steps|priorities|sources|estimates|figures)\b"
+    r"|[ -](?:thirds|quarters of|fifths)| (?:nguyên nhân|lý do|yếu tố|rủi ro|vấn đề|nguồn|con số|ước tính|bên)\b"
+)
 _ORDINALS = _table("first|nhất second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth")
 _IMPLIED = _ORDINALS | _table("single both|twice|double|doubled|pair|couple|đôi triple|tripled") | {"decade": 10}
 _QUARTERS = _WORDS | _ORDINALS | _table("i ii iii iv") | {"final": 4}
 _QUARTER = re.compile(
     r"\b(?:q([1-4])(?!\d)|([1-4])q(?![a-z])|(first|second|third|fourth|final|[1-4])(?:st|nd|rd|th)?"
-    r"(?<=\D)[ -]quarter|(?:quarter|qu[ýíy]) (?:thứ )?(iv|i{1,3}|[1-4]|một|nhất|hai|ba|bốn|tư)\b(?![.,]\d|%))",
+    r"(?<=\D)[ -]quarter|(?:quarter|qu[ýíy])(?: (?:thứ )?|: (?=\w+(?:;|$)))"
+    r"(iv|i{1,3}|[1-4]|một|nhất|hai|ba|bốn|tư)\b(?![.,]\d|%))",
     re.I,
 )
 _MONTHS = _table(
@@ -89,13 +98,16 @@ _DATES = [
     re.compile(rf"(?<![\d.,]){pattern}")
     for pattern in (
         rf"(?<=\d{{4}}[-/]){_MONTH_NUMBER}[-/]{_DAY}(?!\d)",
-        rf"{_DAY}([-/.])(?P<either>3[01]|[12]\d|0?[1-9])(?=\2\d{{4}}\b|/\d\d\b)",
+        rf"{_DAY}([-/.])(?P<either>3[01]|[12]\d|0?[1-9])(?=\2(?:\d{{4}}|(?<=/)\d\d)\b)",
         rf"{_DAY}/(?P<either>3[01]|[12]\d|0?[1-9]){_ALONE}",
-        rf"(?i:(?:(?<=ngày ){_DAY} |\b)tháng (?P<month>1[0-2]|0?[1-9]|mười hai|mười một|giêng|chạp|{_WORD})\b"
-        r"(?![.,]\d{1,3}\b))",
+        rf"(?i:(?:(?<=ngày ){_DAY} |(?<!mỗi )(?<!một )\b)tháng "
+        rf"(?P<month>1[0-2]|0?[1-9]|mười hai|mười một|giêng|chạp|{_WORD})\b(?![.,]\d{{1,3}}\b))",
+        rf"(?:(?:^|(?<=; ))(?i:tháng|month): (?=\d\d?(?:;|$))|\bT){_MONTH_NUMBER}\b",  # as tables have it
+        rf"{_MONTH_NUMBER}月(?:{_DAY}日)?",
         rf"\b{_MONTH_NUMBER}(?=/\d{{4}}\b)",
         r"(?<=\b\d{4}-)(?P<month>0[1-9]|1[0-2])\b",
         rf"\b{_DAY}(?: of |[ -]){_MONTH}(?! \d\d?\b)",
+        rf"(?<=\b[Ii]n ){_MONTH}(?= \d\d? [a-z])",  # "In May 12 shops closed"
         rf"\b{_MONTH}(?:\.? {_DAY}{_ALONE})?",
     )
 ]
@@ -120,24 +132,37 @@ def figures_in(text: str, language: str = "") -> list[Figure]:
     found += [*amounts_in(rest, language), *_spelled(rest)]
     found.sort(key=lambda figure: figure.start)
     for low, high in pairwise(found):
-        if _RANGE.fullmatch(text, low.end, high.start):
+        between = text[low.end : high.start]
+        if _RANGE.fullmatch(between):
             _share(low, high)
+        if _RANGE.fullmatch(between) or between == ", ":
+            _continue_list(low, high)
+        elif not between.strip():
+            _add_up(low, high)
     return found
 
 
 def amounts_in(text: str, language: str = "") -> Iterator[Figure]:
     for match in _AMOUNT.finditer(text):
-        numeral, word, letter = match.groups()
+        numeral, word, and_a_half, letter = match.groups()
         scales = [_scale(word)] if word else [ONE, Decimal(10) ** _LETTERS[letter.lower()]] if letter else [ONE]
-        faces = _faces(numeral, language)
+        faces = [face + Decimal("0.5") if and_a_half else face for face in _faces(numeral, language)]
         before = text[max(0, match.start() - 4) : match.start()]
-        in_a_name = re.search(r"[A-Za-z]$|[A-Z]-$", before) and not re.search("VND|USD|EUR|FY", before)
+        in_a_name = re.search(r"[A-Za-z]$|[A-Z]-$", before) and not re.search(f"{_CURRENCIES}|FY", before)
+        if len(numeral) == 2 and re.search(r"(?:FY ?|\0/)$", before):
+            faces.append(Decimal(f"20{numeral}"))
         figure = Figure(match[0], match.start(), [Reading(f, s) for f in faces for s in scales])
         figure.certain = bool(word or not in_a_name)
         if " " in numeral or not faces:
             pieces = re.finditer(r"\S+" if faces else r"\d+", numeral)
             figure.parts = [part for piece in pieces for part in amounts_in(piece[0], language)]
         yield figure
+
+
+def unnumbered(heading: str) -> str:
+    """Without the number of a section, which says nothing of its subject."""
+    rest = re.sub(rf"^(?:\d\d?(?:\.\d\d?)*[.)]?|[IVX]+[.)]) (?!(?i:{_SCALE}))", "", heading)
+    return rest if rest[:1].isupper() else heading
 
 
 def loose_scales(text: str) -> set[Decimal]:
@@ -190,6 +215,7 @@ def _spelled(text: str) -> Iterator[Figure]:
         no_claim = re.search(r"(?i:\b(?:the|these|those|all|both|cả|thứ|hàng) )$", before) or (
             match[1][0].isupper() and re.search(r"\w,? $", before)
         )
+        no_claim = no_claim or _NOT_A_QUANTITY.match(text, match.end())
         certain = bool(scale) or not (no_claim or _ALSO_WORDS.issuperset(re.split("[ -]", words)))
         reading = Reading(Decimal(_count(words)), _scale(scale) if scale else ONE)
         parts = [Figure(w, match.start(), [Reading(Decimal(_WORDS[w]))], False) for w in words.split() if w in _WORDS]
@@ -228,7 +254,25 @@ def _share(low: Figure, high: Figure) -> None:
     for top in high.readings[:2]:
         if top.kind == "date":
             low.readings += [Reading(top.face // 100 * 100 + face, kind="date") for face in bare if face <= 31]
+        elif top.kind == "quarter":
+            low.readings += [Reading(face, kind="quarter") for face in bare if low.text.isalpha()]
         elif top.scale != ONE and not low.is_year:
             low.readings += [Reading(face, top.scale) for face in bare]
     if low.is_year and re.fullmatch(r"\d\d", high.text) and high.start == low.end + 1:
         high.readings.append(Reading(Decimal(low.text[:2] + high.text)))
+
+
+def _continue_list(first: Figure, second: Figure) -> None:
+    """The 11 of "tháng 10 và 11" is a month too, and the 4 of "quý 3, 4" a quarter."""
+    for reading in first.readings if re.fullmatch(r"\d\d?", second.text) else []:
+        step = 100 if reading.kind == "date" else 1
+        if reading.kind != "number" and reading.face + step == int(second.text) * step:
+            second.readings.append(Reading(reading.face + step, kind=reading.kind))
+
+
+def _add_up(first: Figure, second: Figure) -> None:
+    """The two halves of "1 tỷ 200 triệu" are one amount."""
+    for large, small in zip(first.readings[:1], second.readings, strict=False):
+        if small.scale >= 1000 and small.value < large.scale:
+            whole = Reading(large.face + small.value / large.scale, large.scale)
+            first.readings, second.readings = [whole], [whole]

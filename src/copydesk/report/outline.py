@@ -8,9 +8,10 @@ from pydantic import BaseModel, Field
 from copydesk.crew.turn import Output, show_passages
 from copydesk.engine.step import Step
 from copydesk.report import digest
-from copydesk.report.briefing import house_style, one_line, words_wanted
+from copydesk.report.briefing import house_style, words_wanted
 from copydesk.report.material import Brief
 from copydesk.report.retrieval import search, search_all, share_out, that_fit
+from copydesk.sources.blocks import one_line
 from copydesk.spec.model import DEFAULT_SOURCES, MAX_SECTIONS
 
 MAX_QUERIES = 6

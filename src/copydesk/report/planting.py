@@ -4,13 +4,19 @@ import random
 import re
 from dataclasses import dataclass, replace
 
-from copydesk.report.briefing import one_line
 from copydesk.report.checks import cited_texts
+from copydesk.report.document import is_formality
 from copydesk.report.figures import unsupported_figures
 from copydesk.report.language import language_of
 from copydesk.report.material import Claim, Draft
+from copydesk.sources.blocks import one_line
 
-FIGURE = re.compile(r"(?<![A-Za-z\d.,/:-])\d+(?:[.,]\d+)*(?![\d/:-])")
+FIGURE = re.compile(r"(?<![A-Za-z\d.,/:-])\d+(?:[.,]\d+)*(?![.,]?\d|[/:月-]| out of)")
+# "Over 900" makes "over 300" true, and "quý 17" can be told from the rest without reading.
+UNFIT_BEFORE = re.compile(
+    r"(?i)(?:\b(?:over|above|under|below|than|least|most|up to|within|exceed\w*|before|after|since|out of"
+    r"|hơn|trên|dưới|nhất|tối đa|tối thiểu|vượt|quá|trước|sau|quý|tháng)|[<>≤≥])(?: ?(?:VND|USD|năm|[$€£]))? ?$"
+)
 PLACES = ["Reykjavik", "Montevideo", "Windhoek", "Tbilisi", "Tallinn", "Asunción", "Gaborone", "Ljubljana"]
 ADDITIONS = {
     "en": [
@@ -70,8 +76,9 @@ def _is_prose(text: str) -> bool:
 
 def _with_wrong_figure(base: Claim, everything: list[str], rng: random.Random) -> Plant | None:
     """Never in a recommendation, where a figure of one's own can pass for a proposal."""
-    match = max(FIGURE.finditer(base.text), key=lambda m: (not _is_year(m[0]), len(m[0])), default=None)
-    if match is None or base.role == "inference" or base.working:
+    figures = [m for m in FIGURE.finditer(base.text) if not UNFIT_BEFORE.search(base.text, 0, m.start())]
+    match = max(figures, key=lambda m: (not _is_year(m[0]), len(m[0])), default=None)
+    if match is None or base.role == "inference" or base.working or is_formality(base.text):
         return None
     for _ in range(30):
         wrong = _far_from(match[0], rng)

@@ -1,35 +1,32 @@
 """Puts a document that someone else wrote through the same check as our own sentences."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from copydesk.engine.graph import side_by_side
 from copydesk.engine.step import Run, Step
 from copydesk.errors import ConfigError
-from copydesk.report.briefing import one_line
 from copydesk.report.checks import checked, cited_texts
+from copydesk.report.document import is_formality, read_claims
 from copydesk.report.figures import unsupported_figures
 from copydesk.report.judging import judge
 from copydesk.report.material import Claim, Draft, Exhibit
 from copydesk.report.model import Ruling
 from copydesk.report.retrieval import search
-from copydesk.sources.readers import Unreadable, read_file
+from copydesk.sources.blocks import one_line
 from copydesk.sources.terms import rank
 from copydesk.spec.model import ReviewLoop, Spec
 
-MAX_CLAIMS = 3000
+__all__ = ["read_claims", "review_loop", "verify"]
+
 CLAIMS_A_REVIEW = 12
 PASSAGES_A_CLAIM = 6
 LINES_A_CLAIM = 4
-CITATION_MARKS = re.compile(r"\s*\[\d+(?:[,–-]\s*\d+)*\]")
 NO_JUDGE = "Code found no fault, and only a model that can judge could approve it. Name one with --model."
 NOT_TRUSTED = "The reviewer twice passed a planted false sentence. Name a stronger model with --model."
 SOMEONE_ELSES = (
     "\nSomeone else wrote these entries, and a search chose the lines under each. An entry that states no fact, "
-    'such as a greeting or a signpost, is "inference".'
+    'such as a letterhead, a greeting or a signpost, is "inference".'
 )
 
 
@@ -39,17 +36,6 @@ def review_loop(spec: Spec) -> ReviewLoop:
         if spec.tasks[loop.draft].output == "sentences" and spec.tasks[loop.review].agent:
             return loop.model_copy(update={"criteria": [], "min_findings": 0})
     raise ConfigError(f"No agent of the crew in {spec.config} reviews cited sentences. Name another with --config.")
-
-
-def read_claims(path: Path) -> list[tuple[str, Claim]]:
-    """Each heading, sentence and table row, with its place in the document."""
-    try:
-        claims = list(_claims(path))
-    except Unreadable as error:
-        raise ConfigError(f"{path} {error}.") from error
-    if len(claims) > MAX_CLAIMS:
-        raise ConfigError(f"{path} has {len(claims):,} sentences, and the limit is {MAX_CLAIMS:,}. Check it in parts.")
-    return claims
 
 
 def verify(run: Run, claims: list[tuple[str, Claim]]) -> list[Ruling]:
@@ -66,18 +52,6 @@ def verify(run: Run, claims: list[tuple[str, Claim]]) -> list[Ruling]:
         for number, at in enumerate(range(0, len(claims), CLAIMS_A_REVIEW), 1)
     ]
     return [ruling for part in side_by_side(jobs, run.spec.options.concurrency) for ruling in part]
-
-
-def _claims(path: Path) -> Iterator[tuple[str, Claim]]:
-    seen: set[str] = set()
-    for passage in read_file(path):
-        for heading in passage.heading.split(" › "):
-            if heading and heading not in seen:
-                seen.add(heading)
-                yield "heading", Claim(heading, [], "heading")
-        for quote in passage.quotes():
-            if text := one_line(CITATION_MARKS.sub("", quote.text)):
-                yield quote.locator, Claim(text, [])
 
 
 def _verify_part(step: Step, loop: ReviewLoop, part: list[tuple[str, Claim]]) -> list[Ruling]:
@@ -127,4 +101,5 @@ def _by_code(claim: Claim, lines: list[Exhibit], exhibits: dict[str, Exhibit]) -
     """Adds the lines to `exhibits`, and cites them."""
     numbered = [replace(line, id=f"E{number}") for number, line in enumerate(lines, len(exhibits) + 1)]
     exhibits.update({line.id: line for line in numbered})
-    return checked(replace(claim, cites=[line.id for line in numbered]), exhibits, foreign=True)
+    claim = replace(claim, cites=[line.id for line in numbered])
+    return claim if is_formality(claim.text) else checked(claim, exhibits, foreign=True)

@@ -10,10 +10,11 @@ from pydantic import BaseModel, Field
 from copydesk.crew.turn import Output
 from copydesk.engine.step import Step
 from copydesk.report import digest
-from copydesk.report.briefing import house_style, one_line, within_window, words_wanted
-from copydesk.report.checks import checked, cited_texts, quotation
+from copydesk.report.briefing import house_style, within_window, words_wanted
+from copydesk.report.checks import checked, cited_texts, misquoted, quotation, without_faults
 from copydesk.report.figures import unsupported_figures
 from copydesk.report.material import Brief, Claim, Draft, Evidence, Exhibit
+from copydesk.sources.blocks import one_line
 
 ANSWER_SHARE = 0.2
 INLINE_IDS = re.compile(r"\s*\[(\d*[A-Z]+\d+(?:\s*[,;]\s*\d*[A-Z]+\d+)*)\]")
@@ -65,7 +66,8 @@ def write(step: Step) -> Output:
         noticed = [ids for ids in getattr(reply, "conflicts", []) if len(set(ids)) > 1 and set(ids) <= exhibits.keys()]
         claims = [sentence.claim(exhibits) for sentence in reply.sentences if sentence.text.strip()]
         claims += _labels(step, replace(evidence, conflicts=[*evidence.conflicts, *noticed]), exhibits)
-    return draft_output(step.name, Draft(claims, exhibits, spare=spare))
+    draft = Draft(claims, exhibits, spare=spare)
+    return draft_output(step.name, draft if step.run.spec.loop_of(step.task_name) else without_faults(draft))
 
 
 def draft_output(name: str, draft: Draft) -> Output:
@@ -107,7 +109,8 @@ def _labels(step: Step, evidence: Evidence, exhibits: dict[str, Exhibit]) -> lis
         groups = {frozenset(exhibits[id].quote.text for id in ids): ids for ids in evidence.conflicts}
         labels += [Claim("", ids, "conflict") for ids in groups.values()]
         known = [step.run.spec.question, *cited_texts(list(exhibits.values()))]
-        labels += [Claim(text, [], "gap") for text in evidence.missing if not unsupported_figures(text, known)]
+        gaps = [text for text in evidence.missing if not (unsupported_figures(text, known) or misquoted(text, known))]
+        labels += [Claim(text, [], "gap") for text in gaps]
     return labels
 
 
