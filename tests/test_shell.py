@@ -60,3 +60,27 @@ def test_the_api_takes_numbers_as_inputs_and_raises_its_own_errors(provider, cre
         copydesk.run(knowledge="~nobody-at-all/documents")
     (result.run_dir / "run.json").write_text("[1]")
     assert cli("show", result.run_dir).code == 0
+
+
+def test_a_run_in_a_read_only_folder_is_shown_and_refreshed(provider, crew, cli, monkeypatch):
+    crew(tasks(a={}))
+    cli("--output", "old run?")
+    archive, access = Path("old run?").resolve(), os.access
+    archive.chmod(0o555)
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK if path == archive else access(path, mode))
+    before = archive.stat().st_mtime_ns  # root may write anyway, so see that nothing did
+    assert cli("show", archive).code == cli("refresh", archive).code == 0
+    assert archive.stat().st_mtime_ns == before and len(provider.requests) == 1
+    archive.chmod(0o755)
+
+
+def test_a_working_folder_that_is_gone_is_one_message(cli, monkeypatch, tmp_path):
+    (gone := tmp_path / "gone").mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    assert cli("check").err.startswith("Cannot read the current folder")
+
+
+def test_a_misspelt_provider_is_explained_in_our_own_words(provider, crew, cli):
+    crew(tasks(a={}))
+    assert "'antropic/claude' does not start with a provider" in cli("--model", "antropic/claude").err

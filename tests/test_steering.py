@@ -140,3 +140,16 @@ def test_a_run_copied_with_its_project_does_not_silently_read_the_old_documents(
     refused = cli("refresh", "runs/a")
     assert refused.code == 2 and "Choose one with --knowledge" in refused.err
     assert "Changed" in cli("refresh", "runs/a", "--knowledge", "knowledge").out
+
+
+def test_a_waiting_file_that_was_emptied_or_is_no_text_is_named_and_a_rewrapped_one_is_read(provider, crew, cli):
+    crew(tasks(a={"human_input": True}))
+    cli("--output", "out")
+    path = Path("out/waiting/a.md")
+    written = path.read_text()
+    for content in (b"", b"PK\3\4\0\0\0\1\2" * 50):
+        path.write_bytes(content)
+        refused = cli("resume", "out")
+        assert refused.code == 2 and str(path) in refused.err
+    path.write_text(written.replace("or change", "or\nchange").replace("===", "\\===") + "Warmer.")
+    assert cli("resume", "out").code == 3 and "## a person's comment\nWarmer." in provider.requests[-1].text

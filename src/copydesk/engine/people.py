@@ -1,8 +1,8 @@
 """Asking a person: at a terminal if there is one, else through a file that `resume` reads."""
 
+import re
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Protocol
@@ -11,9 +11,10 @@ from copydesk.errors import AwaitingPerson, ConfigError
 from copydesk.models.gateway import Gateway
 from copydesk.runs.folder import file_of, write_atomically
 from copydesk.runs.journal import Journal, fingerprint
-from copydesk.sources.text import read_text
+from copydesk.spec.yamlfile import text_of
 
 COMMENT_LINE = "=== Edit the text above, or write a comment below, or change nothing to accept it. Then resume. ==="
+AS_SAVED = re.compile(r"[\\= ]*Edit the text above,.*?Then\s+resume\.[\\= ]*", re.DOTALL)  # an editor may rewrap it
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,8 @@ class FrontDesk:
         self._waiting: dict[str, str] = {}  # by the answer's key: where to find the question
 
     def allow(self, action: str) -> bool:
-        if self._person is None:
-            return False
-        with self._attention():
-            return self._person.allow(action)
+        with self._gateway.paused(), self._one_at_a_time:
+            return self._person is not None and self._person.allow(action)
 
     def review(self, step: str, subject: str, text: str, check: Callable[[str], object] = bool) -> Answer:
         """An edit for which `check` raises ValueError is not kept, so that the person can mend it and resume."""
@@ -75,17 +74,14 @@ class FrontDesk:
 
     def _ask(self, key: str, path: Path, subject: str, text: str) -> Answer:
         if path.exists():
-            edited, _, comment = read_text(path).partition(COMMENT_LINE)
+            edited, comment, *_ = *AS_SAVED.split(text_of(path), 1), ""
+            if text.strip() and not (edited + comment).strip():
+                raise ConfigError(f"{path} is empty. Write what you want there, or delete it to be asked again.")
             if comment.strip() or edited.split() != text.split() or self._journal.recall(f"told:{key}"):
                 return Answer(edited.strip(), comment.strip())
         if self._person:
-            with self._attention():
+            with self._gateway.paused(), self._one_at_a_time:
                 return self._person.review(subject, text)
         write_atomically(path, f"{text}\n\n{COMMENT_LINE}\n")
         self._waiting[key] = f"{subject} is waiting for you in {path}. Edit it, comment on it or leave it as it is."
         raise AwaitingPerson(self._waiting[key])
-
-    @contextmanager
-    def _attention(self) -> Iterator[None]:
-        with self._gateway.paused(), self._one_at_a_time:
-            yield

@@ -23,7 +23,7 @@ Kind = Literal[
 
 NO_CREDIT = r"insufficient[_ ](quota|balance|credits|funds)|credit[_ ]balance|spend[_ ]limit|billing_hard_limit|sPerDay"
 BAD_KEY = r"api[_ ]key[_ ](not valid|invalid|expired)|(invalid|incorrect)[_ ](x-)?api[_ -]key"
-NO_MODEL = r"model_not_found|model\b.{0,80}(not exist|not found)|(invalid|unknown|not a valid) model|Provider NOT"
+NO_MODEL = r"model_not_found|model\b.{0,80}(not exist|not found)|(invalid|unknown|not a valid) model"
 OVERFLOW = r"context[_ ](length|window|size)|prompt is too long|exceeds the maximum number of tokens"
 
 
@@ -53,6 +53,9 @@ def classify(error: Exception, model: ModelInfo) -> Fault:
     if status in (401, 403) or mentions(BAD_KEY):
         where = " or ".join(model.key_names()) or "the key, and name its variable as `api_key_env` in crew.yaml"
         return Fault("dead", f"The provider of {name} rejected the key{said}", f"Check {where}.")
+    if mentions("LLM Provider NOT provided"):
+        fix = "Write PROVIDER/MODEL, such as anthropic/claude-sonnet-4-5, or openai/MODEL for any compatible server."
+        return Fault("dead", f"{name} does not start with a provider that LiteLLM knows.", fix)
     if status == 404 or (status < 500 and mentions(NO_MODEL)):
         fix = "Check its name (PROVIDER/MODEL) and the base URL."
         return Fault("dead", f"The provider does not know the model {name}{said}", fix)

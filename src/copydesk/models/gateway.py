@@ -8,7 +8,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -84,11 +84,9 @@ class Gateway:
     def within_deadline(self, work: Callable[[], T]) -> T:
         return self._clock.run(work)
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
+    def paused(self) -> AbstractContextManager[None]:
         """Stops the clock, while a person is asked."""
-        with self._clock.paused():
-            yield
+        return self._clock.paused()
 
     def stop(self) -> None:
         """Ends every call and wait with Interrupted."""
@@ -174,7 +172,7 @@ def preflight(spec: Spec) -> None:
 def ping(spec: Spec) -> dict[str, str | None]:
     """For each model, what is wrong with it, found by one tiny call."""
     problems: dict[str, str | None] = {}
-    with tempfile.TemporaryDirectory() as folder, closing(Journal(Path(folder))) as journal:
+    with tempfile.TemporaryDirectory() as folder, Journal(Path(folder)) as journal:
         for name in models_in(spec):
             request = Request("ping", "ping", "", name, [{"role": "user", "content": "Say OK."}], max_tokens=16)
             try:

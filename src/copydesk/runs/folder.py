@@ -102,7 +102,8 @@ def storage_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise StorageError(f"Cannot write {path}: {error.strerror}. Free some space, or use another folder.") from error
+        fix = "Make it writable" if isinstance(error, PermissionError) else "Free some space"
+        raise StorageError(f"Cannot write {path}: {error.strerror}. {fix}, or use another folder.") from error
 
 
 def _taken(folder: Path) -> ConfigError:

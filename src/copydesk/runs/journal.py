@@ -5,6 +5,7 @@ A run resumes by running again from the top: whatever was recorded under a key i
 
 import hashlib
 import json
+import os
 import sqlite3
 import threading
 import time
@@ -48,8 +49,11 @@ class Journal:
         self.earlier: Journal | None = None  # the run that this one refreshes
         self._listener = listener
         self._lock = threading.RLock()
+        # In an archive, SQLite can read only if it is told that it needs no files of its own beside this one.
+        archived = not os.access(run_dir, os.W_OK) and not (run_dir / f"{FILE_NAME}-wal").exists()
+        address = f"{(run_dir / FILE_NAME).resolve().as_uri()}?immutable={archived:d}"
         with self._errors():
-            self._db = sqlite3.connect(run_dir / FILE_NAME, isolation_level=None, check_same_thread=False)
+            self._db = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
         version = self._sql("PRAGMA user_version")[0][0]
         if version > FORMAT:
             raise StorageError(f"The run in {run_dir} has format {version}, from a later Copydesk. Upgrade to open it.")

@@ -14,8 +14,12 @@ from copydesk.spec.yamlfile import Where, YamlFile, clean_name, closest, raise_p
 
 def load(options: Options) -> Spec:
     """Raises one ConfigError that lists every problem, each with its file, line and fix."""
-    config = places.find_config(options.config)
-    files = Files(*(_read(config, name) for name in places.FILES))
+    try:
+        config = places.find_config(options.config)
+        files = Files(*(_read(config, name) for name in places.FILES))
+    except OSError as error:
+        place = error.filename or "the current folder"
+        raise ConfigError(f"Cannot read {place}: {error.strerror}. Check that you can open it.") from None
     agents, tasks = read_entries(files.agents, AgentSpec), read_entries(files.tasks, TaskSpec)
     crew = read_entry(files.crew, (), files.crew.data, CrewSpec)
     every_file = vars(files).values()

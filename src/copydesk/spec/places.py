@@ -14,11 +14,6 @@ def shipped(name: str) -> Path:
     return (packed if packed.is_dir() else package.parents[1]) / name
 
 
-def default_config() -> Path:
-    here = Path.cwd() / "config"
-    return here if _holds_crew(here) else shipped("config")
-
-
 def default_knowledge(demo: bool = False) -> Path:
     """`knowledge/` here, which may be missing. The sample is fiction, so only a demo falls back on it."""
     here = Path.cwd() / "knowledge"
@@ -35,7 +30,7 @@ def yaml_file(config: Path, name: str) -> Path:
 def find_config(given: Path | None) -> Path:
     """`given` is the YAML's folder, or a project laid out by `copydesk init` or by `crewai create crew`."""
     if given is None:
-        return default_config()
+        return here if _holds_crew(here := Path.cwd() / "config") else shipped("config")
     folder = given.expanduser().resolve()
     if not folder.is_dir():
         raise ConfigError(f"{given} is not a folder. Give --config the folder that holds agents.yaml and tasks.yaml.")
