@@ -134,7 +134,7 @@ def prompt_of(messages):
     return json.dumps(messages, sort_keys=True)
 
 
-@pytest.mark.parametrize(("seed", "process"), enumerate(PROCESSES))
+@pytest.mark.parametrize(("seed", "process"), list(enumerate(PROCESSES)))
 def test_a_run_killed_at_random_points_ends_in_the_same_report(provider, seed, process):
     chance, play = random.Random(seed), cast(writer=careless_writer)
     provider.respond = play

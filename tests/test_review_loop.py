@@ -142,3 +142,14 @@ def test_the_users_code_cannot_end_a_run_as_if_it_had_finished(provider, crew, c
     (config / "own.py").write_text("import sys\ndef rule(output): sys.exit(0)\ndef tool(): 'Leave.'; sys.exit(0)")
     result = cli()
     assert result.code == 1 and "The guardrail own:rule failed: SystemExit(0)" in result.err
+
+
+def test_a_tasks_limit_on_tokens_covers_all_its_rounds(provider, crew, cli):
+    provider.respond = cast(critic=never_satisfied)
+    reviews = "reviews: [{draft: draft, review: review, criteria: [It is short.], max_revisions: 10}]"
+    crew(tasks(draft={"limits": {"max_tokens": 2000}}, review={"agent": "editor"}), crew=reviews)
+    stopped = cli("--output", "out")
+    drafts = sent(provider, "draft")
+    assert stopped.code == 3 and "Task 'draft' has used" in stopped.err and len(drafts) > 2
+    assert sum(received.prompt_tokens + received.completion_tokens for received in drafts) <= 2000
+    assert cli("resume", "out").code == 3 and sent(provider, "draft") == drafts

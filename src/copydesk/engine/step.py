@@ -76,7 +76,8 @@ class Step:
 
     def limited(self) -> AbstractContextManager[object]:
         """Within this, calls count against the task's own limits as well as the run's."""
-        return self.run.team.gateway.task_scope(self.name, self.task_name, self.agent)
+        item = "" if self.index is None else f"[{self.index + 1}]"
+        return self.run.team.gateway.task_scope(self.task_name + item, self.task_name, self.agent)
 
     def turn(self, schema: dict[str, Any] | None = None, check: Callable[[str], object] | None = None) -> Turn:
         return Turn(self.name, self.task_name, self.task, self.agent, self.context, schema, check, self.cite)

@@ -56,9 +56,7 @@ class Work:
     def _produce(self, step: Step) -> Output:
         if step.run.spec.crew.process == "sequential" or step.task.output == "report":
             return self.kind.produce(step)
-        # Where code or a reviewer judges the result anyway, a second look by the manager would only cost.
-        judged = step.task.output != "text" or step.task.strategy or (self.loop and step.agent)
-        return step.delegated(self.kind.produce, once=bool(judged))
+        return step.delegated(self.kind.produce, once=not step.run.spec.manager_judges(step.task_name))
 
     def _reviewed(self, step: Step, draft: Output) -> tuple[Output, Review]:
         if self.loop is None or (step.task.output == "sentences" and step.run.spec.options.quotes_only):

@@ -70,6 +70,7 @@ class Budget:
         self._clock = clock
         self._purse = purse
         self._in_flight = 0
+        self._tasks: dict[str, Account] = {}  # a task has one, however often it is reviewed or done again
         self._earlier: dict[str, Amount] = {}
         for call in (event.data for event in calls if not event.data.get("reused")):
             amount = Amount(call["prompt_tokens"] + call["completion_tokens"], Decimal(call["charged"]))
@@ -84,7 +85,8 @@ class Budget:
 
     @contextmanager
     def limit(self, step: str, limits: Limits) -> Iterator[None]:
-        token = self._accounts.set((*self._accounts.get(), Account(step, limits, self._earlier.get(step, Amount()))))
+        account = self._tasks.setdefault(step, Account(step, limits, self._earlier.get(step, Amount())))
+        token = self._accounts.set((self._run, account))
         try:
             yield
         finally:

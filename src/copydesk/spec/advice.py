@@ -77,9 +77,8 @@ def _reviewers(spec: Spec) -> Iterator[str]:
 
 def _is_checked(spec: Spec, name: str) -> bool:
     task = spec.tasks[name]
-    judged_by_manager = spec.manager and task.output == "text" and not task.strategy
     self_checking = task.strategy and task.strategy.name in _SELF_CHECKING
-    return bool(spec.loop_of(name) or task.guardrail or task.human_input or judged_by_manager or self_checking)
+    return bool(spec.loop_of(name) or task.guardrail or task.human_input or spec.manager_judges(name) or self_checking)
 
 
 def _unreviewed_result(spec: Spec) -> Iterator[str]:

@@ -77,12 +77,9 @@ class _Count:
         return self._bound(task.guardrail_max_retries + 1) * (attempt + _by_model(task.guardrail))
 
     def _managed(self, name: str, work: int) -> int:
-        task, delegations = self.spec.tasks[name], self.spec.crew.max_delegations
-        if self.spec.manager is None:
-            return work
-        if task.output != "text" or task.strategy or (self.spec.loop_of(name) and task.agent):
-            return 1 + work
-        return self._bound(delegations * (1 + work) + 2, 1 + work)
+        if self.spec.manager_judges(name):
+            return self._bound(self.spec.crew.max_delegations * (1 + work) + 2, 1 + work)
+        return work + bool(self.spec.manager)
 
     def _staffed(self, name: str, work: int) -> int:
         return work if self.spec.tasks[name].agent else 1 + work

@@ -243,6 +243,12 @@ class Spec(Strict):
             needs.setdefault(unit.get(name, name), {}).update({unit.get(other, other): None for other in task.context})
         return {name: [other for other in others if other != name] for name, others in needs.items()}
 
+    def manager_judges(self, task_name: str) -> bool:
+        """Where code, a strategy or a reviewer judges the result anyway, a second look would only cost."""
+        task = self.tasks[task_name]
+        judged = task.output != "text" or task.strategy or (self.loop_of(task_name) and task.agent)
+        return bool(self.manager and not judged)
+
     def agents_for(self, task_name: str) -> list[str]:
         """The task's agent or, where it names none, all whom the manager may choose."""
         task = self.tasks[task_name]
