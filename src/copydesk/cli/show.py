@@ -56,6 +56,9 @@ def _run(events: list[Event], summary: dict[str, Any]) -> Iterator[str]:
         "Notes": [event.data["text"] for event in events if event.kind == "note" and not event.step],
         "Changes": summary.get("changes") or [],
         "Removed sentences": [f"{r['section'] or 'The answer'}: {r['text']}\nWhy: {r['reason']}" for r in removed],
+        "Rulings": [
+            f"{r['state']} ({r['locator']}): {r['text']}\n{r['reason']}".strip() for r in summary.get("rulings", [])
+        ],
         "Unresolved": [f"{e.step}: {fault}" for e in events if e.kind == "done" for fault in e.data["unresolved"]],
     }
     for field in ("agent", "task", "model"):
