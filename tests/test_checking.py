@@ -213,6 +213,16 @@ def test_a_heading_is_no_way_round_the_check(write_report, heading):
     assert result.report.sections[0].heading == "Sales" and heading not in result.text
 
 
+def test_a_faulted_heading_cannot_wait_for_a_reviewer_to_tire(write_report):
+    plan = {"sections": [PLAN["sections"][0] | {"heading": "The director is a fraud"}]}
+    same = {"fixes": [{"finding": 1, "how": "It is right.", "sentences": [sentence("The director is a fraud")]}]}
+    alert = [lambda received: reviewer(received, lambda text, cited: False)]
+    result = write_report(
+        TRUTHS["quoted"], plan=plan, reviser=lambda r: same, reviewer=lambda r: (alert.pop() if alert else reviewer)(r)
+    )
+    assert "fraud" not in result.text
+
+
 def test_only_the_faulted_sentence_is_rewritten_and_reviewed_again(write_report, provider):
     good = paraphrase("menu", "Customers liked the new menu")
 

@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from competent import cast, lines, reviewer, sentence
+from competent import cast, context, lines, reviewer, sentence
 from fake_provider import Failure
 
 import copydesk
@@ -60,11 +60,13 @@ def test_our_own_report_passes_without_its_fixed_parts(provider, language, suffi
     def write(received):
         ids = {line: id for id, line in lines(received).items()}
         advice = sentence("We should act, since Revenue was 1,500 million.", ids[TRUE], kind="inference")
-        return {"sentences": [advice, sentence(TRUE, ids[TRUE])]}
+        return {"sentences": [advice, sentence(TRUE, ids[TRUE])] if context(received, "plan") else []}
 
-    provider.respond = cast(writer=write)
+    plan = {"sections": [{"heading": "Timeline", "question": "When?", "queries": ["revenue"]}]}
+    provider.respond = cast(planner=lambda received: plan, writer=write)
     own = copydesk.run("Revenue", language=language, format="docx").path.with_suffix(suffix)
-    assert [(r.text, r.state) for r in copydesk.verify(own).rulings if r.locator != "heading"][-2:] == [
+    assert [(r.text, r.state) for r in copydesk.verify(own).rulings][1:] == [
+        ("Timeline", "supported"),
         ("We should act, since Revenue was 1,500 million.", "supported"),
         (f"“{TRUE}”", "quoted"),
     ]
@@ -94,6 +96,7 @@ def test_a_stopped_verification_resumes_as_one(provider, cli):
     assert "copydesk resume out" in cli("verify", "memo.md", "--output", "out").err
     provider.respond = cast()
     assert "3 failed" in cli("resume", "out").out
+    assert "failed (line 3): Customers hated the new menu." in cli("show", "out").out
 
 
 @pytest.mark.parametrize(("name", "cause"), [("none.md", "no file"), ("memo.exe", "unsupported type")])

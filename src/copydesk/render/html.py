@@ -13,10 +13,11 @@ from markupsafe import Markup
 
 from copydesk.render import story
 from copydesk.render.free_text import SafeMarkdown
-from copydesk.render.layout import lay_out, visible
+from copydesk.render.layout import lay_out
 from copydesk.report.language import wording
 from copydesk.report.model import Report
 from copydesk.runs.journal import Event
+from copydesk.sources.blocks import visible
 
 PAGE = Path(__file__).with_name("page")
 LONGEST_COMPARED = 6000  # words; comparing is quadratic, so a longer revision is shown whole

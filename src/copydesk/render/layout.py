@@ -10,6 +10,8 @@ from typing import Any, Literal, get_args
 from copydesk.render.story import count
 from copydesk.report.language import wording
 from copydesk.report.model import Citation, Report, Section, Sentence, State
+from copydesk.sources.blocks import one_line
+from copydesk.sources.blocks import visible as visible
 
 MOST_FILES = 20  # named in one list; run.json has them all
 MOST_SENTENCES = 5  # in one paragraph
@@ -17,8 +19,6 @@ MOST_SENTENCES = 5  # in one paragraph
 Kind = Literal["title", "notice", "answer", "heading", "appendix", "paragraph", "item", "aside", "source"]
 Words = dict[str, Any]
 
-# Control characters, which Word refuses, and the overrides that reorder a line.
-_INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _LIKE_A_CITATION = re.compile(r"[\[［]((?=[^\w\[\]［］]*\d)(?:[^\w\[\]［］]|\d)+)[\]］]")
 _LOCATOR_WORD = re.compile(
     r"(?:^|(?<=, ))(page|slide|row|line|paragraph|table|retrieved)s?(?= \d)|(^sheet|^section|^key|(?<=\d, )notes$)"
@@ -41,10 +41,6 @@ class Block:
     spans: list[Span]
     label: str = ""  # set in bold before the spans
     source: Citation | None = None
-
-
-def visible(text: str) -> str:
-    return _INVISIBLE.sub(lambda found: " " if found[0].isspace() else "", text)
 
 
 def lay_out(report: Report) -> list[Block]:
@@ -87,7 +83,7 @@ def _states(report: Report) -> Counter[str]:
 
 def _line(text: str) -> str:
     """One line, in which a document's own [3] cannot be taken for one of our citations."""
-    return _LIKE_A_CITATION.sub(r"⟦\1⟧", " ".join(visible(text).split()))
+    return _LIKE_A_CITATION.sub(r"⟦\1⟧", one_line(text))
 
 
 def _block(kind: Kind, text: str, label: str = "") -> Block:

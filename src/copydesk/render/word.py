@@ -13,8 +13,9 @@ from docx.text.paragraph import Paragraph
 from markdown_it.tree import SyntaxTreeNode
 
 from copydesk.render.free_text import SafeMarkdown
-from copydesk.render.layout import Block, lay_out, visible
+from copydesk.render.layout import Block, lay_out
 from copydesk.report.model import Report
+from copydesk.sources.blocks import one_line, visible
 
 ACCENT, SOFT, WARM = RGBColor(0x1C, 0x5D, 0x7D), RGBColor(0x5C, 0x63, 0x6B), RGBColor(0x7D, 0x4E, 0x00)
 OUR_STYLES = {"Answer": (12, None), "Notice": (10, WARM), "Aside": (9.5, SOFT), "Source": (9.5, None)}
@@ -31,7 +32,7 @@ def to_docx(report: Report | None, text: str) -> bytes:
     """`text` is the last task's Markdown, used when the crew writes no cited report."""
     document = _blank()
     if report:
-        document.core_properties.title = visible(" ".join(report.question.split()))[:255]
+        document.core_properties.title = one_line(report.question)[:255]
         language = OxmlElement("w:lang", {qn("w:val"): report.language})  # or Word underlines every word as misspelt
         document.styles["Normal"].element.get_or_add_rPr().append(language)
         for block in lay_out(report):

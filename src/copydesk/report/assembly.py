@@ -4,6 +4,7 @@ from copydesk.engine.step import Step
 from copydesk.report.briefing import report_language
 from copydesk.report.material import Claim, Draft, Exhibit
 from copydesk.report.model import Citation, Removed, Report, Section, Sentence
+from copydesk.report.numerals import unnumbered
 
 
 class Citations:
@@ -72,7 +73,7 @@ def _heading(draft: Draft) -> str:
     if heading := next((claim.text for claim in draft.claims if claim.role == "heading"), None):
         return heading
     best = next((exhibit.passage for exhibit in draft.exhibits.values()), None)
-    return (best.heading.rpartition(" › ")[2] or best.file) if best else ""
+    return (unnumbered(best.heading.rpartition(" › ")[2]) or best.file) if best else ""
 
 
 def _criteria_only(findings: list[str], step: Step) -> list[str]:

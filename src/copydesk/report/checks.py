@@ -1,12 +1,12 @@
 """What code can tell about a claim. It can reject one, or find it word for word; it approves nothing else."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 
 from copydesk.report.figures import MAX_EXPRESSIONS, unsupported_figures
 from copydesk.report.material import Claim, Draft, Exhibit
+from copydesk.sources.blocks import one_line
 
 QUOTATION = re.compile(
     r'(?<!\d)"([^"]+)"|“([^”]+)”|«([^»]+)»|「([^」]+)」|(?<!\d)["“”„»『]([^"“”«』]+)["“”«』]'  # but 12" is a size
@@ -61,7 +61,7 @@ def without_faults(draft: Draft) -> Draft:
 
 
 def quotation(exhibit: Exhibit) -> Claim:
-    return Claim(" ".join(exhibit.quote.text.split()), [exhibit.id], state="quoted")
+    return Claim(one_line(exhibit.quote.text), [exhibit.id], state="quoted")
 
 
 def cited_texts(cited: list[Exhibit]) -> list[str]:
@@ -78,7 +78,7 @@ def _working_used(claim: Claim, texts: list[str]) -> str:
 
 
 def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).translate(SAME_MARKS).split()).strip('".。 ')
+    return one_line(text).translate(SAME_MARKS).strip('".。 ')
 
 
 def _contains(text: str, words: str) -> bool:

@@ -16,7 +16,7 @@ from copydesk.report.briefing import report_language, words_wanted
 from copydesk.report.material import Brief, Evidence, Exhibit
 from copydesk.report.numerals import figures_in, unnumbered
 from copydesk.report.question import Part, parts_of
-from copydesk.report.retrieval import search
+from copydesk.report.retrieval import place_of, search
 from copydesk.report.shortlist import CLOSE, Line, conflicts, shortlist
 from copydesk.sources.blocks import one_line
 from copydesk.sources.passage import Passage
@@ -41,12 +41,8 @@ class Section(Brief):
     missing: list[str] = field(default_factory=list)
 
 
-def plan(step: Step) -> list[Brief]:
+def plan(step: Step) -> list[Section]:
     """No section at all if the documents don't cover the question."""
-    return [*_sections(step)]
-
-
-def _sections(step: Step) -> list[Section]:
     question, words = step.run.spec.question, words_wanted(step)
     parts = parts_of(question)
     lines, uncovered = shortlist(parts, _passages(step, parts), report_language(step.run.spec))
@@ -98,7 +94,7 @@ def write(step: Step, brief: Brief | None, evidence: Evidence) -> list[Exhibit]:
 
 def _section_for(step: Step, brief: Brief, passages: list[Passage]) -> Section:
     """For a section that came as text, from a person's edit, or for a crew with no planner."""
-    if planned := [section for section in _sections(step) if section.heading == brief.heading]:
+    if planned := [section for section in plan(step) if section.heading == brief.heading]:
         return planned[0]
     lines = shortlist(parts_of(brief.question), passages, report_language(step.run.spec))[0]
     return Section(brief.heading, brief.question, [], passages, lines=_within(lines, words_wanted(step) // step.count))
@@ -145,7 +141,7 @@ def _under_headings(lines: list[Line], most: int) -> list[tuple[str, list[Line]]
         key=lambda group: (
             files.index(group[0].passage.file),
             len(_shared_headings(group)) > 1,
-            min(map(_place, group)),
+            min(place_of(line.passage) for line in group),
         )
     )
     names = [[_name(g), *filter(_names_a_subject, map(unnumbered, _shared_headings(g)))][-1] for g in groups]
@@ -171,16 +167,13 @@ def _name(lines: list[Line]) -> str:
     return PurePosixPath(lines[0].passage.file).stem.replace("_", " ")
 
 
-def _place(exhibit: Exhibit) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", exhibit.passage.locator)]
-
-
 def _in_reading_order(exhibits: Sequence[Exhibit]) -> list[Exhibit]:
     """The documents in the order of choice, and each one's lines as its author put them."""
     passages = [exhibit.passage for exhibit in exhibits]
     files = [passage.file for passage in passages]
     return sorted(
-        exhibits, key=lambda e: (files.index(e.passage.file), _place(e), passages.index(e.passage), e.quote.start)
+        exhibits,
+        key=lambda e: (files.index(e.passage.file), place_of(e.passage), passages.index(e.passage), e.quote.start),
     )
 
 

@@ -12,6 +12,8 @@ from copydesk.sources.passage import Passage
 from copydesk.sources.readers import Unreadable, read_file
 
 MAX_CLAIMS = 3000
+OUR_APPENDICES = ["disagreements", "not_found", "checks", "files", "unreadable", "sources"]  # keys of wording.toml
+OUR_NOTICES = ["digest", "partial", "no_review", "quotes_only"]
 CITATION_MARKS = re.compile(r"\s*\[\d+(?:[,–-]\s*\d+)*\]")
 FORMALITY = re.compile(
     r"(?i)(?:to|from|cc|date|ref|số|ngày|kính gửi|người gửi): [^;]*[^;.]"
@@ -40,18 +42,18 @@ def _claims(passages: list[Passage]) -> Iterator[tuple[str, Claim]]:
     """A report of our own is checked without the parts that code wrote: notices, working, lists and sources."""
     headings = {heading for passage in passages for heading in passage.heading.split(" › ")}
     ours = next((words for words in wordings().values() if {words["checks"], words["sources"]} <= headings), None)
-    fixed = {text for text in (ours or {}).values() if isinstance(text, str)}
+    appendices, notices = ([ours[key] for key in keys] if ours else [] for keys in (OUR_APPENDICES, OUR_NOTICES))
     asides = tuple(f"{ours[key]}:" for key in ("working", "unmet")) if ours else ()
     ends = re.compile(rf" \((?:{ours['inference']}|{ours['unchecked']})\)|(?<=”)(?= ?\[)" if ours else r"\Z")
     seen = {""}
     for passage in passages:
         titles = passage.heading.split(" › ")
-        if titles[-1] in fixed:
+        if titles[-1] in appendices:
             continue
         yield from (("heading", Claim(unnumbered(title), [], "heading")) for title in titles if title not in seen)
         seen.update(titles)
         for quote in passage.quotes():
-            if quote.text.startswith(asides) or any(quote.text in notice for notice in fixed):
+            if quote.text.startswith(asides) or any(quote.text in notice for notice in notices):
                 continue
             texts = (CITATION_MARKS.sub("", piece).strip() for piece in ends.split(quote.text))
             yield from ((quote.locator, Claim(text, [])) for text in texts if text)

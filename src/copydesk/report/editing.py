@@ -67,7 +67,7 @@ class SentenceEditor:
         added: list[Claim] = []
         changes = []
         for fix, finding in zip(sorted(fixes, key=lambda fix: fix.finding), review.findings, strict=True):
-            new = [_reread(sentence, marked.draft) for sentence in fix.sentences if sentence.text.strip()]
+            new = [sentence.claim(marked.draft.exhibits) for sentence in fix.sentences if sentence.text.strip()]
             if fix.finding <= len(marked.faulted):
                 old = marked.draft.claims[index := marked.faulted[fix.finding - 1]]
                 new = replacements[index] = _new_heading(new, marked.draft) if old.role == "heading" else new
@@ -78,6 +78,7 @@ class SentenceEditor:
         claims = [new for index, old in enumerate(marked.draft.claims) for new in replacements.get(index, [old])]
         for claim in added:
             claims.insert(_place_for(claim, claims, marked.draft), claim)
+        claims = [_with_old_fault(claim, marked.draft) for claim in claims]
         dropped = [marked.draft.claims[index] for index, new in replacements.items() if not new]
         revised = replace(marked.draft, claims=claims, removed=[*marked.draft.removed, *dropped])
         return draft_output(draft.name, revised), changes
@@ -86,9 +87,8 @@ class SentenceEditor:
         return draft_output(draft.name, without_faults(review.data.draft))
 
 
-def _reread(sentence: Written, draft: Draft) -> Claim:
-    """A faulted sentence that comes back unchanged keeps its fault: asking until a reviewer nods is no check."""
-    claim = sentence.claim(draft.exhibits)
+def _with_old_fault(claim: Claim, draft: Draft) -> Claim:
+    """A faulted claim that comes back unchanged keeps its fault: asking until a reviewer nods is no check."""
     return next((old for old in draft.claims if old.fault and replace(old, fault="") == claim), claim)
 
 

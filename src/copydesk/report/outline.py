@@ -1,6 +1,7 @@
 """`output: outline`: the planner names the sections, and code finds each one its passages."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pydantic import BaseModel, Field
@@ -78,7 +79,7 @@ def _with_passages(step: Step, sections: list[PlannedSection]) -> Output:
     return _output(step, [replace(brief, passages=share) for brief, share in zip(briefs, shares, strict=True)])
 
 
-def _output(step: Step, briefs: list[Brief]) -> Output:
+def _output(step: Step, briefs: Sequence[Brief]) -> Output:
     blocks = [
         "\n".join([f"# {brief.heading}", f"Answers: {brief.question}", *(f"Search: {q}" for q in brief.queries)])
         for brief in briefs

@@ -85,4 +85,8 @@ def that_fit(step: Step, passages: Sequence[Passage]) -> list[Passage]:
 
 
 def reading_order(passage: Passage) -> tuple[str, list[int], str]:
-    return passage.file, [int(number) for number in re.findall(r"\d+", passage.locator)], passage.text
+    return passage.file, place_of(passage), passage.text
+
+
+def place_of(passage: Passage) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", passage.locator)]

@@ -14,7 +14,7 @@ LONGEST = 1500  # a paragraph or a row up to this size stays whole
 LONGEST_HEADING = 200
 RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _INVISIBLE = re.compile(
-    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff\ufffe\uffff]"
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff\ufffe\uffff]"
 )
 _LABEL = re.compile(r"\w+(?: \w+){0,2}: ")
 _NO_SPACE_AFTER = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff01-\uff5e]$|\w-$")
@@ -28,10 +28,15 @@ class Block(NamedTuple):
     level: int = 0  # of a heading; 0 is the document's title
 
 
+def visible(text: str) -> str:
+    """Without control characters, which Word refuses, and the overrides that reorder a line."""
+    return _INVISIBLE.sub(lambda found: " " if found[0].isspace() else "", text)
+
+
 def one_line(text: str) -> str:
     """One line of NFC text, without control characters."""
     if not text.isprintable() or "  " in text:
-        text = " ".join(_INVISIBLE.sub("", text).split())
+        text = " ".join(visible(text).split())
     return unicodedata.normalize("NFC", text.strip())
 
 

@@ -46,9 +46,7 @@ def _is_unseen(element: HtmlElement) -> bool:
     if element.tag in ("sup", "a", "span") and len(element) < 4 and _NOTE_MARK.fullmatch(element.text_content()):
         return element.tag == "sup" or bool(element.xpath("descendant-or-self::a"))
     is_list = element.tag == "ul" and len(element) > 4 and not element.xpath("ancestor::td")
-    if is_list and all(
-        len(one_line(item.text_content())) == len(one_line(_flat(item.find("a")))) < 40 for item in element
-    ):
+    if is_list and all(len(one_line(li.text_content())) == len(one_line(_flat(li.find("a")))) < 40 for li in element):
         return True  # a menu: nothing but short links
     return bool(_HIDDEN.search(element.get("style", "")))
 
