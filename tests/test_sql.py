@@ -205,3 +205,9 @@ def test_a_researcher_cites_a_total_in_the_report_but_not_a_figure_that_it_made_
 )
 def test_a_query_with_words_of_its_own_cannot_be_cited(database, rest):
     assert "is not in the table" in database().query(f"SELECT revenue FROM sales {rest}")
+
+
+@pytest.mark.parametrize(("last", "total"), [("All regions,5", 5), ("Toàn chuỗi,5", 5), ("All Saints,7", 12)])
+def test_a_last_row_that_adds_up_the_others_is_not_summed_twice(database, last, total):
+    (passage,) = database(f"Region,Shops\nNorth,2\nSouth,3\n{last}\n").query("SELECT SUM(shops) FROM sales")
+    assert passage.text == f"SUM(Shops): {total}"

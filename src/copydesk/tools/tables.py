@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from itertools import count
+from math import isclose
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -18,6 +19,7 @@ from copydesk.sources.tables import Table, read_tables
 _BLANK = {"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null"}
 _UNIT = re.compile(r"[$€£¥₫%]|(?<=[\d ])(?:đ|VN[DĐ]|USD|EUR)$|^(?:VND|USD|EUR)(?= )")
 _TOTAL = re.compile(r"(?i)(?:(?:grand |sub-?)?totals?|tổng(?: cộng)?|cộng):?")  # such a row would be summed twice
+_MAY_BE_TOTAL = re.compile(r"(?i)(?:all|overall|total|tổng|toàn|tất cả|cả)\b")  # or "All Saints": its figures tell
 _DATE = re.compile(r"(\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}|[A-Za-z]{3,9} \d\d?, \d{4})(.*)")  # and the time after it
 _DATE_FORMS = ["%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"]
 _DATE_FORMS += ["%d %m %y", "%m %d %y", "%d %b %y"]
@@ -73,6 +75,20 @@ def quoted(name: str) -> str:
 def _load(db: sqlite3.Connection, name: str, file: str, table: Table, exact: bool) -> Loaded:
     rows = [row.cells for row in table.rows if not _TOTAL.fullmatch(next(filter(None, row.cells)))]
     rows = rows or [row.cells for row in table.rows]
+    columns, values = _typed(table.header, rows, exact)
+    if len(rows) > 2 and _MAY_BE_TOTAL.match(next(filter(None, rows[-1]))) and any(map(_ends_in_its_sum, values)):
+        rows = rows[:-1]
+        columns, values = _typed(table.header, rows, exact)
+    db.execute(f"CREATE TABLE {quoted(name)} ({', '.join(map(str, columns.values()))})")
+    db.executemany(f"INSERT INTO {quoted(name)} VALUES ({', '.join('?' * len(columns))})", zip(*values, strict=True))
+    title = " ".join(dict.fromkeys(cell for row in table.above for cell in row.cells if cell))[:300]
+    left_out = ", without its totals" if len(rows) < len(table.rows) else ""
+    shown = "".join(f"\n  {column}: {column.sample} {column.unit}".rstrip() for column in columns.values())
+    return Loaded(file, title, columns, f"{name} ({len(rows)} rows of {file}{left_out}) {title}{shown}")
+
+
+def _typed(names: list[str], rows: list[list[str]], exact: bool) -> tuple[dict[str, Column], list[list[Any]]]:
+    """The columns, and the values of each."""
     cells = list(zip(*rows, strict=True))
     figures = [{cell: _bare(cell) for cell in dict.fromkeys(each) if cell.lower() not in _BLANK} for each in cells]
     fits = [[m for m, form in _NOTATIONS.items() if all(map(form.fullmatch, each.values()))] for each in figures]
@@ -80,16 +96,15 @@ def _load(db: sqlite3.Connection, name: str, file: str, table: Table, exact: boo
     habit = certain.pop() if len(certain) == 1 else None  # the decimal mark, if the other columns show it
     columns: dict[str, Column] = {}
     values: list[list[Any]] = []
-    for header, written, bare, marks in zip(table.header, cells, figures, fits, strict=True):
+    for header, written, bare, marks in zip(names, cells, figures, fits, strict=True):
         column, converted = _column(_unique(header or f"column {len(columns) + 1}", columns), bare, marks, habit)
         values.append([converted.get(cell) if converted else cell or None for cell in written])
         columns[column.name.lower()] = column
-    db.execute(f"CREATE TABLE {quoted(name)} ({', '.join(map(str, columns.values()))})")
-    db.executemany(f"INSERT INTO {quoted(name)} VALUES ({', '.join('?' * len(columns))})", zip(*values, strict=True))
-    title = " ".join(dict.fromkeys(cell for row in table.above for cell in row.cells if cell))[:300]
-    left_out = ", without its totals" if len(rows) < len(table.rows) else ""
-    shown = "".join(f"\n  {column}: {column.sample} {column.unit}".rstrip() for column in columns.values())
-    return Loaded(file, title, columns, f"{name} ({len(rows)} rows of {file}{left_out}) {title}{shown}")
+    return columns, values
+
+
+def _ends_in_its_sum(values: list[Any]) -> bool:
+    return isinstance(values[-1], float) and isclose(sum(filter(None, values[:-1])), values[-1] or -1, rel_tol=0.005)
 
 
 def _bare(cell: str) -> str:
