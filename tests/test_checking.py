@@ -174,6 +174,25 @@ def test_any_evidence_yields_a_plant_that_is_neither_still_true_nor_absurd(line,
         assert planted.cites == ["A1"] and kept in planted.text and unsupported_figures(planted.text, [line])
 
 
+def test_a_writer_who_writes_nothing_does_not_make_the_documents_silent(write_report):
+    text = write_report().text
+    assert "none was written from the evidence" in text and "don't cover" not in text
+
+
+def test_a_researcher_under_review_may_keep_a_line_by_the_id_that_its_draft_shows(write_report, crew):
+    common = "agent: writer, description: '{topic}', expected_output: e"
+    crew(
+        f"find: {{{common}, output: evidence}}\njudge: {{{common}, context: [find]}}",
+        crew="reviews: [{draft: find, review: judge, min_findings: 1, max_revisions: 1}]",
+    )
+
+    def pick(received):
+        ids = [id for id, line in lines(received).items() if "Rent" in line]
+        return researcher(received) | {"picks": [max(ids)], "handled": [{"finding": 1, "how": "Kept it."}]}
+
+    assert "[A1] Rent" in write_report(researcher=pick).text
+
+
 def test_part_of_a_line_is_not_a_quotation(write_report):
     cut = sentence("The company lost money.", "false")
     result = write_report(

@@ -51,6 +51,7 @@ TABLE = "| Region | Revenue (VND billion) | Margin (%) | Stores |\n| North | 21.
         ("Sales were 48.2 billion yen on 5 December.", "12月5日の売上は482億円でした。"),
         ("Two main causes stand out, and two-thirds agree.", "Floods and prices caused it, 67% say."),
         ("Có hai nguyên nhân chính.", "Floods and prices caused it."),
+        ("It cost 300 million.", "Huế 1,2 tỷ 300 triệu"),
         ("Python 3.11.2 is needed.", "It needs 3.11.2."),
         ("Revenue rose 12.1%, or 5.2 billion, from 43.0 billion to 48.2 billion.", REVENUE),
         ("The margin of 14% is 3 points above the South's 11%.", TABLE),

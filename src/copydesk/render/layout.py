@@ -50,8 +50,8 @@ def lay_out(report: Report) -> list[Block]:
         blocks.append(_block("notice", words["partial"]))
     if not report.sections:
         if not report.partial:
-            why = "nothing_passed" if report.removed else "no_match" if report.digest else "not_covered"
-            blocks.append(_block("answer", words[why]))
+            why = "no_match" if report.digest else "not_covered"
+            blocks.append(_block("answer", words["nothing_passed" if report.removed or report.has_evidence else why]))
         return [*blocks, *_checks(report, words), *_unreadable(report, words)]
     states = _states(report)
     if report.digest:

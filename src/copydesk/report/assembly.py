@@ -54,6 +54,7 @@ def assemble(step: Step) -> Report:
                 report.disagreements += [numbers] if len(numbers) > 1 and numbers not in report.disagreements else []
             elif claim.role == "gap" and claim.text not in report.not_found:
                 report.not_found.append(claim.text)
+    report.has_evidence = any(draft.exhibits for _, draft in drafts)
     report.reviewed = not any(claim.pending for _, draft in drafts for claim in draft.claims)
     report.citations = list(citations.cited.values())
     if folder := step.run.shelves.folder():

@@ -47,19 +47,19 @@ class Tray:
         lines = [(passage, quote) for passage in passages for quote in passage.quotes()]
         added = [Exhibit(str(number), *line) for number, line in enumerate(lines, self._numbered + 1)]
         self._numbered += len(added)
-        return self._keep(added)
+        return self.keep(added)
 
     def cite(self, passages: list[Passage]) -> str:
         """Tools run at once and end in any order, so the ids of their lines come from content."""
         lines = [(passage, quote) for passage in passages for quote in passage.quotes()]
         added = [Exhibit(f"t{fingerprint([p.file, p.heading, p.text, q.start])[:6]}", p, q) for p, q in lines]
-        return show_exhibits(self._keep(added))
+        return show_exhibits(self.keep(added))
 
     def check(self, picks: Picks) -> None:
         if unknown := [id for id in picks.ids if id not in self.exhibits]:
             raise ValueError(f"No line has the id {', '.join(unknown)}. Give only ids shown, without brackets.")
 
-    def _keep(self, exhibits: list[Exhibit]) -> list[Exhibit]:
+    def keep(self, exhibits: list[Exhibit]) -> list[Exhibit]:
         self.exhibits.update({exhibit.id: exhibit for exhibit in exhibits})
         self.passages.update(exhibit.passage for exhibit in exhibits)
         return exhibits
@@ -88,6 +88,8 @@ def _pick(step: Step, brief: Brief, tray: Tray) -> Evidence:
         lines = Output("lines of the documents", show_exhibits(exhibits) or "The search found nothing.")
         return replace(step, cite=tray.cite).given(house_style(step), lines, *more).ask_for(Picks, tray.check)
 
+    # Evidence in the context, such as a draft under review, is shown with ids too.
+    tray.keep([e for output in step.context if isinstance(output.data, Evidence) for e in output.data.exhibits])
     picks = ask(step, tray.add(that_fit(step, brief.passages)))
     limit = step.task.sources or DEFAULT_SOURCES
     found = search_all(step, picks.search_again[:MAX_QUERIES], 2 * limit)

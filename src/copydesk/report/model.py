@@ -45,6 +45,7 @@ class Report(BaseModel):
     language: str  # an ISO 639-1 code
     digest: bool = False  # written in quotes-only mode
     partial: bool = False  # the run stopped before every section was finished
+    has_evidence: bool = False  # so a report with no section is the writer's failing, not the documents'
     reviewed: bool = True  # false if any of a model's words, even a heading, had no reviewer
     sections: list[Section] = []  # none at all when the documents don't cover the question
     disagreements: list[list[int]] = []  # citations that contradict each other

@@ -273,6 +273,6 @@ def _continue_list(first: Figure, second: Figure) -> None:
 def _add_up(first: Figure, second: Figure) -> None:
     """The two halves of "1 tỷ 200 triệu" are one amount."""
     for large, small in zip(first.readings[:1], second.readings, strict=False):
-        if small.scale >= 1000 and small.value < large.scale:
+        if small.scale >= 1000 and small.value < large.scale and large.face == int(large.face):
             whole = Reading(large.face + small.value / large.scale, large.scale)
             first.readings, second.readings = [whole], [whole]
