@@ -48,7 +48,7 @@ def test_a_true_document_passes_and_so_does_right_arithmetic(provider, cli):
 
 
 def test_a_letterhead_and_the_numbers_of_sections_are_not_invented_figures(cli):
-    head = ["Số: 12/BC", "Hà Nội, ngày 5 tháng 1 năm 2027", "Date: 5 January 2027", "# 2.1 Revenue", "See section 3."]
+    head = ["Số: 12/BC", "Hà Nội, ngày 5 tháng 1 năm 2027", "Date: 5 January 2027", "# 2.1 Revenue", "See section 3.1."]
     Path("memo.md").write_text("\n\n".join([*head, "# 3.5 Million Lost", "To: all. Costs were 77 million."]))
     rulings = json.loads(cli("verify", "memo.md", "--json").out)["rulings"]
     assert [r["text"] for r in rulings if r["state"] == "failed"] == ["3.5 Million Lost", "Costs were 77 million."]

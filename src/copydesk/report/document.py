@@ -18,7 +18,7 @@ CITATION_MARKS = re.compile(r"\s*\[\d+(?:[,–-]\s*\d+)*\]")
 FORMALITY = re.compile(
     r"(?i)(?:to|from|cc|date|ref|số|ngày|kính gửi|người gửi): [^;]*[^;.]"
     r"|(?:\D{2,30}, )?(?:ngày \d+ tháng \d+ năm|\d\d? [a-z]+|[a-z]+ \d\d?,) \d{4}"
-    r"|(?:see|xem)(?:\D*\b(?:section|table|figure|page|appendix|mục|bảng|hình|trang|phụ lục) [\d.]+)+\D*"
+    r"|(?:see|xem)(?:\D*\b(?:section|table|figure|page|appendix|mục|bảng|hình|trang|phụ lục) \d+(?:\.\d+)*)+\D*"
 )
 
 
