@@ -168,3 +168,10 @@ def test_a_task_is_told_that_a_list_was_empty_and_its_file_is_named_at_the_end(p
     crew(tasks(items={"output": "list"}, each={"for_each": "items"}, last={"output_file": "memo.md"}))
     assert "File:    out/memo.md" in cli("--output", "out").out
     assert "## each\nThe list of items was empty." in sent(provider, "last")[0].text
+
+
+def test_a_tool_is_found_however_the_model_capitalises_it(provider, crew):
+    provider.respond = in_turn(calls(("Calculator", {"expression": "6*7"})), "Done.")
+    crew(tasks(a={"tools": ["calculator"]}))
+    copydesk.run()
+    assert provider.requests[-1].body["messages"][-1]["content"] == "42"

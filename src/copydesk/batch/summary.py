@@ -13,9 +13,9 @@ from copydesk.batch.folders import FINISHED, status_of
 from copydesk.batch.rows import Row, Sheet
 from copydesk.errors import Interrupted, LimitReached
 from copydesk.render.html import PAGE
-from copydesk.render.layout import visible
 from copydesk.runs.folder import read_summary, write_atomically
 from copydesk.runs.usage import money
+from copydesk.sources.blocks import visible
 
 SUMMARY_CSV = "summary.csv"
 INDEX = "index.html"

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from crewai.utilities.string_utils import sanitize_tool_name
+
 from copydesk.crew.turn import OutOfTurns
 from copydesk.models.request import Message, Reply, Request
 
@@ -112,7 +114,7 @@ class Conversation:
         return {**message, "content": f"Error: there is no tool {message['name']}. The tools are: {', '.join(names)}."}
 
     def _expect(self, call: dict[str, Any]) -> dict[str, Any]:
-        name = call["function"]["name"]
+        name = sanitize_tool_name(call["function"]["name"])  # as CrewAI will, so that "Calculator" is found
         try:
             arguments = json.loads(call["function"]["arguments"] or "{}")
         except ValueError:

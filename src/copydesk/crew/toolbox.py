@@ -15,8 +15,8 @@ from crewai.tools.tool_failure import ToolFailure
 
 from copydesk.errors import ConfigError, CopydeskError
 from copydesk.sources.library import Library
-from copydesk.sources.web import Web
 from copydesk.sources.passage import Passage
+from copydesk.sources.web import Web
 from copydesk.spec.model import Spec, ToolSpec
 from copydesk.tools.built_in import BuiltIn
 from copydesk.tools.functions import load

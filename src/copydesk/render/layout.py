@@ -11,7 +11,6 @@ from copydesk.render.story import count
 from copydesk.report.language import wording
 from copydesk.report.model import Citation, Report, Section, Sentence, State
 from copydesk.sources.blocks import one_line
-from copydesk.sources.blocks import visible as visible
 
 MOST_FILES = 20  # named in one list; run.json has them all
 MOST_SENTENCES = 5  # in one paragraph
