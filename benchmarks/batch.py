@@ -3,7 +3,7 @@
     python benchmarks/batch.py [ours] [stock]
 
 Both take about five minutes on an idle machine. Copydesk is timed as a whole process. Stock is timed from its first
-request to its last reply, and its slow forms run few rows, since their rate does not change with more.
+request to its last reply, and on few rows: it is serial, or bound by asyncio's small pool of threads.
 """
 
 import asyncio
@@ -23,7 +23,7 @@ STOCK_RUNS = [
     ("kickoff_for_each", 4, 3),
     ("kickoff_for_each", None, 1),
     ("kickoff_for_each_async", None, 6),
-    ("akickoff_for_each", None, MANY),
+    ("akickoff_for_each", None, 12),
 ]
 
 
@@ -60,7 +60,9 @@ def ours(count, documents):
 
 
 def stock(method, tasks, count):
-    chain = {f"t{n}": {"description": "Work on {topic}", "context": [f"t{n - 1}"] if n else []} for n in range(tasks)}
+    chain = {
+        f"t{n}": {"description": f"Step {n} of {{topic}}", "context": [f"t{n - 1}"] if n else []} for n in range(tasks)
+    }
     measured, cpu = timed(
         [sys.executable, Path(__file__).resolve(), method, write_crew(chain), count], lambda _: prose(300)
     )
