@@ -1,5 +1,6 @@
 """What the timing benchmarks share: a simulated provider, whole processes measured on the wire, and inputs."""
 
+import compileall
 import json
 import os
 import random
@@ -16,6 +17,8 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 
 from fake_provider import Answer, FakeProvider, count_tokens  # noqa: E402
+
+compileall.compile_dir(ROOT / "src", quiet=1)  # as an install would, and as the baseline's source is
 
 COPYDESK = [str(Path(sys.executable).with_name("copydesk"))]
 STOCK = [sys.executable, str(ROOT / "benchmarks/stock.py")]

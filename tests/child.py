@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from copydesk.cli import main
-from copydesk.models.gateway import warm_up
+from copydesk.models.provider import warm_up
 
 FORKS = multiprocessing.get_context("forkserver")
 

@@ -75,7 +75,9 @@ def cli(capsys):
 
     def invoke(*args):
         from copydesk.cli import main
+        from copydesk.models.provider import warm_up
 
+        warm_up()  # in this process, behind the network guard
         capsys.readouterr()
         code = main([str(arg) for arg in args])
         return Result(code, *capsys.readouterr())

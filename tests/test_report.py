@@ -126,7 +126,7 @@ def test_disagreements_open_questions_and_unreadable_files_are_shown(provider, c
     [
         ({"topic": "Doanh thu quý 4 ra sao, và nên làm gì?"}, "Write in Vietnamese.", "vi"),
         ({"topic": "How was revenue in Đà Nẵng?", "language": "vi"}, "Write in Vietnamese.", "vi"),
-        ({"topic": "How was revenue in Đà Nẵng?", "words": 1000}, "Write in English. Aim for about 200 words", "en"),
+        ({"topic": "How was revenue in Đà Nẵng?", "words": 1000}, "Write in English. Aim for about 170 words", "en"),
     ],
 )
 def test_language_and_length(provider, options, told, language):

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 from copydesk.engine.people import FrontDesk, Person
 from copydesk.engine.shelves import Shelves
 from copydesk.errors import CopydeskError, Interrupted, StorageError
-from copydesk.models.gateway import Gateway, Purse, preflight, warm_up
+from copydesk.models.gateway import Gateway, Purse, preflight
+from copydesk.models.provider import loading
 from copydesk.results import Result, save, save_rulings, save_summary
 from copydesk.runs.folder import claimed, new_folder, open_journal
 from copydesk.runs.journal import Event, Journal, Listener
@@ -37,6 +38,7 @@ class Hooks:
     person: Person | None = None  # without one, a question waits in a file and side effects are refused
     library: Library | None = None  # for runs that share one index
     purse: Purse | None = None  # for runs that share one cap on money
+    own_process: bool = False  # the process has no other use for LiteLLM, so a second one may load it, for speed
 
 
 def carry_out(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path | None = None) -> Result:
@@ -70,7 +72,7 @@ def _opened(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path
     folder = shelves.folder() if spec.reads_documents else None
     with ExitStack() as stack:
         run_dir = resumed or stack.enter_context(new_folder(spec.options.output, spec.question))
-        import_libraries()
+        import_libraries(hooks.own_process)
         from copydesk import strategies
         from copydesk.crew.actions import Actions
         from copydesk.crew.team import Team
@@ -116,7 +118,7 @@ def _saved_on_failure(run: "Run", save_partial: Callable[[CopydeskError], object
 
 
 def _verify(spec: Spec, document: Path, hooks: Hooks, resumed: Path | None, earlier: Path | None) -> Result:
-    import_libraries()
+    import_libraries(hooks.own_process)
     from copydesk.report.verification import read_claims, review_loop, verify
 
     review_loop(spec)
@@ -128,14 +130,14 @@ def _verify(spec: Spec, document: Path, hooks: Hooks, resumed: Path | None, earl
         return save_rulings(run, verify(run, claims))
 
 
-def import_libraries() -> None:
+def import_libraries(own_process: bool = False) -> None:
     """They make millions of objects that live for good. Collecting among them is a third of the import's time."""
     if "copydesk.kinds" in sys.modules or not gc.isenabled():
         return
     gc.disable()
     try:
-        warm_up()
-        import_module("copydesk.kinds")
+        with loading(elsewhere=own_process):
+            import_module("copydesk.kinds")
         gc.freeze()
     finally:
         gc.enable()

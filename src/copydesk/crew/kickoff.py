@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from crewai import Agent, BaseLLM, Crew, Process, Task, TaskOutput
@@ -15,6 +16,11 @@ from copydesk.spec.model import AgentSpec
 
 # CrewAI replaces {tools} and {tool_names} anywhere in a prompt, so each brace travels with a mark behind it.
 MASKED_BRACE = "{\ue000"
+EXECUTOR_STEPS = (
+    *("generate_plan", "check_todos_available", "initialize_reasoning", "continue_iteration", "check_max_iterations"),
+    *("call_llm_and_parse", "call_llm_native_tools", "route_by_answer_type", "execute_native_tool"),
+    *("check_native_todo_completion", "increment_and_continue", "finalize"),
+)
 
 
 def mask(text: str) -> str:
@@ -61,8 +67,11 @@ class Executor(AgentExecutor):
     initial_state: Any = Field(default_factory=dict)
 
     @classmethod
+    @cache
     def flow_definition(cls) -> Any:
-        return AgentExecutor.flow_definition()  # a Flow's steps are not inherited
+        """Without the steps for planning and recovery, which no turn reaches but each one would be checked against."""
+        stock = AgentExecutor.flow_definition()
+        return stock.model_copy(update={"methods": {name: stock.methods[name] for name in EXECUTOR_STEPS}})
 
 
 class Manager(Agent):

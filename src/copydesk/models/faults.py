@@ -37,6 +37,9 @@ class Fault(Exception):
         self.fix = fix
         self.wait = wait
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Fault, (self.kind, self.problem, self.fix, self.wait)
+
 
 def classify(error: Exception, model: ModelInfo) -> Fault:
     """LiteLLM's classes differ by provider for one cause, so the status and the provider's words decide."""

@@ -23,14 +23,14 @@ from copydesk.models.dialect import sendable
 from copydesk.models.faults import Fault
 from copydesk.models.line import Line, Shared
 from copydesk.models.pace import Pace
-from copydesk.models.provider import keep_loopback_from_proxies, warm_up
+from copydesk.models.provider import keep_loopback_from_proxies
 from copydesk.models.replay import Replay, digest_of
 from copydesk.models.request import Completion, Message, Reply, Request
 from copydesk.models.window import Window, clipped
 from copydesk.runs.journal import Journal
 from copydesk.spec.model import EMBEDDED, Limits, Spec
 
-__all__ = ["Gateway", "Purse", "ping", "preflight", "warm_up"]
+__all__ = ["Gateway", "Purse", "ping", "preflight"]
 
 T = TypeVar("T")
 

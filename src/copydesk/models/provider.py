@@ -3,15 +3,19 @@
 import asyncio
 import os
 import re
+import sys
 import threading
 import urllib.request
+from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from typing import Any
 
 from copydesk.models.catalog import OLLAMA, ModelInfo, cost_of
+from copydesk.models.courier import Courier
 from copydesk.models.faults import Fault, classify, without_keys
 from copydesk.models.request import Message
 
@@ -24,6 +28,7 @@ OFFLINE = {
 BROKEN_OFF = re.compile("malformed|missing_thought|error|insufficient|abort", re.IGNORECASE)
 
 _loading = threading.Lock()
+_couriers: list[Courier] = []  # at most one
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,18 @@ def warm_up() -> None:
         _litellm()
 
 
+@contextmanager
+def loading(elsewhere: bool) -> Iterator[None]:
+    """LiteLLM is ready when this ends. If it may load `elsewhere`, it does so while the body runs."""
+    worthwhile = elsewhere and "litellm" not in sys.modules and (os.cpu_count() or 1) > 1
+    courier = Courier() if worthwhile else None
+    yield
+    if courier and courier.is_ready():
+        _couriers.append(courier)
+    else:
+        warm_up()
+
+
 def keep_loopback_from_proxies() -> None:
     """LiteLLM would send the documents meant for a model on this machine to the user's HTTP proxy."""
     proxies = urllib.request.getproxies()
@@ -53,6 +70,8 @@ def keep_loopback_from_proxies() -> None:
 
 def send(model: ModelInfo, body: dict[str, Any], key: str | None, seconds: float) -> Future[Response]:
     """Asynchronous inside, because only then does cancelling the future close the connection."""
+    if _couriers:
+        return _couriers[0].send(model, body, key, seconds)
     warm_up()
     litellm = _litellm()
     provider = "openai" if model.provider == "embedded" else model.provider

@@ -16,7 +16,7 @@ from copydesk.report.figures import unsupported_figures
 from copydesk.report.material import Brief, Claim, Draft, Evidence, Exhibit
 from copydesk.sources.blocks import one_line
 
-ANSWER_SHARE = 0.2
+ANSWER_SHARE, LONGEST_ANSWER = 0.2, 140  # words: however long the report, its opening is a few sentences
 INLINE_IDS = re.compile(r"\s*\[(\d*[A-Z]+\d+(?:\s*[,;]\s*\d*[A-Z]+\d+)*)\]")
 
 
@@ -115,5 +115,6 @@ def _labels(step: Step, evidence: Evidence, exhibits: dict[str, Exhibit]) -> lis
 
 
 def _length(step: Step) -> str:
-    share = (1 - ANSWER_SHARE) / step.count if step.item else ANSWER_SHARE
-    return f"Aim for about {max(20, round(words_wanted(step) * share, -1)):.0f} words."
+    answer = min(words_wanted(step) * ANSWER_SHARE, LONGEST_ANSWER)
+    words = (words_wanted(step) - answer) / step.count if step.item else answer
+    return f"Aim for about {max(20, round(words, -1)):.0f} words."
