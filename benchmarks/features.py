@@ -3,7 +3,8 @@
     python benchmarks/features.py [NAME...]
 
 The simulated provider answers at once, so every second is Copydesk's own. The command line's time is the whole
-process's. The API's leaves out the imports, which a program pays for once.
+process's. The API's leaves out the imports, which a program pays for once. Memory is the main process's peak, and is
+never shown below this script's own size.
 """
 
 import csv

@@ -23,14 +23,14 @@ class Unreadable(ConfigError):
 
 def read_text(path: Path) -> str:
     """The file's text, in NFC and with `\\n` line ends, whatever its encoding. Raises Unreadable."""
-    import chardet
-
     with guarded(path):
         data = path.read_bytes()
     text = data.decode("utf-8-sig", "replace")
-    stray = text.count("\ufffd")
-    if len(text.encode()) - len(text.encode("ascii", "ignore")) > 5 * stray:  # chardet drops UTF-8 for one stray byte
-        data = text.encode()
+    beyond_ascii = len(text.encode()) - len(text.encode("ascii", "ignore"))
+    if "\0" not in text and beyond_ascii >= 5 * text.count("\ufffd"):
+        return normalise(text)  # chardet would drop UTF-8 for one stray byte, and is slow to load
+    import chardet
+
     encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise Unreadable("is not text; save it again as UTF-8")
