@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 import sys
 from dataclasses import dataclass
@@ -32,6 +33,7 @@ def refuse_network(event, args):
 
 
 sys.addaudithook(refuse_network)
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores Ctrl-C, and tests send it
 
 
 @pytest.fixture(autouse=True)
