@@ -32,7 +32,7 @@ class Team:
 
     def ask(self, turn: Turn, may_delegate: bool = True) -> str:
         agent = self._spec.agents[turn.agent]
-        names = agent.tools if turn.task.tools is None else turn.task.tools
+        names = self._spec.tools_of(turn.task, turn.agent)
         actions = [self.actions.of(tool, turn) for name in names for tool in self._toolbox.get(name)]
         if may_delegate and agent.allow_delegation and not turn.schema and (others := self._workers(but=turn.agent)):
             delegation = Delegation(self._journal, turn, others, self._favour(turn), self._spec.crew.max_delegations)

@@ -256,6 +256,10 @@ class Spec(Strict):
             return []
         return [task.agent] if task.agent else [name for name in self.agents if name != self.crew.manager]
 
+    def tools_of(self, task: TaskSpec, agent: str) -> list[str]:
+        """What this agent has in one turn: the task's tools replace its own."""
+        return self.agents[agent].tools if task.tools is None else task.tools
+
     def tools_for(self, task_name: str) -> list[str]:
         """All that may be used in the task. An agent who takes over as its fallback brings its own."""
         task = self.tasks[task_name]

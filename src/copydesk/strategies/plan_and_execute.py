@@ -13,7 +13,7 @@ from copydesk.engine.step import Step
 from copydesk.errors import TaskFailed
 from copydesk.spec.strategies import PlanAndExecute
 from copydesk.strategies.steps import Outcome, Planned, attempt, combine
-from copydesk.strategies.turns import note, tools_of, turn, without_tools
+from copydesk.strategies.turns import note, turn, without_tools
 
 
 class Linked(Planned):
@@ -51,7 +51,7 @@ def _plan(step: Step, options: PlanAndExecute, label: str, outcomes: dict[int, O
                 raise ValueError(f"Step {number} reads {min(unknown)!r}. The material is named: {material}.")
             usable.add(number)
 
-    tools = ", ".join(tools_of(step.run.spec, step.task, step.agent)) or "none"
+    tools = ", ".join(step.run.spec.tools_of(step.task, step.agent)) or "none"
     asked = turn(step, "plan", label, most=options.max_steps, first=first, material=material or "none", tools=tools)
     asked = without_tools(asked, options.planner).given(*(outcome.as_context() for outcome in outcomes.values()))
     try:

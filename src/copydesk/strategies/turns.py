@@ -9,7 +9,6 @@ import yaml
 
 from copydesk.engine.step import Step
 from copydesk.runs.journal import fingerprint
-from copydesk.spec.model import Spec, TaskSpec
 
 
 @cache
@@ -35,10 +34,6 @@ def turn(step: Step, prompt: str, label: str = "", **values: object) -> Step:
 def without_tools(step: Step, agent: str | None = None) -> Step:
     """For a turn that plans or judges, perhaps as another agent."""
     return replace(step, agent=agent or step.agent, task=step.task.model_copy(update={"tools": []}))
-
-
-def tools_of(spec: Spec, task: TaskSpec, agent: str) -> list[str]:
-    return spec.agents[agent].tools if task.tools is None else task.tools
 
 
 def note(step: Step, label: str, text: str, **data: Any) -> None:
