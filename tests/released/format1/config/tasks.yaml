@@ -1,0 +1,113 @@
+# yaml-language-server: $schema=../schemas/tasks.json
+# `context` says what a task sees, and so what it waits for. docs/team.md shows how to reshape this crew.
+
+plan:
+  agent: planner
+  context: []
+  sources: 6
+  output: outline
+  description: |
+    Plan a report that answers the question below from the user's documents. You see the folder's outline and a few
+    of its passages; a researcher will search the rest.
+    - Sections must not overlap, and together must answer every part of the question. A narrow question needs one.
+    - Plan no summary or introduction: the opening answer is written separately.
+    - If the question asks what to do, end with a section for that.
+    - A heading names a subject in a few words. It states no finding and no figure.
+    - Give each section 2 to 4 keyword queries in the documents' own terms, and in each language that they use.
+    - Plan no section at all only if the documents are plainly about something else.
+
+    Question: {topic}
+  expected_output: The sections in reading order, each with its heading, the question it answers and its queries.
+
+research:
+  agent: researcher
+  context: [plan]
+  for_each: plan
+  sources: 8
+  output: evidence
+  description: |
+    Pick the evidence for one section of a report, by the ids of the numbered lines. The writer sees only your picks.
+    - `picks`: up to 16 lines, most important first: results, comparisons, causes and plans. If a line leans on
+      another to make sense ("it", "this"), pick both. Pick none if none bears on the section.
+    - `conflicts`: groups of lines that give different figures or accounts for the very same thing.
+    - `missing`: any part of the user's question that belongs to this section and that no line answers, as a short
+      question. Don't list details that would merely be nice to have.
+    - `search_again`: leave it empty, unless something essential is missing that other keywords would likely find.
+
+    The user's question: {topic}
+  expected_output: The ids of the lines that the section needs.
+
+write:
+  agent: writer
+  context: [plan, research]
+  for_each: plan
+  output: sentences
+  description: |
+    Write one section of a report from its evidence alone: connected prose, main point first, no repetition. Keep to
+    this section's own question, and write less if the evidence is thin.
+    - One sentence an entry, in plain text, clear without the one before it. `cites` has every id that it needs.
+    - `kind` is "fact" for what the cited lines say, propose or add up to. It is "inference" for your own conclusion
+      or recommendation, which cites the facts that it rests on. Make a recommendation specific.
+    - Every figure and date must be in the cited lines or their source's title. If you work one out, give the
+      arithmetic in `working`, such as (48.2-43)/43*100; else leave that empty.
+    - Use quotation marks only around exact words. Say whose an estimate is, and give both where sources disagree.
+
+    The user's question: {topic}
+  expected_output: The section's sentences, in order.
+
+review: &review
+  agent: reviewer
+  context: [plan, research, write]
+  for_each: plan
+  description: |
+    Check each numbered entry of a draft against the lines quoted under it, read under their "From" titles.
+    The entries are not in the draft's order, and "(inference)" marks one that the writer offers as their own.
+    - "supported": those lines say or propose all of it. A paraphrase, a translation, rounding and right arithmetic are fine.
+    - "inference": a conclusion or recommendation that follows reasonably from them, and adds no fact of its own.
+    - "unsupported": any figure, name, date, cause or degree of certainty differs or is absent. Say which, briefly.
+    Repetition is no fault. Then answer each criterion, without mentioning any unsupported entry. A criterion is met
+    if it doesn't apply, or if it would be met once those entries are mended.
+
+    The user's question: {topic}
+  expected_output: A verdict on every entry, and an answer to every criterion.
+
+revise:
+  agent: writer
+  context: [plan, research, write, review]
+  for_each: plan
+  output: sentences
+  description: |
+    Mend your draft where the review found fault, and nowhere else. For each finding say how you handled it, and give
+    the sentences that replace the faulted one, or none to drop it. For a finding about the whole draft, give the
+    sentences to add, or none if another fix meets it. Claim only what the cited lines say, and put the arithmetic
+    for a figure of your own in `working`.
+  expected_output: One fix for each finding.
+
+answer:
+  agent: writer
+  context: [research]
+  output: sentences
+  description: |
+    Write the opening of a report: the direct answer to the question, for a reader who will read nothing else. Answer
+    every part of it, most important first, and leave the detail to the sections that follow.
+    - One sentence an entry, in plain text, clear without the one before it. `cites` has every id that it needs.
+    - `kind` is "fact" for what the cited lines say, propose or add up to. It is "inference" for your own conclusion
+      or recommendation, which cites the facts that it rests on.
+    - Every figure and date must be in the cited lines or their source's title. If you work one out, give the
+      arithmetic in `working`, such as (48.2-43)/43*100; else leave that empty.
+    - Use quotation marks only around exact words. If you use a figure on which sources disagree, give both.
+    - Don't write about what the evidence lacks: the report lists that separately.
+
+    Question: {topic}
+  expected_output: Two to five sentences.
+
+review_answer:
+  <<: *review
+  context: [research, answer]
+  for_each: null
+
+report:
+  context: [answer, write]
+  output: report
+  description: Code puts the checked sentences together, numbers the citations and quotes each passage.
+  expected_output: The report.

@@ -1,0 +1,2 @@
+reviews:
+  - {draft: memo, review: check, criteria: [It is short.]}

@@ -1,0 +1,3 @@
+process: hierarchical
+reviews:
+  - {draft: memo, review: check, min_findings: 1}
