@@ -14,7 +14,7 @@ from pathlib import Path
 
 from rig import COPYDESK, PLACES, SUBJECTS, measure, paced, prose, row, scratch, write_crew, write_documents
 
-from competent import competent  # isort: skip
+from support.fake_roles import competent  # isort: skip
 
 SECONDS_A_CALL = 2
 FEW, MANY = 20, 200

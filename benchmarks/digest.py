@@ -16,12 +16,12 @@ from pathlib import Path
 
 import httpx
 
-from copydesk.models.embedded import endpoint
+from copydesk.language import language_of
+from copydesk.llm.embedded import endpoint
 from copydesk.report.digest import PASSAGES_A_PART
-from copydesk.report.language import language_of
 from copydesk.report.question import parts_of
 from copydesk.report.shortlist import shortlist
-from copydesk.sources.library import Library
+from copydesk.search.library import Library
 
 
 def read(path: Path) -> list[dict]:

@@ -20,8 +20,8 @@ import pptx
 
 from rig import COPYDESK, ROOT, measure, prose, row, scratch, sentences, write_crew, write_documents  # isort: skip
 
-from competent import competent
-from thinking import thinker
+from support.fake_roles import competent
+from support.fake_strategies import thinker
 
 API = """
 import json, sys, time, copydesk, copydesk.runner

@@ -19,9 +19,9 @@ import copydesk
 from copydesk.runs.journal import Event
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from fake_provider import FakeProvider, Received
 from strategies import GAME24, makes_24, read_lines, write_crew
-from thinking import kind, scored, section, thought
+from support.fake_provider import FakeProvider, Received
+from support.fake_strategies import kind, scored, section, thought
 
 TOP_VALUE = 60  # three votes of "sure"
 SEARCH = {"name": "tree_of_thoughts", "width": 5, "depth": 4, "proposals": 50}

@@ -16,7 +16,7 @@ import yaml
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 
-from fake_provider import Answer, FakeProvider, count_tokens  # noqa: E402
+from support.fake_provider import Answer, FakeProvider, count_tokens  # noqa: E402
 
 compileall.compile_dir(ROOT / "src", quiet=1)  # as an install would, and as the baseline's source is
 

@@ -14,8 +14,8 @@ from statistics import median
 
 from rig import COPYDESK, STOCK, measure, paced, prose, row, scratch, write_crew, write_documents  # isort: skip
 
-from competent import cast, competent, context, role, sentence, writer
-from fake_provider import calls, count_tokens
+from support.fake_provider import calls, count_tokens
+from support.fake_roles import cast, competent, context, role, sentence, writer
 
 REPEATS = 5
 QUESTION = "How did revenue, costs and customers do in the quarter, and what should we plan next?"

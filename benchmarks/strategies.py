@@ -20,10 +20,10 @@ from pathlib import Path
 from typing import Any
 
 import copydesk
+from copydesk.agents.tools.calculator import evaluate
 from copydesk.errors import CopydeskError, LimitReached, TaskFailed
 from copydesk.runs.folder import read_summary
 from copydesk.strategies import STRATEGIES
-from copydesk.tools.calculator import evaluate
 
 AGENT = {"role": "Problem solver", "goal": "Give the right answer", "backstory": "You check your work."}
 GAME24 = {

@@ -7,20 +7,11 @@ from itertools import count
 from textwrap import dedent
 
 import pytest
-from fake_provider import FakeProvider
+from support import KEY
+from support.crew_builder import AGENTS
+from support.fake_provider import FakeProvider
 
-KEY = "sk-test-0123456789abcdefghij"
 LOOPBACK = {"127.0.0.1", "::1", "localhost"}
-AGENTS = """
-writer:
-  role: Writer
-  goal: Write clearly
-  backstory: You write for a living.
-editor:
-  role: Editor
-  goal: Improve what others wrote
-  backstory: You edit for a living.
-"""
 
 network_blocked = False
 
@@ -77,7 +68,7 @@ def cli(capsys):
 
     def invoke(*args):
         from copydesk.cli import main
-        from copydesk.models.provider import warm_up
+        from copydesk.llm.provider import warm_up
 
         warm_up()  # in this process, behind the network guard
         capsys.readouterr()

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 import yaml
-from competent import competent
+from support import ROOT
+from support.fake_roles import competent
 
-ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAUNCHERS = re.compile(r"(uv run )?(copydesk|crewai|python -m src\.main) ")
 NOT_RUN_HERE = ("uv run pytest", "uv run python benchmarks/", "uv tool install", ".ci/run")

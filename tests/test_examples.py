@@ -1,12 +1,12 @@
 import email
 import email.policy
-from pathlib import Path
 
 import pytest
-from fake_provider import calls, in_turn
-from thinking import kind, observed, of_kind, thinker
+from support import ROOT
+from support.fake_provider import calls, in_turn
+from support.fake_strategies import kind, observed, of_kind, thinker
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+EXAMPLES = ROOT / "examples"
 REVENUE = """SELECT "Chi nhánh", SUM("Doanh thu") FROM doanh_thu
     WHERE "Chi nhánh" = 'Đà Nẵng' AND Tuần = '2026-W52' GROUP BY 1"""
 

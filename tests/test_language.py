@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from copydesk.report.language import language_code, language_name, language_of
+from copydesk.language import language_code, language_name, language_of
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from copydesk.errors import (
 
 if TYPE_CHECKING:
     from copydesk.api import Answer, Hooks, Result, refresh, resume, run, verify
-    from copydesk.sources.library import Library
+    from copydesk.search.library import Library
 
 __all__ = [
     "Answer",
@@ -42,4 +42,4 @@ def __getattr__(name: str) -> Any:
     """Loaded on first use, so that `copydesk --help` doesn't wait for them."""
     if name not in __all__:
         raise AttributeError(f"module 'copydesk' has no attribute {name!r}")
-    return getattr(import_module("copydesk.sources.library" if name == "Library" else "copydesk.api"), name)
+    return getattr(import_module("copydesk.search.library" if name == "Library" else "copydesk.api"), name)

@@ -6,14 +6,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
-from copydesk.engine.people import Answer
+from copydesk.config.environment import load_environment
+from copydesk.config.load import load
+from copydesk.config.options import check_options
+from copydesk.config.spec import Process, Spec
+from copydesk.engine.human_input import Answer
 from copydesk.errors import ConfigError
 from copydesk.results import Result
-from copydesk.runner import Hooks, carry_out, saved_setup
-from copydesk.spec.environment import load_environment
-from copydesk.spec.load import load
-from copydesk.spec.model import Process, Spec
-from copydesk.spec.options import checked_options
+from copydesk.runner import Hooks, execute_run, load_saved_spec
 
 __all__ = ["Answer", "Hooks", "Result", "refresh", "resume", "run", "verify"]
 
@@ -50,26 +50,26 @@ class RunOptions(Changes, total=False):
 def run(topic: str | None = None, *, hooks: Hooks | None = None, **options: Unpack[RunOptions]) -> Result:
     """Run a crew to its end. A CopydeskError that has a `run_dir` leaves a run there that can be resumed."""
     load_environment()
-    return carry_out(load(checked_options(topic=topic, **options)), hooks or Hooks())
+    return execute_run(load(check_options(topic=topic, **options)), hooks or Hooks())
 
 
 def resume(run_dir: Folder, *, hooks: Hooks | None = None, **changes: Unpack[Changes]) -> Result:
     """Finish a run with its saved YAML and options. Nothing finished is done or paid for again."""
-    folder, spec, earlier = _reopened(run_dir, changes)
-    return carry_out(spec, hooks or Hooks(), resumed=folder, earlier=earlier)
+    folder, spec, earlier = _reopen(run_dir, changes)
+    return execute_run(spec, hooks or Hooks(), resumed=folder, earlier=earlier)
 
 
 def refresh(
     run_dir: Folder, *, output: Folder | None = None, hooks: Hooks | None = None, **changes: Unpack[Changes]
 ) -> Result:
     """Read the documents again into a new run, which keeps the outline and pays only for what changed."""
-    folder, spec, _ = _reopened(run_dir, changes)
+    folder, spec, _ = _reopen(run_dir, changes)
     beside = (folder.parent.parent / "knowledge").resolve()
     by_default = spec.reads_documents and not (spec.options.knowledge or spec.options.config)
     if by_default and folder.parent.name == "runs" and beside.is_dir() and beside != spec.knowledge:
         raise ConfigError(f"This run read {spec.knowledge}, but now lies beside {beside}. Choose one with --knowledge.")
-    spec.options.output = checked_options(output=output).output
-    return carry_out(spec, hooks or Hooks(), earlier=folder)
+    spec.options.output = check_options(output=output).output
+    return execute_run(spec, hooks or Hooks(), earlier=folder)
 
 
 def verify(file: Folder, *, hooks: Hooks | None = None, **options: Unpack[RunOptions]) -> Result:
@@ -78,20 +78,20 @@ def verify(file: Folder, *, hooks: Hooks | None = None, **options: Unpack[RunOpt
     document = Path(file).expanduser().resolve()
     if not document.is_file():
         raise ConfigError(f"There is no file {file}. Name the document to check.")
-    spec = load(checked_options(topic=f"Verify {document.name}", **options))
-    return carry_out(spec.model_copy(update={"document": document}), hooks or Hooks())
+    spec = load(check_options(topic=f"Verify {document.name}", **options))
+    return execute_run(spec.model_copy(update={"document": document}), hooks or Hooks())
 
 
-def _reopened(run_dir: Folder, changes: Changes) -> tuple[Path, Spec, Path | None]:
+def _reopen(run_dir: Folder, changes: Changes) -> tuple[Path, Spec, Path | None]:
     """A run's folder, its setup with the changes made, and the run that it refreshes."""
     load_environment()
     if fixed := changes.keys() - Changes.__annotations__.keys():
         raise ConfigError(f"A saved run keeps its `{min(fixed)}`. Leave it out, or start a new run.")
-    given = checked_options(**changes).model_dump(exclude_unset=True, exclude_none=True)
-    spec, earlier = saved_setup(folder := Path(run_dir).expanduser().resolve())
+    given = check_options(**changes).model_dump(exclude_unset=True, exclude_none=True)
+    spec, earlier = load_saved_spec(folder := Path(run_dir).expanduser().resolve())
     spec.options = spec.options.model_copy(update=given)
-    spec.config = _followed(spec.config, folder)
-    spec.knowledge = given.pop("knowledge", None) or _followed(spec.knowledge, folder)
+    spec.config = _follow_move(spec.config, folder)
+    spec.knowledge = given.pop("knowledge", None) or _follow_move(spec.knowledge, folder)
     model = given.pop("model", None)
     spec.crew.summary_llm = None if model else spec.crew.summary_llm
     for agent in spec.agents.values():
@@ -100,10 +100,10 @@ def _reopened(run_dir: Folder, changes: Changes) -> tuple[Path, Spec, Path | Non
     for task in spec.tasks.values():  # a new limit replaces the tasks' own too, or a saved one could trap the run
         task.limits = task.limits.model_copy(update=dict.fromkeys(given))
     spec.crew.limits = spec.crew.limits.model_copy(update=given)
-    return folder, spec, earlier and _followed(earlier, folder)
+    return folder, spec, earlier and _follow_move(earlier, folder)
 
 
-def _followed(saved: Path, run_dir: Path) -> Path:
+def _follow_move(saved: Path, run_dir: Path) -> Path:
     """Where a folder is now, if its project was moved or renamed with the run inside it."""
     places = (saved, run_dir.parent / saved.name, run_dir.parent.parent / saved.name)
     return next((place.resolve() for place in places if place.is_dir() and place != run_dir), saved)

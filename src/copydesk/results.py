@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from copydesk.config.spec import NO_ITEMS, Spec
 from copydesk.errors import CopydeskError
 from copydesk.report.changes import changes_between
-from copydesk.report.model import Report, Ruling
+from copydesk.report.content import ClaimVerdict, Report
 from copydesk.runs.folder import SUMMARY, file_of, read_summary, write_atomically
 from copydesk.runs.journal import FORMAT, Journal
 from copydesk.runs.usage import usage
-from copydesk.spec.model import NO_ITEMS, Spec
 
 if TYPE_CHECKING:
-    from copydesk.engine.flow import Flow
+    from copydesk.engine.scheduler import Scheduler
     from copydesk.engine.step import Run
 
 PARTIAL = "> **Partial.** The run stopped before its end. These are the tasks that it finished."
@@ -42,12 +42,12 @@ class Result:
         return dict(self.summary["unresolved"])
 
     @property
-    def rulings(self) -> list[Ruling]:
+    def rulings(self) -> list[ClaimVerdict]:
         """After `verify`: one for each claim, in the document's order."""
-        return [Ruling(**ruling) for ruling in self.summary.get("rulings", [])]
+        return [ClaimVerdict(**ruling) for ruling in self.summary.get("rulings", [])]
 
 
-def save(run: "Run", flow: "Flow", error: CopydeskError | None = None) -> Result:
+def save(run: "Run", flow: "Scheduler", error: CopydeskError | None = None) -> Result:
     """run.json goes last, so that it never says "done" of files that aren't there."""
     from copydesk.render.html import to_html
 
@@ -83,7 +83,7 @@ def save(run: "Run", flow: "Flow", error: CopydeskError | None = None) -> Result
     return Result(folder, text, report, {output.name: output.text for output in finished}, summary)
 
 
-def save_rulings(run: "Run", rulings: list[Ruling]) -> Result:
+def save_rulings(run: "Run", rulings: list[ClaimVerdict]) -> Result:
     from copydesk.render.rulings import rulings_to_markdown
 
     text = rulings_to_markdown(rulings)
@@ -98,7 +98,7 @@ def save_summary(spec: Spec, journal: Journal, status: str, **more: Any) -> dict
     return summary
 
 
-def _report_and_text(run: "Run", flow: "Flow", error: CopydeskError | None) -> tuple[Report | None, str]:
+def _report_and_text(run: "Run", flow: "Scheduler", error: CopydeskError | None) -> tuple[Report | None, str]:
     from copydesk.render.markdown import to_markdown
     from copydesk.report.assembly import assemble
 

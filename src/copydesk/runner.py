@@ -10,18 +10,18 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from copydesk.engine.people import FrontDesk, Person
-from copydesk.engine.shelves import Shelves
+from copydesk.config.lint import unused_inputs
+from copydesk.config.spec import Spec
+from copydesk.engine.human_input import HumanInput, HumanReviewer
 from copydesk.errors import CopydeskError, Interrupted, StorageError
-from copydesk.models.gateway import Gateway, Purse, preflight
-from copydesk.models.provider import loading
+from copydesk.llm.gateway import Gateway, SharedBudget, preflight
+from copydesk.llm.provider import loading
 from copydesk.results import Result, save, save_rulings, save_summary
-from copydesk.runs.folder import claimed, new_folder, open_journal
+from copydesk.runs.folder import claim_journal, new_folder, open_journal
 from copydesk.runs.journal import Event, Journal, Listener
-from copydesk.sources.library import Library
-from copydesk.sources.web import Web
-from copydesk.spec.advice import unused_inputs
-from copydesk.spec.model import Spec
+from copydesk.search.library import Library
+from copydesk.search.retriever import Retriever
+from copydesk.search.web import Web
 
 if TYPE_CHECKING:
     from copydesk.engine.step import Run
@@ -35,27 +35,27 @@ class Hooks:
 
     on_event: Listener | None = None  # hears each event of the journal, from many threads
     on_resume: Callable[[list[Event]], None] | None = None  # is told what the run had already done
-    person: Person | None = None  # without one, a question waits in a file and side effects are refused
+    person: HumanReviewer | None = None  # without one, a question waits in a file and side effects are refused
     library: Library | None = None  # for runs that share one index
-    purse: Purse | None = None  # for runs that share one cap on money
+    shared_budget: SharedBudget | None = None  # for runs that share one cap on money
     own_process: bool = False  # the process has no other use for LiteLLM, so a second one may load it, for speed
 
 
-def carry_out(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path | None = None) -> Result:
+def execute_run(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path | None = None) -> Result:
     """A new run, or the rest of the one in `resumed`. `earlier` is the run that it refreshes."""
     if spec.document:
         return _verify(spec, spec.document, hooks, resumed, earlier)
-    with _opened(spec, hooks, resumed, earlier) as run:
-        from copydesk.engine.flow import Flow
-        from copydesk.kinds import KINDS
+    with _open_run(spec, hooks, resumed, earlier) as run:
+        from copydesk.engine.scheduler import Scheduler
+        from copydesk.output_types import OUTPUT_TYPES
 
-        flow = Flow(run, KINDS, _outlines_of(run.journal.earlier, spec))
-        with _saved_on_failure(run, partial(save, run, flow)):
+        flow = Scheduler(run, OUTPUT_TYPES, _outlines_of(run.journal.earlier, spec))
+        with _save_on_failure(run, partial(save, run, flow)):
             flow.run()
             return save(run, flow)
 
 
-def saved_setup(run_dir: Path) -> tuple[Spec, Path | None]:
+def load_saved_spec(run_dir: Path) -> tuple[Spec, Path | None]:
     with open_journal(run_dir) as journal:
         setups = journal.events("setup")
     if not setups:
@@ -65,18 +65,18 @@ def saved_setup(run_dir: Path) -> tuple[Spec, Path | None]:
 
 
 @contextmanager
-def _opened(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path | None = None) -> Iterator["Run"]:
+def _open_run(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path | None = None) -> Iterator["Run"]:
     """All that a run needs. Whatever can be refused is refused first, before a folder is made or a call paid for."""
     preflight(spec)
-    shelves = Shelves(spec, hooks.library)
+    shelves = Retriever(spec, hooks.library)
     folder = shelves.folder() if spec.reads_documents else None
     with ExitStack() as stack:
         run_dir = resumed or stack.enter_context(new_folder(spec.options.output, spec.question))
         import_libraries(hooks.own_process)
         from copydesk import strategies
-        from copydesk.crew.actions import Actions
-        from copydesk.crew.team import Team
-        from copydesk.crew.toolbox import Toolbox
+        from copydesk.agents.team import Team
+        from copydesk.agents.tool_executor import ToolExecutor
+        from copydesk.agents.toolbox import Toolbox
         from copydesk.engine.guardrail import rule_function
         from copydesk.engine.step import Run
 
@@ -88,7 +88,7 @@ def _opened(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path
             rule_function(spec, spec.tasks[name])
             for tool in spec.tools_for(name):
                 toolbox.get(tool)
-        journal = stack.enter_context(claimed(run_dir, hooks.on_event, new=not resumed))
+        journal = stack.enter_context(claim_journal(run_dir, hooks.on_event, new=not resumed))
         if earlier and (earlier.exists() or not resumed):
             journal.earlier = stack.enter_context(open_journal(earlier))
         if resumed and hooks.on_resume:
@@ -96,14 +96,14 @@ def _opened(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path
         journal.record("setup", spec=spec.model_dump(mode="json"), earlier=earlier and str(earlier))
         save_summary(spec, journal, "running")
         _warn(journal, spec, folder)
-        gateway = stack.enter_context(closing(Gateway(spec, journal, journal.earlier, hooks.purse)))
-        desk = FrontDesk(journal, gateway, hooks.person)
+        gateway = stack.enter_context(closing(Gateway(spec, journal, journal.earlier, hooks.shared_budget)))
+        desk = HumanInput(journal, gateway, hooks.person)
         allow = (lambda action: True) if spec.options.allow_side_effects else desk.allow
-        yield Run(spec, journal, Team(spec, toolbox, Actions(gateway, journal, allow)), shelves, desk)
+        yield Run(spec, journal, Team(spec, toolbox, ToolExecutor(gateway, journal, allow)), shelves, desk)
 
 
 @contextmanager
-def _saved_on_failure(run: "Run", save_partial: Callable[[CopydeskError], object]) -> Iterator[None]:
+def _save_on_failure(run: "Run", save_partial: Callable[[CopydeskError], object]) -> Iterator[None]:
     try:
         try:
             yield
@@ -119,25 +119,25 @@ def _saved_on_failure(run: "Run", save_partial: Callable[[CopydeskError], object
 
 def _verify(spec: Spec, document: Path, hooks: Hooks, resumed: Path | None, earlier: Path | None) -> Result:
     import_libraries(hooks.own_process)
-    from copydesk.report.verification import read_claims, review_loop, verify
+    from copydesk.factcheck.verify import find_review_loop, read_claims, verify
 
-    review_loop(spec)
+    find_review_loop(spec)
     claims = read_claims(document)
     with (
-        _opened(spec, hooks, resumed, earlier) as run,
-        _saved_on_failure(run, lambda error: save_summary(spec, run.journal, error.status, error=str(error))),
+        _open_run(spec, hooks, resumed, earlier) as run,
+        _save_on_failure(run, lambda error: save_summary(spec, run.journal, error.status, error=str(error))),
     ):
         return save_rulings(run, verify(run, claims))
 
 
 def import_libraries(own_process: bool = False) -> None:
     """They make millions of objects that live for good. Collecting among them is a third of the import's time."""
-    if "copydesk.kinds" in sys.modules or not gc.isenabled():
+    if "copydesk.output_types" in sys.modules or not gc.isenabled():
         return
     gc.disable()
     try:
         with loading(elsewhere=own_process):
-            import_module("copydesk.kinds")
+            import_module("copydesk.output_types")
         gc.freeze()
     finally:
         gc.enable()

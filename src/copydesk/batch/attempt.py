@@ -13,16 +13,16 @@ from decimal import Decimal
 from functools import lru_cache, partial
 from pathlib import Path
 
-from copydesk.batch.folders import Desk, cost_of, status_of
-from copydesk.batch.ledger import CapReached, Claim, Ledger, units
-from copydesk.batch.rows import digest_of, models_of, recipe
+from copydesk.batch.folders import RowWorkspace, cost_of, status_of
+from copydesk.batch.ledger import CapReached, Ledger, RowClaim, units
+from copydesk.batch.rows import config_fingerprint, digest_of, models_of
+from copydesk.config.spec import Spec
 from copydesk.errors import ConfigError, CopydeskError, Interrupted, LimitReached, ProviderUnusable, StorageError
 from copydesk.results import save_summary
-from copydesk.runner import Hooks, carry_out, saved_setup
+from copydesk.runner import Hooks, execute_run, load_saved_spec
 from copydesk.runs.folder import SUMMARY, read_summary, storage_errors, write_atomically
 from copydesk.runs.journal import FILE_NAME, Event, Journal, Listener
-from copydesk.sources.library import Library
-from copydesk.spec.model import Spec
+from copydesk.search.library import Library
 
 ACTS = "kind = 'begun' OR (kind = 'tool' AND 'begun:' || key IN (SELECT key FROM events))"
 CALLS = "kind = 'call' OR (kind = 'memo' AND key LIKE 'struck:%')"
@@ -31,28 +31,28 @@ _opening = threading.Lock()
 
 
 class Attempt:
-    def __init__(self, ledger: Ledger, claim: Claim, desk: Desk, leaving: threading.Event) -> None:
+    def __init__(self, ledger: Ledger, claim: RowClaim, workspace: RowWorkspace, leaving: threading.Event) -> None:
         self._ledger = ledger
         self._claim = claim
-        self._desk = desk
+        self._workspace = workspace
         self._leaving = leaving  # the worker is shutting down, and the row goes to another
         self._money = threading.Lock()
         self._spent = self._held = 0
 
     def run(self) -> str:
         """Returns the row's status. What keeps a run from beginning would do so for every row, and halts the batch."""
-        claim, desk = self._claim, self._desk
+        claim, workspace = self._claim, self._workspace
         try:
-            desk.take_over(claim.number)
-            if not desk.published.exists():
+            workspace.take_over(claim.number)
+            if not workspace.published.exists():
                 self._work()
         except Exception as error:
             if self._holds_row():
-                why = CopydeskError(f"Stopped at {desk.published} on {socket.gethostname()}: {error}")
+                why = CopydeskError(f"Stopped at {workspace.published} on {socket.gethostname()}: {error}")
                 self._ledger.halt(claim.batch, why, claim.round)
-        status = status_of(desk.published) if self._holds_row() else Interrupted.status
-        self._ledger.release(claim, status, cost_of(desk.published) if status == "done" else None)
-        desk.discard(claim.number)
+        status = status_of(workspace.published) if self._holds_row() else Interrupted.status
+        self._ledger.release(claim, status, cost_of(workspace.published) if status == "done" else None)
+        workspace.discard(claim.number)
         return status
 
     def reserve(self, cost: Decimal) -> bool:
@@ -70,33 +70,35 @@ class Attempt:
             self._ledger.settle(self._claim, self._spent, self._held)
 
     def _work(self) -> None:
-        desk, number = self._desk, self._claim.number
-        if not desk.path.is_dir():
+        workspace, number = self._workspace, self._claim.number
+        if not workspace.path.is_dir():
             raise ConfigError("This machine does not have that folder. Mount the shared volume at the same path.")
-        order = desk.order()
+        order = workspace.order()
         spec = Spec.model_validate_json(order["spec"])
-        spec.options.output = desk.published
+        spec.options.output = workspace.published
         with _opening:
             library = _library(spec.knowledge, order["documents"]) if order["documents"] else None
-        standing = self._ledger.standing(self._claim)
-        purse = self if standing and standing.cap else None
-        folder = desk.seed(str(number))
-        with desk.log(number) as log, tempfile.TemporaryDirectory() as scratch:
-            hooks = Hooks(on_event=partial(self._hear, log, bool(purse)), library=library, purse=purse)
-            earlier = order["earlier"] and _reusable(Path(order["earlier"]), spec, Path(scratch))
+        claim_status = self._ledger.claim_status(self._claim)
+        shared_budget = self if claim_status and claim_status.cap else None
+        folder = workspace.seed(str(number))
+        with workspace.log(number) as log, tempfile.TemporaryDirectory() as scratch:
+            hooks = Hooks(
+                on_event=partial(self._on_event, log, bool(shared_budget)), library=library, shared_budget=shared_budget
+            )
+            earlier = order["earlier"] and _copy_reusable_calls(Path(order["earlier"]), spec, Path(scratch))
             try:
-                carry_out(spec, hooks, folder, earlier)
+                execute_run(spec, hooks, folder, earlier)
             except Exception as error:
-                self._failed(error, spec, folder)
+                self._record_failure(error, spec, folder)
         if self._holds_row():
-            desk.publish(folder)
+            workspace.publish(folder)
 
-    def _failed(self, error: Exception, spec: Spec, folder: Path) -> None:
+    def _record_failure(self, error: Exception, spec: Spec, folder: Path) -> None:
         if isinstance(error, CopydeskError) and error.run_dir is None:
             raise error
         if not self._holds_row():
             return
-        text = str(error).replace(str(folder), str(self._desk.published))
+        text = str(error).replace(str(folder), str(self._workspace.published))
         if isinstance(error, ProviderUnusable | CapReached | StorageError):
             self._ledger.halt(self._claim.batch, error, self._claim.round)
         elif isinstance(error, LimitReached):
@@ -109,19 +111,19 @@ class Attempt:
         summary = (read_summary(folder) or {}) | {"error": text}
         write_atomically(folder / SUMMARY, json.dumps(summary, ensure_ascii=False, indent=2) + "\n")
 
-    def _hear(self, log: Listener, capped: bool, event: Event) -> None:
+    def _on_event(self, log: Listener, capped: bool, event: Event) -> None:
         """Stops the run between calls, so that those in flight, which are paid for, arrive and are kept."""
-        with storage_errors(self._desk.path):
+        with storage_errors(self._workspace.path):
             log(event)
         if event.kind == "call" and event.id and not capped and not event.data.get("reused"):
             self.settle(Decimal(0), Decimal(event.data["charged"]))
         if event.kind in ("ask", "tool", "wait", "begun"):
-            standing = self._ledger.standing(self._claim)
-            if not standing or ((standing.halt or self._leaving.is_set()) and event.kind != "begun"):
+            claim_status = self._ledger.claim_status(self._claim)
+            if not claim_status or ((claim_status.halt or self._leaving.is_set()) and event.kind != "begun"):
                 raise Interrupted("The batch has stopped.")
 
     def _holds_row(self) -> bool:
-        return not self._leaving.is_set() and self._ledger.standing(self._claim) is not None
+        return not self._leaving.is_set() and self._ledger.claim_status(self._claim) is not None
 
 
 @lru_cache(maxsize=2)
@@ -132,14 +134,16 @@ def _library(folder: Path, digest: str) -> Library:
     return library
 
 
-def _reusable(run: Path, spec: Spec, copy: Path) -> Path | None:
+def _copy_reusable_calls(run: Path, spec: Spec, copy: Path) -> Path | None:
     """A private copy of what still holds of the row's earlier run: an identical call is not paid for again."""
     try:
         shutil.copytree(run, copy, dirs_exist_ok=True)
-        before, _ = saved_setup(copy)
+        before, _ = load_saved_spec(copy)
     except (OSError, ValueError, CopydeskError):
         return None
-    if recipe(before) != recipe(spec):  # else only the documents changed, and this is a plain refresh
+    if config_fingerprint(before) != config_fingerprint(
+        spec
+    ):  # else only the documents changed, and this is a plain refresh
         kept = f"{ACTS} OR {CALLS}" if models_of(before) == models_of(spec) else ACTS
         with closing(sqlite3.connect(copy / FILE_NAME)) as db, db:
             db.execute(f"DELETE FROM events WHERE ({kept}) IS NOT TRUE")

@@ -66,7 +66,7 @@ class Database:
         self.client.destroy()
         self.engine.dispose()
 
-    def patiently(self, work: Callable[[], T]) -> T:
+    def with_reconnect(self, work: Callable[[], T]) -> T:
         """Waits out a restart of the server. `work` must be safe to do twice."""
         with self._errors():
             while True:
@@ -84,7 +84,7 @@ class Database:
                 time.sleep(1)
 
     @contextmanager
-    def alone(self, folder: Path) -> Iterator[None]:
+    def advisory_lock(self, folder: Path) -> Iterator[None]:
         """Keeps out a second command on another machine."""
         if not self.shared:
             yield
@@ -119,7 +119,7 @@ class Database:
 
 
 @contextmanager
-def locked(lock_file: Path, folder: Path) -> Iterator[None]:
+def lock_folder(lock_file: Path, folder: Path) -> Iterator[None]:
     """Keeps out a second command on this machine."""
     try:
         held = FileLock(lock_file, blocking=False).acquire()

@@ -16,19 +16,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from copydesk.config.inputs import built_in_inputs
+from copydesk.config.spec import Spec
 from copydesk.errors import ConfigError
 from copydesk.results import save_summary
 from copydesk.runs.folder import open_journal, read_summary, write_atomically
 from copydesk.runs.journal import FILE_NAME, Event, Journal, Listener
-from copydesk.spec.inputs import built_in_inputs
-from copydesk.spec.model import Spec
 
 FINISHED = ("done", "not covered")
 ROW_NAME = re.compile(r"[a-z0-9-]+-[0-9a-f]{6}-[0-9a-f]{6}")
 
 
 @dataclass(frozen=True)
-class Home:
+class BatchFolder:
     path: Path
 
     @property
@@ -68,18 +68,18 @@ class Home:
                 moved += place == self.earlier
         return moved
 
-    def desk(self, round: str, name: str) -> "Desk":
-        return Desk(self.private / "work" / round / name, self.path / name)
+    def workspace(self, round: str, name: str) -> "RowWorkspace":
+        return RowWorkspace(self.private / "work" / round / name, self.path / name)
 
     def gather(self) -> None:
         """Publishes the work of the rows that nobody finished. No attempt may hold a claim any more."""
         for row in list(self.private.glob("work/*/*")):
-            self.desk(row.parent.name, row.name).put_back()
+            self.workspace(row.parent.name, row.name).publish_partial()
         shutil.rmtree(self.private / "work", ignore_errors=True)
 
 
 @dataclass(frozen=True)
-class Desk:
+class RowWorkspace:
     """Where one row is worked on. It holds order.json, the run so far as start/, and N/ and N.log for attempt N."""
 
     path: Path
@@ -112,7 +112,7 @@ class Desk:
         if logs := sorted(self.path.glob("*.log"), key=lambda log: int(log.stem)):
             Journal(folder).close()
             with closing(sqlite3.connect(folder / FILE_NAME)) as db, db:
-                events = (event for log in logs for event in _logged(log))
+                events = (event for log in logs for event in _read_log(log))
                 db.executemany("INSERT OR IGNORE INTO events (at, kind, step, key, data) VALUES (?,?,?,?,?)", events)
         return folder
 
@@ -139,7 +139,7 @@ class Desk:
         with suppress(OSError):
             os.removedirs(self.path)  # if it is empty
 
-    def put_back(self) -> None:
+    def publish_partial(self) -> None:
         self.take_over(float("inf"))
         if self.published.exists():
             return
@@ -170,7 +170,7 @@ def cost_of(run: Path) -> float:
     return float(cost or 0)
 
 
-def _logged(log: Path) -> Iterator[list[Any]]:
+def _read_log(log: Path) -> Iterator[list[Any]]:
     for line in log.read_bytes().splitlines():
         with suppress(ValueError):  # the writer died in the middle of it
             yield json.loads(line)

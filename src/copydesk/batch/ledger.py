@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from copydesk.batch.database import Database
 from copydesk.batch.folders import FINISHED
 from copydesk.errors import CopydeskError, Interrupted, LimitReached
-from copydesk.models.catalog import DEFAULT_LIMITS
+from copydesk.llm.catalog import DEFAULT_LIMITS
 from copydesk.runs.usage import money
 
 DOLLAR = 10**9
@@ -34,7 +34,7 @@ Sql = Callable[..., list[Any]]
 
 
 @dataclass(frozen=True)
-class Claim:
+class RowClaim:
     """One attempt's hold on a row. An attempt whose claim is gone may neither spend nor publish."""
 
     batch: str
@@ -45,7 +45,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class State:
+class BatchState:
     done: int
     failed: int
     running: int
@@ -95,7 +95,7 @@ class Ledger:
             code=why.exit_code,
         )
 
-    def state(self, batch: str) -> State:
+    def state(self, batch: str) -> BatchState:
         rows = self._sql(
             "SELECT done, failed, COUNT(name), b.spent + COALESCE(SUM(c.spent), 0), halt, exit_code"
             " FROM copydesk_batches b LEFT JOIN copydesk_claims c USING (batch) WHERE batch = :batch GROUP BY b.batch",
@@ -103,9 +103,9 @@ class Ledger:
         )
         done, failed, running, spent, halt, exit_code = rows[0] if rows else (0, 0, 0, 0, None, 0)
         workers = len(self.living()) if self._database.shared else None
-        return State(done, failed, running, int(spent) / DOLLAR, halt, exit_code, workers)
+        return BatchState(done, failed, running, int(spent) / DOLLAR, halt, exit_code, workers)
 
-    def claim(self, claim: Claim) -> bool:
+    def claim(self, claim: RowClaim) -> bool:
         """False while the cap has no room for one more row: a few finished reports are worth more than many halves."""
 
         def work(sql: Sql) -> bool:
@@ -124,13 +124,13 @@ class Ledger:
 
         return self._transaction(work, vars(claim))
 
-    def standing(self, claim: Claim) -> Any:
+    def claim_status(self, claim: RowClaim) -> Any:
         """The batch's `cap` and `halt`. None once the claim is gone."""
         mine = f"EXISTS (SELECT 1 FROM copydesk_claims WHERE {MINE})"
         rows = self._sql(f"SELECT cap, halt FROM copydesk_batches WHERE batch = :batch AND {mine}", **vars(claim))
         return rows[0] if rows else None
 
-    def reserve(self, claim: Claim, held: int, more: int) -> bool:
+    def reserve(self, claim: RowClaim, held: int, more: int) -> bool:
         def work(sql: Sql) -> bool:
             batch = _lock(sql)
             claims = sql("SELECT * FROM copydesk_claims WHERE batch = :batch")
@@ -151,7 +151,7 @@ class Ledger:
 
         return self._transaction(work, vars(claim) | {"held": held + more})
 
-    def settle(self, claim: Claim, spent: int, held: int) -> None:
+    def settle(self, claim: RowClaim, spent: int, held: int) -> None:
         self._sql(
             f"UPDATE copydesk_claims SET spent = :spent, held = :held WHERE {MINE}",
             spent=spent,
@@ -159,7 +159,7 @@ class Ledger:
             **vars(claim),
         )
 
-    def release(self, claim: Claim, status: str = Interrupted.status, cost: float | None = None) -> None:
+    def release(self, claim: RowClaim, status: str = Interrupted.status, cost: float | None = None) -> None:
         """`cost` is that of a whole report, from which those still to come are estimated."""
 
         def work(sql: Sql) -> None:
@@ -173,8 +173,8 @@ class Ledger:
 
         self._transaction(work, vars(claim))
 
-    def claims(self) -> list[Claim]:
-        return [Claim(*row) for row in self._sql("SELECT batch, round, name, number, worker FROM copydesk_claims")]
+    def claims(self) -> list[RowClaim]:
+        return [RowClaim(*row) for row in self._sql("SELECT batch, round, name, number, worker FROM copydesk_claims")]
 
     def beat(self, worker: str, lease: float) -> None:
         self._sql(
@@ -188,11 +188,11 @@ class Ledger:
         return {row.worker for row in self._sql(f"SELECT worker FROM copydesk_workers WHERE expires > {NOW}")}
 
     def _sql(self, statement: str, **values: Any) -> list[Any]:
-        return self._database.patiently(lambda: self._once(lambda sql: sql(statement), values))
+        return self._database.with_reconnect(lambda: self._once(lambda sql: sql(statement), values))
 
     def _transaction(self, work: Callable[[Sql], T], values: dict[str, Any]) -> T:
         with self._turn:
-            return self._database.patiently(lambda: self._once(work, values))
+            return self._database.with_reconnect(lambda: self._once(work, values))
 
     def _once(self, work: Callable[[Sql], T], values: dict[str, Any]) -> T:
         with self._database.engine.begin() as connection:

@@ -6,19 +6,19 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from copydesk.engine.shelves import Shelves
+from copydesk.config import paths
+from copydesk.config.inputs import built_in_inputs, fill
+from copydesk.config.load import load
+from copydesk.config.spec import Options, Spec
+from copydesk.config.yamlfile import closest, raise_problems, text_of
+from copydesk.documents.tables import Table, read_tables
+from copydesk.documents.text import Unreadable
 from copydesk.errors import ConfigError
-from copydesk.models.catalog import describe
+from copydesk.llm.catalog import model_info
 from copydesk.runs.folder import slug
 from copydesk.runs.journal import fingerprint
-from copydesk.sources.library import Library
-from copydesk.sources.tables import Table, read_tables
-from copydesk.sources.text import Unreadable
-from copydesk.spec import places
-from copydesk.spec.inputs import built_in_inputs, fill
-from copydesk.spec.load import load
-from copydesk.spec.model import Options, Spec
-from copydesk.spec.yamlfile import closest, raise_problems, text_of
+from copydesk.search.library import Library
+from copydesk.search.retriever import Retriever
 
 MAX_ROWS = 10_000
 MAX_CELL = 100_000
@@ -37,7 +37,7 @@ INCIDENTAL = {
 
 
 @dataclass(frozen=True)
-class Row:
+class InputRow:
     number: int
     cells: list[str]
     name: str  # of its folder: words, a mark for its inputs, and a mark for the crew and the documents
@@ -46,7 +46,7 @@ class Row:
 @dataclass
 class Sheet:
     header: list[str]
-    rows: list[Row] = field(default_factory=list)
+    rows: list[InputRow] = field(default_factory=list)
     specs: dict[str, str] = field(default_factory=dict)  # by row name, as JSON
     documents: str = ""
     notes: list[str] = field(default_factory=list)
@@ -60,7 +60,7 @@ def read_sheet(path: Path, options: Options, today: dict[str, str]) -> Sheet:
     sheet, problems = Sheet(table.header), []
     alike: dict[str, list[int]] = defaultdict(list)
     for number, cells in table.rows:
-        inputs = {name: cells[at] or _stand_in(name, options) for name, at in columns.items()}
+        inputs = {name: cells[at] or _default_value(name, options) for name, at in columns.items()}
         if faults := _faults(table, cells, inputs):
             problems += [f"{path.name}, row {number}: {fault}" for fault in faults]
             continue
@@ -72,12 +72,14 @@ def read_sheet(path: Path, options: Options, today: dict[str, str]) -> Sheet:
                 raise  # the fault is in the YAML or the options, not in a row
             problems.append(f"{path.name}, row {number}: {error}")
             continue
-        if not sheet.rows and spec.reads_documents and (library := Shelves(spec).folder()):
+        if not sheet.rows and spec.reads_documents and (library := Retriever(spec).folder()):
             sheet.documents = digest_of(library)
         (same := alike[fingerprint(values)]).append(number)
         words = slug(" ".join(values.values())) or "row"
-        name = f"{words}-{fingerprint([values, len(same)])[:6]}-{fingerprint([recipe(spec), sheet.documents])[:6]}"
-        sheet.rows.append(Row(number, cells, name))
+        inputs_mark = fingerprint([values, len(same)])[:6]
+        crew_mark = fingerprint([config_fingerprint(spec), sheet.documents])[:6]
+        name = f"{words}-{inputs_mark}-{crew_mark}"
+        sheet.rows.append(InputRow(number, cells, name))
         sheet.specs[name] = spec.model_dump_json()
     raise_problems([], problems)
     if unused := [f"`{name}`" for at, name in enumerate(table.header) if name and at not in columns.values()]:
@@ -87,13 +89,13 @@ def read_sheet(path: Path, options: Options, today: dict[str, str]) -> Sheet:
     return sheet
 
 
-def recipe(spec: Spec) -> str:
+def config_fingerprint(spec: Spec) -> str:
     settings = spec.model_dump(mode="json", exclude=INCIDENTAL, exclude_none=True)  # type: ignore[arg-type]
     return fingerprint([settings, list(spec.tasks), models_of(spec)])
 
 
 def models_of(spec: Spec) -> dict[str, str]:
-    return {name: describe(spec, str(agent.llm)).endpoint.model for name, agent in spec.agents.items()}
+    return {name: model_info(spec, str(agent.llm)).endpoint.model for name, agent in spec.agents.items()}
 
 
 def digest_of(library: Library) -> str:
@@ -107,13 +109,13 @@ def digest_of(library: Library) -> str:
 
 def _variables(options: Options) -> dict[str, str]:
     """The inputs that a column could give, by their plain spelling."""
-    config = places.find_config(options.config)
-    texts = [text_of(file) for name in places.FILES if (file := places.yaml_file(config, name)).exists()]
+    config = paths.find_config(options.config)
+    texts = [text_of(file) for name in paths.FILES if (file := paths.yaml_file(config, name)).exists()]
     names = fill("\n".join([*texts, options.topic or ""]), {})[1]
-    return {_plain(name): name for name in ["topic", *names]}
+    return {_normalise_name(name): name for name in ["topic", *names]}
 
 
-def _plain(name: str) -> str:
+def _normalise_name(name: str) -> str:
     """A column headed "Chi nhánh" gives {chi_nhánh} or {chi_nhanh}."""
     return (slug(name, 200) if all(slug(c) for c in name if c.isalpha()) else "") or name.casefold()
 
@@ -123,7 +125,7 @@ def _table(path: Path, wanted: dict[str, str]) -> Table:
         tables = read_tables(path)
     except Unreadable as error:
         raise ConfigError(f"{path} {error}.") from None
-    fitting = [table for table in tables if any(_plain(name) in wanted for name in table.header)]
+    fitting = [table for table in tables if any(_normalise_name(name) in wanted for name in table.header)]
     if not fitting:
         found = ", ".join(f"`{name[:40]}`" for table in tables for name in table.header[:12] if name) or "none"
         raise ConfigError(
@@ -141,16 +143,16 @@ def _table(path: Path, wanted: dict[str, str]) -> Table:
 def _columns(path: Path, table: Table, wanted: dict[str, str], options: Options) -> dict[str, int]:
     columns: dict[str, int] = {}
     for at, heading in enumerate(table.header):
-        if (name := wanted.get(_plain(heading))) and columns.setdefault(name, at) != at:
+        if (name := wanted.get(_normalise_name(heading))) and columns.setdefault(name, at) != at:
             raise ConfigError(f"{path.name} has two columns for `{name}`. Remove or rename one.")
-    missing = [name for name in wanted.values() if name not in columns and _stand_in(name, options) is None]
+    missing = [name for name in wanted.values() if name not in columns and _default_value(name, options) is None]
     for heading in table.header:
-        if _plain(heading) not in wanted and (match := closest(heading, missing, 0.8)):
+        if _normalise_name(heading) not in wanted and (match := closest(heading, missing, 0.8)):
             raise ConfigError(f"{path.name}: The crew has no input `{heading}`. Did you mean `{match}`?")
     return columns
 
 
-def _stand_in(name: str, options: Options) -> str | None:
+def _default_value(name: str, options: Options) -> str | None:
     """Only a flag fills an empty cell. A default from crew.yaml would give the row a report on something else."""
     return options.topic if name == "topic" and options.topic else options.inputs.get(name)
 

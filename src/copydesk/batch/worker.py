@@ -15,8 +15,8 @@ from dbos import DBOS, DBOSPortableJSONSerializer
 
 from copydesk.batch.attempt import Attempt
 from copydesk.batch.database import APPLICATION, VERSION, Database
-from copydesk.batch.folders import Home
-from copydesk.batch.ledger import Claim, Ledger
+from copydesk.batch.folders import BatchFolder
+from copydesk.batch.ledger import Ledger, RowClaim
 from copydesk.errors import Interrupted
 from copydesk.runner import import_libraries
 
@@ -39,7 +39,9 @@ class Worker:
         self._ledger = ledger
         self._tell = tell
         self._leaving = threading.Event()
-        self._doors: dict[str, threading.Lock] = defaultdict(threading.Lock)  # rows wait in order for a cap's room
+        self._admission_locks: dict[str, threading.Lock] = defaultdict(
+            threading.Lock
+        )  # rows wait in order for a cap's room
         import_libraries()
         _allow_many_open_files()
 
@@ -60,7 +62,7 @@ class Worker:
         @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=TAKEOVERS)
         def row(output: str, batch: str, round: str, name: str) -> None:
             # The journal is finer than DBOS's steps. Outside the workflow's context, no look-up is recorded as one.
-            contextvars.Context().run(self._take, Home(Path(output)), batch, round, name)
+            contextvars.Context().run(self._take, BatchFolder(Path(output)), batch, round, name)
 
         DBOS.launch()
         return self
@@ -92,7 +94,7 @@ class Worker:
                 steady_since = now  # after an outage everybody looks dead, until they have had time to beat
             last = now
             if now - steady_since > lease / 2:
-                self._database.patiently(self._sweep)
+                self._database.with_reconnect(self._sweep)
             time.sleep(lease / 10)
 
     def _sweep(self) -> None:
@@ -106,22 +108,22 @@ class Worker:
             if claim.worker not in living:
                 self._ledger.release(claim)
 
-    def _take(self, home: Home, batch: str, round: str, name: str) -> None:
+    def _take(self, folder: BatchFolder, batch: str, round: str, name: str) -> None:
         try:
-            with self._doors[batch]:
-                while not self._ledger.claim(claim := self._entitled(batch, round, name)):
+            with self._admission_locks[batch]:
+                while not self._ledger.claim(claim := self._current_claim(batch, round, name)):
                     time.sleep(0.2)
         except Interrupted:
             return
-        status = Attempt(self._ledger, claim, home.desk(round, name), self._leaving).run()
-        self._tell(f"{home.path / name}: {status}")
+        status = Attempt(self._ledger, claim, folder.workspace(round, name), self._leaving).run()
+        self._tell(f"{folder.path / name}: {status}")
 
-    def _entitled(self, batch: str, round: str, name: str) -> Claim:
+    def _current_claim(self, batch: str, round: str, name: str) -> RowClaim:
         """DBOS counts how often it has handed a row out, so the latest attempt has the highest number."""
-        status = self._database.patiently(lambda: DBOS.get_workflow_status(workflow_id(batch, round, name)))
+        status = self._database.with_reconnect(lambda: DBOS.get_workflow_status(workflow_id(batch, round, name)))
         if not status or (status.status, status.executor_id) != ("PENDING", self.name):
             raise Interrupted("Another worker has the row.")
-        return Claim(batch, round, name, status.recovery_attempts or 0, self.name)
+        return RowClaim(batch, round, name, status.recovery_attempts or 0, self.name)
 
 
 def _allow_many_open_files() -> None:

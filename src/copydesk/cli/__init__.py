@@ -60,7 +60,7 @@ def _dispatch(args: list[str]) -> int:
     except CopydeskError as error:
         if "--json" in args:
             say(_as_json(error))
-        say(_explained(error), err=True)
+        say(_explain_error(error), err=True)
         return error.exit_code
     return 0
 
@@ -87,7 +87,7 @@ def _as_json(error: CopydeskError) -> str:
     return json.dumps(summary | failure, indent=2, default=str)
 
 
-def _explained(error: CopydeskError) -> str:
+def _explain_error(error: CopydeskError) -> str:
     if error.run_dir is None:
         return str(error)
     from copydesk.cli.run import short

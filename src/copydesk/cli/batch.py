@@ -14,9 +14,9 @@ from copydesk.cli.terminal import say
 from copydesk.errors import ConfigError
 
 if TYPE_CHECKING:
-    from copydesk.batch.conduct import Batch
-    from copydesk.batch.ledger import State
-    from copydesk.spec.model import Options
+    from copydesk.batch.coordinator import Batch
+    from copydesk.batch.ledger import BatchState
+    from copydesk.config.spec import Options
 
 
 @with_run_options
@@ -32,7 +32,7 @@ def batch(
     --output and --max-cost are the whole batch's, and the other options each row's. --topic may name columns, as in
     "How did {branch} do?". With COPYDESK_DATABASE_URL set, `copydesk worker` does the work.
     """
-    from copydesk.batch.conduct import Batch
+    from copydesk.batch.coordinator import Batch
     from copydesk.batch.folders import FINISHED
     from copydesk.batch.summary import INDEX, SUMMARY_CSV
     from copydesk.runs.usage import money
@@ -46,7 +46,7 @@ def batch(
     for line in [line for line in troubled if line.note != outcome.halt][:MOST_LINES]:
         _tell(f"Row {line.row.number} ({line.status}): {line.note}")
     say(f"Rows:    {outcome.tally}")
-    say(f"Summary: {short(work.home.path / SUMMARY_CSV)} (and {INDEX})")
+    say(f"Summary: {short(work.folder.path / SUMMARY_CSV)} (and {INDEX})")
     say(f"Cost:    {money(outcome.cost)}")
     if outcome.exit_code:
         _tell(f"{outcome.halt or ''}\nFinished work is saved. To continue, run the same command again.".strip())
@@ -62,7 +62,7 @@ def worker(
     from copydesk.batch.database import VARIABLE, Database, shared_address
     from copydesk.batch.ledger import Ledger
     from copydesk.batch.worker import Worker
-    from copydesk.spec.environment import load_environment
+    from copydesk.config.environment import load_environment
 
     load_environment()
     if not (address := shared_address()):
@@ -76,7 +76,7 @@ def _tell(text: str) -> None:
 
 
 @contextmanager
-def _progress(work: "Batch") -> Iterator[Callable[["State"], None]]:
+def _progress(work: "Batch") -> Iterator[Callable[["BatchState"], None]]:
     """A bar at a terminal, and elsewhere a line whenever a row ends."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
@@ -88,7 +88,7 @@ def _progress(work: "Batch") -> Iterator[Callable[["State"], None]]:
     bar = Progress(*columns, console=Console(stderr=True), transient=True, disable=not animated)
     task = bar.add_task("", total=total)
 
-    def show(state: "State") -> None:
+    def show(state: "BatchState") -> None:
         nonlocal last
         done = total - work.left + state.done
         text = f"{done:,} of {total:,} done" + f", {state.failed:,} not finished" * bool(state.failed)

@@ -8,7 +8,7 @@ from copydesk.cli.options import with_run_options
 from copydesk.cli.terminal import say
 
 if TYPE_CHECKING:
-    from copydesk.spec.model import Options
+    from copydesk.config.spec import Options
 
 
 @with_run_options
@@ -19,18 +19,18 @@ def check(
 ) -> None:
     """Check the YAML, draw the flow, and bound the calls and the cost. Needs no key."""
     from copydesk.cli.overview import overview
-    from copydesk.models.catalog import describe, models_in
-    from copydesk.spec.advice import design_warnings
-    from copydesk.spec.drawing import as_mermaid
-    from copydesk.spec.load import load
+    from copydesk.config.drawing import as_mermaid
+    from copydesk.config.lint import design_warnings
+    from copydesk.config.load import load
+    from copydesk.llm.catalog import model_info, models_in
 
     spec = load(options)
-    models = [describe(spec, name) for name in models_in(spec)]
+    models = [model_info(spec, name) for name in models_in(spec)]
     say(as_mermaid(spec) if mermaid else overview(spec, models))
     for warning in design_warnings(spec, {model.name: model.prices.output for model in models if model.prices}):
         say(f"Warning: {warning}", err=mermaid)
     if ping:
-        from copydesk.models import gateway
+        from copydesk.llm import gateway
 
         problems = gateway.ping(spec)
         for name, problem in problems.items():

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from copydesk.cli.terminal import say
+from copydesk.config.paths import FILES, shipped
 from copydesk.errors import ConfigError, StorageError
-from copydesk.spec.places import FILES, shipped
 
 # A project may have these already, and then keeps its own.
 EXTRAS = {
@@ -48,8 +48,8 @@ def init(
 
 
 def _project(example: str | None) -> dict[str, bytes]:
-    from copydesk.spec.schema import editor_hint, schema_files
-    from copydesk.spec.yamlfile import suggest
+    from copydesk.config.schema import editor_hint, schema_files
+    from copydesk.config.yamlfile import suggest
 
     examples = {config.parent.name: config.parent for config in sorted(shipped("examples").glob("*/config"))}
     if example is None:

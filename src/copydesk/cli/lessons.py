@@ -13,8 +13,8 @@ def lessons(
     clear: Annotated[bool, typer.Option("--clear", help="Forget this crew's lessons.")] = False,
 ) -> None:
     """List the lessons that a crew's reflexion tasks have kept, the most useful first."""
+    from copydesk.config.paths import find_config
     from copydesk.runs.lessons import Lessons
-    from copydesk.spec.places import find_config
 
     folder = find_config(config)
     store = Lessons(folder)

@@ -53,14 +53,14 @@ def with_run_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def with_flags(**given: Any) -> Any:
-        from copydesk.spec.environment import load_environment
-        from copydesk.spec.inputs import parse_inputs
-        from copydesk.spec.options import checked_options
+        from copydesk.config.environment import load_environment
+        from copydesk.config.inputs import parse_inputs
+        from copydesk.config.options import check_options
 
         load_environment()
         chosen = {name: given.pop(name) for name in flags}
         chosen["inputs"] = parse_inputs(chosen.pop("input") or [], chosen["inputs"])
-        return command(options=checked_options(**chosen), **given)
+        return command(options=check_options(**chosen), **given)
 
     parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*flags.values(), *own)]
     with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -2,11 +2,11 @@
 
 from decimal import Decimal
 
-from copydesk.models.catalog import DEFAULT_LIMITS, MILLION, ModelInfo
+from copydesk.config.calls import max_calls, min_calls
+from copydesk.config.drawing import as_text
+from copydesk.config.spec import Spec
+from copydesk.llm.catalog import DEFAULT_LIMITS, MILLION, ModelInfo
 from copydesk.runs.usage import money
-from copydesk.spec.calls import most_calls, smooth_calls
-from copydesk.spec.drawing import as_text
-from copydesk.spec.model import Spec
 
 USUAL_ITEMS = 3
 
@@ -33,8 +33,8 @@ def _model(spec: Spec, model: ModelInfo) -> str:
 
 
 def _calls(spec: Spec) -> str:
-    least, usual = smooth_calls(spec, 1), smooth_calls(spec, USUAL_ITEMS)
-    most = most_calls(spec, DEFAULT_LIMITS.max_iter or 0)
+    least, usual = min_calls(spec, 1), min_calls(spec, USUAL_ITEMS)
+    most = max_calls(spec, DEFAULT_LIMITS.max_iter or 0)
     example = f" (for one item; {usual:,} for {USUAL_ITEMS})" if usual != least else ""
     return f"at least {least:,}{example}, at most {most:,}, not counting retries"
 
@@ -42,10 +42,10 @@ def _calls(spec: Spec) -> str:
 def _ceiling(spec: Spec, models: list[ModelInfo]) -> str:
     """The limits are what bounds the cost, since nothing else bounds the size of a prompt."""
     tokens = spec.crew.limits.max_tokens or DEFAULT_LIMITS.max_tokens or 0
-    if unpriced := [model.name for model in models if model.dearest is None]:
+    if unpriced := [model.name for model in models if model.max_prices is None]:
         refused = " A run with a limit on cost is refused." if spec.crew.limits.max_cost else ""
         return f"unknown, for at most {tokens:,} tokens. Give {', '.join(unpriced)} `prices` in crew.yaml.{refused}"
-    rate = max(max(model.dearest.input, model.dearest.output) for model in models if model.dearest)
+    rate = max(max(model.max_prices.input, model.max_prices.output) for model in models if model.max_prices)
     if not rate:
         return "nothing"
     by_cost, by_tokens = spec.crew.limits.max_cost or DEFAULT_LIMITS.max_cost or Decimal(0), tokens * rate / MILLION

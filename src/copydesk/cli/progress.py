@@ -15,16 +15,16 @@ from rich.table import Table
 from rich.text import Text
 
 from copydesk.cli.terminal import printable, say
-from copydesk.render import story
+from copydesk.config.spec import EMBEDDED
+from copydesk.runs import timeline
 from copydesk.runs.journal import Event
 from copydesk.runs.usage import usage
-from copydesk.spec.model import EMBEDDED
 
 MOST_ROWS = 12
 
 
 @dataclass
-class Working:
+class RunningTask:
     label: str
     doing: str
     since: float = field(default_factory=time.monotonic)
@@ -34,7 +34,7 @@ class Working:
     def cells(self) -> tuple[Text, Text, Text]:
         left = self.wait_ends - time.monotonic()
         doing = Text(f"waits {left:.0f} s: {self.wait}", "yellow") if left > 0 else Text(self.doing, "cyan")
-        return Text(self.label), doing, Text(story.duration(time.monotonic() - self.since), "dim")
+        return Text(self.label), doing, Text(timeline.duration(time.monotonic() - self.since), "dim")
 
 
 class Progress:
@@ -43,7 +43,7 @@ class Progress:
     def __init__(self, verbose: bool = False) -> None:
         self._verbose = verbose
         self._spec: dict[str, Any] = {}
-        self._working: dict[str, Working] = {}
+        self._working: dict[str, RunningTask] = {}
         self._finished: set[str] = set()
         self._spent = usage([])
         self._began = time.monotonic()
@@ -93,17 +93,17 @@ class Progress:
 
     def __call__(self, event: Event) -> None:
         with self._lock:
-            name, data = story.task_of(event.step), event.data
+            name, data = timeline.task_of(event.step), event.data
             if event.kind == "setup":
                 self._hide()
             if event.kind == "start" and name not in self._finished:
-                self._working[name] = Working(_one_line(f"{name} {data.get('title') or ''}"), data["agent"])
+                self._working[name] = RunningTask(_one_line(f"{name} {data.get('title') or ''}"), data["agent"])
                 if self._may_download or not self._animated:
-                    self._print(f"{self._working[name].label}: started{story.by(data['agent'])}")
+                    self._print(f"{self._working[name].label}: started{timeline.by_agent(data['agent'])}")
             if event.id or event.kind != "call":  # a replayed call was counted by `earlier`
                 self._count(event)
             if event.id:
-                self._tell(event, self._working.get(name) or Working(name, ""))
+                self._tell(event, self._working.get(name) or RunningTask(name, ""))
             if event.kind == "done":
                 self._working.pop(name, None)
             if event.kind == "call" and event.id and data["model"] == EMBEDDED:
@@ -123,30 +123,30 @@ class Progress:
                 for key in ("calls", "prompt_tokens", "completion_tokens", "cost_usd")
             }
 
-    def _tell(self, event: Event, task: Working) -> None:
+    def _tell(self, event: Event, task: RunningTask) -> None:
         data, where = event.data, f"{task.label}: " if task.label else ""
         if event.kind == "ask":
             task.doing = _one_line(", ".join(filter(None, [data["agent"], event.step.partition("/")[2]])))
             if self._verbose or self._spec.get("agents", {}).get(data["agent"], {}).get("verbose"):
-                self._print(f"{event.step}: {story.received(event)}", "dim")
+                self._print(f"{event.step}: {timeline.received(event)}", "dim")
         elif event.kind == "wait":
             task.wait, task.wait_ends = _one_line(data["reason"]), time.monotonic() + data["seconds"]
-            self._print(f"{where}waiting {story.duration(data['seconds'])}: {data['reason']}", "yellow")
+            self._print(f"{where}waiting {timeline.duration(data['seconds'])}: {data['reason']}", "yellow")
         elif event.kind == "note":
             self._print(f"{where}{data['text']}", "yellow")
         elif event.kind == "review" and not (self._animated and data["approved"]):
-            self._print(f"{where}{story.verdict(event)}", "dim")
+            self._print(f"{where}{timeline.verdict(event)}", "dim")
         elif event.kind == "delegation" and self._verbose:
             self._print(f"{where}{data['manager']} delegates to {data['agent']}", "dim")
         elif event.kind == "tool" and self._verbose:
             self._print(f"{where}{data['agent']} used {data['name']}", "dim")
         elif event.kind == "done":
-            line = f"{where}done in {story.duration(time.monotonic() - task.since)}"
+            line = f"{where}done in {timeline.duration(time.monotonic() - task.since)}"
             line += f", {len(data['unresolved'])} unresolved" if data.get("unresolved") else ""
             self._print(line if self._animated else f"{line} (so far {self._spending()})")
 
     def _spending(self) -> str:
-        return story.spending(self._spent, self._spec.get("crew", {}).get("currency"))
+        return timeline.spending(self._spent, self._spec.get("crew", {}).get("currency"))
 
     def _print(self, line: str, style: str = "") -> None:
         with suppress(OSError):  # a closed pipe is no reason to lose a run
@@ -177,7 +177,7 @@ class Progress:
             table.add_column(no_wrap=True, max_width=width)
         for task in working[: max(1, min(MOST_ROWS, self._console.height - 3))]:
             table.add_row(self._spinner, *task.cells())
-        elapsed = story.duration(time.monotonic() - self._began)
+        elapsed = timeline.duration(time.monotonic() - self._began)
         total = f"{len(self._finished)} done, {len(working)} running | {elapsed} | {self._spending()}"
         return Group(table, Text(total, "bold", no_wrap=True, overflow="ellipsis"))
 

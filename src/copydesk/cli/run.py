@@ -14,7 +14,7 @@ from copydesk.cli.terminal import say
 
 if TYPE_CHECKING:
     from copydesk.api import Hooks, Result
-    from copydesk.spec.model import Options
+    from copydesk.config.spec import Options
 
 MOST_LINES = 20
 
@@ -83,11 +83,11 @@ def verify(
 def _watch(work: Callable[["Hooks"], "Result"], verbose: bool, as_json: bool) -> None:
     """Progress on stderr, where whatever a library or a user's tool prints goes too. Stdout is for the result."""
     from copydesk.api import Hooks
-    from copydesk.cli.person import AtTerminal
     from copydesk.cli.progress import Progress
+    from copydesk.cli.reviewer import TerminalReviewer
 
     with redirect_stdout(sys.stderr), Progress(verbose) as progress:
-        person = AtTerminal(progress) if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
+        person = TerminalReviewer(progress) if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
         result = work(Hooks(on_event=progress, on_resume=progress.earlier, person=person, own_process=True))
     whole = {**result.summary, "run_dir": result.run_dir, "path": result.path, "text": result.text}
     say(json.dumps(whole, indent=2, default=str) if as_json else "\n".join(_last_lines(result)))
@@ -98,11 +98,15 @@ def _watch(work: Callable[["Hooks"], "Result"], verbose: bool, as_json: bool) ->
 def _last_lines(result: "Result") -> Iterator[str]:
     from copydesk.render.layout import checked_line
     from copydesk.render.rulings import WORDS, tally
-    from copydesk.render.story import spending
+    from copydesk.runs.timeline import spending
 
     if (changes := result.summary["changes"]) is not None:
-        yield from _listed(f"Changed (see {short(result.run_dir / 'changes.md')})", changes) or ["Nothing changed."]
-    yield from _listed("Unresolved", [f"{task}: {text}" for task, texts in result.unresolved.items() for text in texts])
+        yield from _format_list(f"Changed (see {short(result.run_dir / 'changes.md')})", changes) or [
+            "Nothing changed."
+        ]
+    yield from _format_list(
+        "Unresolved", [f"{task}: {text}" for task, texts in result.unresolved.items() for text in texts]
+    )
     for ruling in result.rulings:
         if ruling.state in ("failed", "untrusted", "unchecked"):
             yield f"{WORDS[ruling.state].capitalize()} ({ruling.locator}): {ruling.text}"
@@ -118,7 +122,7 @@ def _last_lines(result: "Result") -> Iterator[str]:
     yield f"Cost:    {spending(result.usage, result.summary['currency'])}"
 
 
-def _listed(title: str, lines: list[str]) -> list[str]:
+def _format_list(title: str, lines: list[str]) -> list[str]:
     more = [f"  and {len(lines) - MOST_LINES} more"] if len(lines) > MOST_LINES else []
     return [f"{title}:", *(f"  - {line}" for line in lines[:MOST_LINES]), *more] if lines else []
 

@@ -17,8 +17,8 @@ def search(
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list of the passages.")] = False,
 ) -> None:
     """Show the passages of your documents that match a query best."""
-    from copydesk.sources.library import Library
-    from copydesk.spec.places import default_knowledge
+    from copydesk.config.paths import default_knowledge
+    from copydesk.search.library import Library
 
     library = Library(knowledge or default_knowledge())
     for file, cause in library.unreadable.items():

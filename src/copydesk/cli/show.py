@@ -10,7 +10,7 @@ import typer
 
 from copydesk.cli.terminal import say
 from copydesk.errors import ConfigError
-from copydesk.render import story
+from copydesk.runs import timeline
 from copydesk.runs.journal import Event
 from copydesk.runs.usage import usage
 
@@ -39,15 +39,15 @@ def show(
 
 
 def _run(events: list[Event], summary: dict[str, Any]) -> Iterator[str]:
-    crew, spent = story.spec_of(events).get("crew", {}), usage(events)
+    crew, spent = timeline.spec_of(events).get("crew", {}), usage(events)
     still = " (or killed: copydesk resume goes on from here)" if summary["status"] == "running" else ""
     facts = {
         "Question": summary.get("question") or crew.get("inputs", {}).get("topic"),
         "Status": summary["status"] + still,
         "Error": summary.get("error"),
         "Process": crew.get("process"),
-        "Time": story.duration(story.Clock(events).total),
-        "Spent": story.spending(spent, crew.get("currency")),
+        "Time": timeline.duration(timeline.WorkClock(events).total),
+        "Spent": timeline.spending(spent, crew.get("currency")),
     }
     yield from (f"{name + ':':<10}{value}" for name, value in facts.items() if value)
     yield from _tasks(events)
@@ -64,29 +64,29 @@ def _run(events: list[Event], summary: dict[str, Any]) -> Iterator[str]:
     for field in ("agent", "task", "model"):
         groups = sorted(spent[f"by_{field}"].items())
         width = max((len(name) for name, _ in groups), default=0)
-        lists[f"Cost by {field}"] = [f"{n:<{width}}  {story.spending(s, crew.get('currency'))}" for n, s in groups]
+        lists[f"Cost by {field}"] = [f"{n:<{width}}  {timeline.spending(s, crew.get('currency'))}" for n, s in groups]
     for heading, entries in lists.items():
         if entries:
             yield f"\n{heading}"
-            yield from (_indented(entry, 1) for entry in entries)
+            yield from (_indent(entry, 1) for entry in entries)
     yield "\nAdd --step NAME for a task in full, or --call N for a prompt and its reply."
 
 
 def _tasks(events: list[Event], only: str | None = None) -> Iterator[str]:
     numbers = {event.id: n for n, event in enumerate((event for event in events if event.kind == "call"), 1)}
-    tasks, clock, found = story.tasks(events), story.Clock(events), False
+    tasks, clock, found = timeline.tasks(events), timeline.WorkClock(events), False
     for task in tasks:
         chosen = [e for e in task.events if only is None or f"{e.step}/".startswith(tuple(only + end for end in "/[ "))]
         if not chosen:
             continue
-        found, start, (began, ended) = True, task.said("start"), clock.of(task)
-        state = f"done in {story.duration(ended - began)}" if task.said("done") else "not finished"
-        yield f"\n{task.name} {start.get('title') or ''}".rstrip() + f": {state}{story.by(start.get('agent'))}"
+        found, start, (began, ended) = True, task.event_data("start"), clock.of(task)
+        state = f"done in {timeline.duration(ended - began)}" if task.event_data("done") else "not finished"
+        yield f"\n{task.name} {start.get('title') or ''}".rstrip() + f": {state}{timeline.by_agent(start.get('agent'))}"
         for event in chosen:
             head, *details = _describe(event, numbers.get(event.id, 0), whole=only is not None) or [""]
             if head:
-                yield _indented(head if only else _cut(head), 1)
-                yield from (_indented(detail if only else _cut(detail), 2) for detail in details)
+                yield _indent(head if only else _cut(head), 1)
+                yield from (_indent(detail if only else _cut(detail), 2) for detail in details)
     if only is not None and not found:
         names = dict.fromkeys(task.name.partition("[")[0] for task in tasks)
         raise ConfigError(f"This run has no step '{only}'. Its tasks are: {', '.join(names) or 'none'}.")
@@ -99,7 +99,7 @@ def _describe(event: Event, number: int, whole: bool) -> list[str]:
         case "call":
             return [_call_line(event, number, turn)]
         case "ask" if whole:
-            return [f"{turn}: {story.received(event)}" if turn else story.received(event)]
+            return [f"{turn}: {timeline.received(event)}" if turn else timeline.received(event)]
         case "tool":
             return [f"tool {data['name']} {json.dumps(data['arguments'], ensure_ascii=False)}", str(data["result"])]
         case "delegation":
@@ -107,11 +107,11 @@ def _describe(event: Event, number: int, whole: bool) -> list[str]:
         case "thought" | "note":
             return [f"{event.kind}: {data['text']}"]
         case "wait":
-            return [f"waited {story.duration(data['seconds'])}: {data['reason']}"]
+            return [f"waited {timeline.duration(data['seconds'])}: {data['reason']}"]
         case "answer":
             return [f"a person: {data['comment'] or ('edited it' if data['edited'] else 'accepted it')}"]
         case "review":
-            return [story.verdict(event), *data["findings"]]
+            return [timeline.verdict(event), *data["findings"]]
         case "revision":
             parts = ("finding", "how", "before", "after") if whole else ("how", "after")
             return [f"revision {data['round']}", *(f"{p}: {c[p]}" for c in data["changes"] for p in parts if c.get(p))]
@@ -122,8 +122,10 @@ def _describe(event: Event, number: int, whole: bool) -> list[str]:
 
 def _call_line(event: Event, number: int, turn: str) -> str:
     data = event.data
-    spent = f"{data['prompt_tokens']:,} + {data['completion_tokens']:,} tokens, {story.price(data['cost_usd'], None)}"
-    spent = "reused from an earlier run" if data.get("reused") else f"{spent}, {story.duration(data['seconds'])}"
+    spent = (
+        f"{data['prompt_tokens']:,} + {data['completion_tokens']:,} tokens, {timeline.price(data['cost_usd'], None)}"
+    )
+    spent = "reused from an earlier run" if data.get("reused") else f"{spent}, {timeline.duration(data['seconds'])}"
     if trouble := data.get("fault") or (data.get("cut") and "cut off at the output limit"):
         spent += f" ({trouble})"
     return f"call {number}{f' ({turn})' if turn else ''}: {data['agent']} on {data['model']}, {spent}"
@@ -155,6 +157,6 @@ def _cut(text: str) -> str:
     return line if len(line) <= BRIEF else line[: BRIEF - 3] + "..."
 
 
-def _indented(text: str, depth: int) -> str:
+def _indent(text: str, depth: int) -> str:
     """Later lines go deeper still, so that a model's text cannot pass for an entry of its own."""
     return "  " * depth + textwrap.indent(text, "  " * (depth + 1)).lstrip()

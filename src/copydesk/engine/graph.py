@@ -83,7 +83,7 @@ class Graph(Generic[T]):
             heapq.heappush(self._ready, (*self._jobs[name][:2], name))
 
 
-def side_by_side(jobs: Sequence[Callable[[], T]], width: int) -> list[T]:
+def run_parallel(jobs: Sequence[Callable[[], T]], width: int) -> list[T]:
     """The results of independent jobs, in the jobs' order."""
     graph: Graph[T] = Graph(width)
     for number, job in enumerate(jobs):

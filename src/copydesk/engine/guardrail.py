@@ -7,14 +7,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from copydesk.crew.kickoff import as_task_output
-from copydesk.crew.turn import Output
-from copydesk.engine.kind import Reread, Review
-from copydesk.engine.loop import improve
+from copydesk.agents.kickoff import as_task_output
+from copydesk.agents.turn import Output
+from copydesk.config.spec import Spec, TaskSpec
+from copydesk.config.user_code import load_function
+from copydesk.engine.output_type import Reread, Review
+from copydesk.engine.review_loop import review_loop
 from copydesk.engine.step import Step
 from copydesk.errors import CopydeskError, GaveUp, TaskFailed
-from copydesk.spec.model import Spec, TaskSpec
-from copydesk.tools.functions import load_function
 
 
 class Ruling(BaseModel):
@@ -28,13 +28,13 @@ def rule_function(spec: Spec, task: TaskSpec) -> Callable[..., Any] | None:
     return load_function(rule, spec.config) if re.fullmatch(r"[\w.]+:\w+", rule) else None
 
 
-def guarded(step: Step, produce: Callable[[Step], Output], reread: Reread | None) -> Output:
+def apply_guardrail(step: Step, produce: Callable[[Step], Output], reread: Reread | None) -> Output:
     output = produce(step)
     if not step.task.guardrail:
         return output
 
     def check(draft: Output, number: int) -> Review:
-        part = step.part(f"guardrail {number}")
+        part = step.substep(f"guardrail {number}")
         function = rule_function(step.run.spec, step.task)
         review = _by_function(part, draft, function, reread) if function else _by_agent(part, draft)
         part.record("review", round=number, approved=review.approved, findings=review.findings)
@@ -42,9 +42,11 @@ def guarded(step: Step, produce: Callable[[Step], Output], reread: Reread | None
 
     def again(draft: Output, review: Review, number: int) -> Output:
         told = Output("your last answer", draft.text), Output("why it was refused", review.findings[0])
-        return replace(produce(step.part(f"retry {number}").anew().given(*told)), name=output.name)
+        return replace(
+            produce(step.substep(f"retry {number}").with_prior_actions().with_context(*told)), name=output.name
+        )
 
-    last = improve(output, check, again, step.task.guardrail_max_retries)[-1]
+    last = review_loop(output, check, again, step.task.guardrail_max_retries)[-1]
     if not last.verdict.approved:
         raise GaveUp(
             f"Task '{step.task_name}' did not pass its guardrail in {step.task.guardrail_max_retries + 1} tries: "
@@ -80,5 +82,5 @@ def _by_agent(step: Step, draft: Output) -> Review:
         }
     )
     agent = step.agent or str(step.run.spec.crew.manager)
-    ruling = replace(step, task=task, agent=agent, context=[Output("answer", draft.text)]).ask_for(Ruling)
+    ruling = replace(step, task=task, agent=agent, context=[Output("answer", draft.text)]).ask_structured(Ruling)
     return Review([] if ruling.passes else [ruling.why])

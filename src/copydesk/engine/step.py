@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from copydesk.crew.team import Team
-from copydesk.crew.turn import Output, Turn
-from copydesk.engine.people import FrontDesk
-from copydesk.engine.shelves import Shelves
+from copydesk.agents.team import Team
+from copydesk.agents.turn import Output, Turn
+from copydesk.config.spec import Spec, TaskSpec
+from copydesk.documents.passage import Passage
+from copydesk.engine.human_input import HumanInput
 from copydesk.runs.journal import Journal
-from copydesk.sources.passage import Passage
-from copydesk.spec.model import Spec, TaskSpec
+from copydesk.search.retriever import Retriever
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -23,8 +23,8 @@ class Run:
     spec: Spec
     journal: Journal
     team: Team
-    shelves: Shelves
-    desk: FrontDesk
+    shelves: Retriever
+    desk: HumanInput
 
     def consult(self, step: str, subject: str, text: str) -> str:
         """A person's words on the text; "" accepts it. Raises AwaitingPerson if nobody is there."""
@@ -45,7 +45,7 @@ class Step:
     item: Any = None
     cite: Callable[[list[Passage]], str] | None = None  # how a tool's passages are shown, when they can be cited
 
-    def part(
+    def substep(
         self, label: str, *, agent: str | None = None, context: Sequence[Output] | None = None, **task: Any
     ) -> "Step":
         """A turn within this step. `task` replaces keys of the task, such as `description` or `tools`."""
@@ -57,24 +57,24 @@ class Step:
             context=self.context if context is None else list(context),
         )
 
-    def given(self, *more: Output) -> "Step":
+    def with_context(self, *more: Output) -> "Step":
         return replace(self, context=[*self.context, *more])
 
-    def anew(self) -> "Step":
+    def with_prior_actions(self) -> "Step":
         """For a turn that does the task's work again."""
         taken = self.run.team.actions.taken(self.name.partition("/")[0])
-        return self.given(Output("actions taken", taken)) if taken else self
+        return self.with_context(Output("actions taken", taken)) if taken else self
 
     def ask(self) -> str:
         """One turn of the agent, with its tools. Raises OutOfTurns at `max_iter`, or when it goes in circles."""
         return self.run.team.ask(self.turn())
 
-    def ask_for(self, shape: type[M], check: Callable[[M], object] = bool) -> M:
+    def ask_structured(self, shape: type[M], check: Callable[[M], object] = bool) -> M:
         """One turn whose reply has this shape. If `check` raises ValueError, the agent is told why and asked again."""
         turn = self.turn(shape.model_json_schema(), lambda reply: check(shape.model_validate_json(reply)))
         return shape.model_validate_json(self.run.team.ask(turn))
 
-    def limited(self) -> AbstractContextManager[object]:
+    def limits(self) -> AbstractContextManager[object]:
         """Within this, calls count against the task's own limits as well as the run's."""
         item = "" if self.index is None else f"[{self.index + 1}]"
         return self.run.team.gateway.task_scope(self.task_name + item, self.task_name, self.agent)
@@ -89,11 +89,11 @@ class Step:
         """Journal an event that this step has once."""
         self.run.journal.record(kind, self.name, f"{kind}:{self.name}", **data)
 
-    def delegated(self, work: Callable[["Step"], Output], once: bool = True) -> Output:
+    def delegate(self, work: Callable[["Step"], Output], once: bool = True) -> Output:
         """Have the manager choose who does `work`, and how often."""
 
         def do(agent: str, told: list[Output], label: str) -> Output:
-            step = self.part(label) if label else self
-            return work(replace(step, agent=agent).given(*told))
+            step = self.substep(label) if label else self
+            return work(replace(step, agent=agent).with_context(*told))
 
         return replace(self.run.team.manage(self.turn(), do, once), name=self.name)

@@ -11,13 +11,13 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from copydesk.render import story
+from copydesk.documents.blocks import visible
+from copydesk.language import wording
 from copydesk.render.free_text import SafeMarkdown
 from copydesk.render.layout import lay_out
-from copydesk.report.language import wording
-from copydesk.report.model import Report
+from copydesk.report.content import Report
+from copydesk.runs import timeline
 from copydesk.runs.journal import Event
-from copydesk.sources.blocks import visible
 
 PAGE = Path(__file__).with_name("page")
 LONGEST_COMPARED = 6000  # words; comparing is quadratic, so a longer revision is shown whole
@@ -42,9 +42,9 @@ def to_html(report: Report | None, text: str, summary: dict[str, Any], events: l
         partial=bool(report and report.partial),
         free_text=Markup("" if report else SafeMarkdown().render(text)),
         summary=summary,
-        tasks=story.tasks(events),
-        clock=story.Clock(events),
-        story=story,
+        tasks=timeline.tasks(events),
+        clock=timeline.WorkClock(events),
+        timeline=timeline,
         compare=_compare,
         thoughts=_thoughts,
         script=Markup(script),
@@ -53,7 +53,7 @@ def to_html(report: Report | None, text: str, summary: dict[str, Any], events: l
     return visible(page)
 
 
-def _thoughts(task: story.Task) -> list[str]:
+def _thoughts(task: timeline.TaskHistory) -> list[str]:
     """A reviewer's own thoughts are left out, since they may repeat the planted sentence."""
     return [event.data["text"] for event in task.of("thought") if "/review" not in event.step]
 

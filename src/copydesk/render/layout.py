@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
-from copydesk.render.story import count
-from copydesk.report.language import wording
-from copydesk.report.model import Citation, Report, Section, Sentence, State
-from copydesk.sources.blocks import one_line
+from copydesk.documents.blocks import one_line
+from copydesk.language import wording
+from copydesk.report.content import Citation, ClaimState, Report, Section, Sentence
+from copydesk.runs.timeline import count
 
 MOST_FILES = 20  # named in one list; run.json has them all
 MOST_SENTENCES = 5  # in one paragraph
 
-Kind = Literal["title", "notice", "answer", "heading", "appendix", "paragraph", "item", "aside", "source"]
+BlockKind = Literal["title", "notice", "answer", "heading", "appendix", "paragraph", "item", "aside", "source"]
 Words = dict[str, Any]
 
 _LIKE_A_CITATION = re.compile(r"[\[［]((?=[^\w\[\]［］]*\d)(?:[^\w\[\]［］]|\d)+)[\]］]")
@@ -29,20 +29,20 @@ class Span:
     """A stretch of plain text, then its tag, then its citations."""
 
     text: str
-    state: State | None = None
+    state: ClaimState | None = None
     tag: str = ""
     citations: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class Block:
-    kind: Kind
+class LayoutBlock:
+    kind: BlockKind
     spans: list[Span]
     label: str = ""  # set in bold before the spans
     source: Citation | None = None
 
 
-def lay_out(report: Report) -> list[Block]:
+def lay_out(report: Report) -> list[LayoutBlock]:
     words = wording(report.language)
     blocks = [_block("title", report.question or words["report"])]
     if report.partial:
@@ -69,7 +69,7 @@ def lay_out(report: Report) -> list[Block]:
 def checked_line(report: Report) -> str:
     """What was checked, in one line for the terminal."""
     states, words = _states(report), wording("en")
-    counts = ", ".join(f"{states[state]} {words[state]}" for state in get_args(State) if states[state])
+    counts = ", ".join(f"{states[state]} {words[state]}" for state in get_args(ClaimState) if states[state])
     files = {citation.file for citation in report.citations}
     line = f"{count(states.total(), 'sentence')}{f' ({counts})' if counts else ''}"
     line += f" citing {count(len(report.citations), 'passage')} in {count(len(files), 'file')}"
@@ -85,8 +85,8 @@ def _line(text: str) -> str:
     return _LIKE_A_CITATION.sub(r"⟦\1⟧", one_line(text))
 
 
-def _block(kind: Kind, text: str, label: str = "") -> Block:
-    return Block(kind, [Span(_line(text))], _line(label))
+def _block(kind: BlockKind, text: str, label: str = "") -> LayoutBlock:
+    return LayoutBlock(kind, [Span(_line(text))], _line(label))
 
 
 def _span(sentence: Sentence, tags: dict[str, str]) -> Span:
@@ -96,7 +96,7 @@ def _span(sentence: Sentence, tags: dict[str, str]) -> Span:
     return Span(text, sentence.state, tags.get(sentence.state, ""), sentence.citations)
 
 
-def _section(section: Section, digest: bool, tags: dict[str, str], words: Words) -> Iterator[Block]:
+def _section(section: Section, digest: bool, tags: dict[str, str], words: Words) -> Iterator[LayoutBlock]:
     if section.heading:
         yield _block("heading", section.heading)
     if section.quotes_only and not digest:
@@ -105,14 +105,16 @@ def _section(section: Section, digest: bool, tags: dict[str, str], words: Words)
     if not spans:
         yield _block("aside", words["empty_section"])
     elif (len(spans) > 1 and all(span.state == "quoted" for span in spans)) or (digest and section.heading):
-        yield from (Block("item", [span]) for span in spans)
+        yield from (LayoutBlock("item", [span]) for span in spans)
     else:
         size = math.ceil(len(spans) / math.ceil(len(spans) / MOST_SENTENCES))
         for start in range(0, len(spans), size):
-            yield Block("paragraph" if section.heading else "answer", spans[start : start + size])
+            yield LayoutBlock("paragraph" if section.heading else "answer", spans[start : start + size])
     for sentence in section.sentences:
         if sentence.working:
-            yield Block("aside", [Span(_line(sentence.working), citations=sentence.citations)], words["working"] + ":")
+            yield LayoutBlock(
+                "aside", [Span(_line(sentence.working), citations=sentence.citations)], words["working"] + ":"
+            )
     if section.unresolved:
         yield _block("aside", "; ".join(text.rstrip(".") for text in section.unresolved) + ".", words["unmet"] + ":")
 
@@ -122,29 +124,29 @@ def _place(citation: Citation, words: Words) -> str:
     return _line(", ".join(filter(None, [citation.file, locator])))
 
 
-def _disagreements(report: Report, words: Words) -> Iterator[Block]:
+def _disagreements(report: Report, words: Words) -> Iterator[LayoutBlock]:
     citations = {citation.number: citation for citation in report.citations}
     if report.disagreements:
         yield _block("heading", words["disagreements"])
     for place, numbers in enumerate(report.disagreements, 1):
         if len(report.disagreements) > 1:
-            yield Block("paragraph", [], words["disagreement"].format(number=place))
+            yield LayoutBlock("paragraph", [], words["disagreement"].format(number=place))
         for number in numbers:
             quote = Span(f"“{_line(citations[number].quote)}”", "quoted", citations=[number])
-            yield Block("item", [quote], _place(citations[number], words) + ":")
+            yield LayoutBlock("item", [quote], _place(citations[number], words) + ":")
 
 
-def _not_found(report: Report, words: Words) -> Iterator[Block]:
+def _not_found(report: Report, words: Words) -> Iterator[LayoutBlock]:
     if report.not_found:
         yield _block("heading", words["not_found"])
     yield from (_block("item", question) for question in report.not_found)
 
 
-def _checks(report: Report, words: Words) -> Iterator[Block]:
+def _checks(report: Report, words: Words) -> Iterator[LayoutBlock]:
     counts = _states(report) + Counter(removed=len(report.removed))
     if counts:
         yield _block("appendix", words["checks"])
-    for name in (*get_args(State), "removed"):
+    for name in (*get_args(ClaimState), "removed"):
         if counts[name]:
             yield _block("item", words[f"{name}_means"], f"{words[name].capitalize()} ({counts[name]}):")
 
@@ -155,7 +157,7 @@ def _some(names: Iterable[str], words: Words) -> str:
     return ", ".join([*names[:MOST_FILES], *more])
 
 
-def _files(report: Report, words: Words) -> Iterator[Block]:
+def _files(report: Report, words: Words) -> Iterator[LayoutBlock]:
     cited = list(dict.fromkeys(citation.file for citation in report.citations))
     if cited or report.unused_files:
         yield _block("appendix", words["files"])
@@ -164,7 +166,7 @@ def _files(report: Report, words: Words) -> Iterator[Block]:
             yield _block("item", _some(files, words), f"{words[key]} ({len(files)}):")
 
 
-def _unreadable(report: Report, words: Words) -> Iterator[Block]:
+def _unreadable(report: Report, words: Words) -> Iterator[LayoutBlock]:
     """Files with the same cause share a line, so that a folder of scans doesn't bury the one corrupt file."""
     by_cause: dict[str, list[str]] = {}
     for file, cause in report.unreadable_files.items():
@@ -174,8 +176,8 @@ def _unreadable(report: Report, words: Words) -> Iterator[Block]:
     yield from (_block("item", cause, _some(files, words) + ":") for cause, files in by_cause.items())
 
 
-def _sources(report: Report, words: Words) -> Iterator[Block]:
+def _sources(report: Report, words: Words) -> Iterator[LayoutBlock]:
     if report.citations:
         yield _block("appendix", words["sources"])
     for citation in report.citations:
-        yield Block("source", [Span(_line(citation.quote))], _place(citation, words), citation)
+        yield LayoutBlock("source", [Span(_line(citation.quote))], _place(citation, words), citation)

@@ -2,8 +2,8 @@
 
 import re
 
-from copydesk.render.layout import Block, Span, lay_out
-from copydesk.report.model import Report
+from copydesk.render.layout import LayoutBlock, Span, lay_out
+from copydesk.report.content import Report
 
 _MARKUP = re.compile(
     # Viewers turn a bare address into a link, but not one that is set as code.
@@ -23,14 +23,14 @@ def to_markdown(report: Report) -> str:
     return "".join(text[1:]) + "\n"
 
 
-def _block(block: Block) -> str:
+def _block(block: LayoutBlock) -> str:
     label = f"**{escape(block.label)}**" if block.label else ""
     text = " ".join(map(_span, block.spans))
     if block.source:
-        return f"[{block.source.number}] {label}\n> {_inert(text)}"
+        return f"[{block.source.number}] {label}\n> {_escape_line_start(text)}"
     if block.kind in ("title", "heading") and text.endswith("#"):
         text = text[:-1] + r"\#"
-    return _PREFIXES.get(block.kind, "") + _inert(f"{label} {text}".strip())
+    return _PREFIXES.get(block.kind, "") + _escape_line_start(f"{label} {text}".strip())
 
 
 def _span(span: Span) -> str:
@@ -42,6 +42,6 @@ def escape(text: str) -> str:
     return _MARKUP.sub(lambda found: f"`{found[0]}`" if found["address"] else "\\" + found[0], text)
 
 
-def _inert(line: str) -> str:
+def _escape_line_start(line: str) -> str:
     """A line that cannot start a heading, a list or a quotation."""
     return _OPENS_A_BLOCK.sub(r"\1\\", line)

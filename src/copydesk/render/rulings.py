@@ -3,7 +3,7 @@
 from collections import Counter
 
 from copydesk.render.markdown import escape
-from copydesk.report.model import Ruling
+from copydesk.report.content import ClaimVerdict
 
 WORDS = {
     "failed": "failed",
@@ -15,12 +15,12 @@ WORDS = {
 }
 
 
-def tally(rulings: list[Ruling]) -> str:
+def tally(rulings: list[ClaimVerdict]) -> str:
     counts = Counter[str](ruling.state for ruling in rulings)
     return ", ".join(f"{counts[state]} {words}" for state, words in WORDS.items() if counts[state])
 
 
-def rulings_to_markdown(rulings: list[Ruling]) -> str:
+def rulings_to_markdown(rulings: list[ClaimVerdict]) -> str:
     blocks = [f"# Verification\n\n{tally(rulings)}."]
     for ruling in rulings:
         details = [f"- {escape(line)}" for line in (ruling.reason, *ruling.evidence) if line]

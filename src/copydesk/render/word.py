@@ -12,10 +12,10 @@ from docx.shared import Cm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 from markdown_it.tree import SyntaxTreeNode
 
+from copydesk.documents.blocks import one_line, visible
 from copydesk.render.free_text import SafeMarkdown
-from copydesk.render.layout import Block, lay_out
-from copydesk.report.model import Report
-from copydesk.sources.blocks import one_line, visible
+from copydesk.render.layout import LayoutBlock, lay_out
+from copydesk.report.content import Report
 
 ACCENT, SOFT, WARM = RGBColor(0x1C, 0x5D, 0x7D), RGBColor(0x5C, 0x63, 0x6B), RGBColor(0x7D, 0x4E, 0x00)
 OUR_STYLES = {"Answer": (12, None), "Notice": (10, WARM), "Aside": (9.5, SOFT), "Source": (9.5, None)}
@@ -58,7 +58,7 @@ def _blank() -> Document:
     return document
 
 
-def _add_block(document: Document, block: Block) -> None:
+def _add_block(document: Document, block: LayoutBlock) -> None:
     paragraph = document.add_paragraph(style=STYLES.get(block.kind, block.kind.capitalize()))
     if block.source:
         mark = {qn("w:id"): str(block.source.number)}

@@ -1,10 +1,10 @@
 """`output: report`: code puts the sections together and attaches the citations, so no source can be invented."""
 
 from copydesk.engine.step import Step
-from copydesk.report.briefing import report_language
-from copydesk.report.material import Claim, Draft, Exhibit
-from copydesk.report.model import Citation, Removed, Report, Section, Sentence
-from copydesk.report.numerals import unnumbered
+from copydesk.factcheck.claims import Claim, Draft, EvidenceLine
+from copydesk.factcheck.numerals import unnumbered
+from copydesk.report.content import Citation, Removed, Report, Section, Sentence
+from copydesk.report.prompts import report_language
 
 
 class Citations:
@@ -13,11 +13,11 @@ class Citations:
     def __init__(self) -> None:
         self.cited: dict[tuple[str, str, str], Citation] = {}
 
-    def numbers(self, exhibits: list[Exhibit]) -> list[int]:
-        return sorted({self._cite(exhibit).number for exhibit in exhibits})
+    def numbers(self, exhibits: list[EvidenceLine]) -> list[int]:
+        return sorted({self._cite(line).number for line in exhibits})
 
-    def _cite(self, exhibit: Exhibit) -> Citation:
-        passage, quote = exhibit.passage, exhibit.quote
+    def _cite(self, line: EvidenceLine) -> Citation:
+        passage, quote = line.passage, line.quote
         citation = Citation(
             number=len(self.cited) + 1,
             file=passage.file,
@@ -73,7 +73,7 @@ def _heading(draft: Draft) -> str:
     """A heading that failed its check gives way to the best source's own."""
     if heading := next((claim.text for claim in draft.claims if claim.role == "heading"), None):
         return heading
-    best = next((exhibit.passage for exhibit in draft.exhibits.values()), None)
+    best = next((line.passage for line in draft.exhibits.values()), None)
     return (unnumbered(best.heading.rpartition(" › ")[2]) or best.file) if best else ""
 
 

@@ -1,6 +1,6 @@
 """What a refreshed run says that the earlier one did not, and the reverse."""
 
-from copydesk.report.model import Report
+from copydesk.report.content import Report
 from copydesk.runs.journal import Journal
 
 

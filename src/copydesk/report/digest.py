@@ -10,19 +10,19 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import Field, create_model
 
-from copydesk.crew.turn import Output
+from copydesk.agents.turn import Output
+from copydesk.config.spec import MAX_SECTIONS
+from copydesk.documents.blocks import one_line
+from copydesk.documents.passage import Passage
 from copydesk.engine.step import Step
-from copydesk.report.briefing import report_language, words_wanted
-from copydesk.report.material import Brief, Evidence, Exhibit
-from copydesk.report.numerals import figures_in, unnumbered
+from copydesk.factcheck.claims import Evidence, EvidenceLine, SectionPlan
+from copydesk.factcheck.numerals import figures_in, unnumbered
+from copydesk.report.prompts import report_language, words_wanted
 from copydesk.report.question import Part, parts_of
 from copydesk.report.retrieval import place_of, search
 from copydesk.report.shortlist import CLOSE, Line, conflicts, shortlist
-from copydesk.sources.blocks import one_line
-from copydesk.sources.passage import Passage
-from copydesk.spec.model import MAX_SECTIONS
 
-E = TypeVar("E", bound=Exhibit)
+E = TypeVar("E", bound=EvidenceLine)
 
 PASSAGES_A_PART = 30
 WORDS_A_SECTION = 100
@@ -33,7 +33,7 @@ ANY_DOCUMENTS_HEADING = re.compile("(?i)abstract|introduction|overview|backgroun
 
 
 @dataclass(frozen=True)
-class Section(Brief):
+class Section(SectionPlan):
     """Repeats and length are settled for the whole digest at once, so each section brings its own shortlist."""
 
     lines: list[Line] = field(default_factory=list)
@@ -64,35 +64,37 @@ def plan(step: Step) -> list[Section]:
     ]
 
 
-def research(step: Step, brief: Brief, exhibits: list[Exhibit]) -> Evidence:
+def research(step: Step, brief: SectionPlan, exhibits: list[EvidenceLine]) -> Evidence:
     """The better half of the shortlist stays, and the researcher chooses among the rest."""
     if not isinstance(brief, Section):
-        brief = _section_for(step, brief, list(dict.fromkeys(exhibit.passage for exhibit in exhibits)))
+        brief = _section_for(step, brief, list(dict.fromkeys(line.passage for line in exhibits)))
     optional = min(MOST_OFFERED, len(brief.lines) // 2)
     sure = brief.lines[: len(brief.lines) - optional]
     chosen = _choose(step, brief.question, brief.lines[len(sure) :], max(1, optional - 1))
-    kept: list[Exhibit] = list(dict.fromkeys([*sure, *chosen, *(line for pair in brief.conflicts for line in pair)]))
+    kept: list[EvidenceLine] = list(
+        dict.fromkeys([*sure, *chosen, *(line for pair in brief.conflicts for line in pair)])
+    )
     return Evidence(kept, [[line.id for line in pair] for pair in brief.conflicts], brief.missing)
 
 
-def write(step: Step, brief: Brief | None, evidence: Evidence) -> list[Exhibit]:
+def write(step: Step, brief: SectionPlan | None, evidence: Evidence) -> list[EvidenceLine]:
     if brief:
         return _in_reading_order(evidence.exhibits)
     lines = [e if isinstance(e, Line) else Line(e.id, e.passage, e.quote, 1) for e in evidence.exhibits]
     lines = list({line.quote.text: line for line in sorted(lines, key=lambda line: -line.score)}.values())
     parts = parts_of(step.run.spec.question) or parts_of(step.task.description)
-    opening: list[Exhibit] = []
+    opening: list[EvidenceLine] = []
     for number in sorted({line.part for line in lines}):
         best, *rest = [line for line in lines if line.part == number]
         part = parts[min(number, len(parts) - 1)]
         close = [line for line in rest if line.score >= CLOSE * best.score][:MOST_OFFERED]
         is_overview = not any(part.keywords for part in parts)
-        chosen = [best, *_choose(step.part(f"part {number + 1}"), part.text, close, 3 if is_overview else 1)]
+        chosen = [best, *_choose(step.substep(f"part {number + 1}"), part.text, close, 3 if is_overview else 1)]
         opening += _in_reading_order(chosen) if chosen[-1].passage == best.passage else chosen
     return opening
 
 
-def _section_for(step: Step, brief: Brief, passages: list[Passage]) -> Section:
+def _section_for(step: Step, brief: SectionPlan, passages: list[Passage]) -> Section:
     """For a section that came as text, from a person's edit, or for a crew with no planner."""
     if planned := [section for section in plan(step) if section.heading == brief.heading]:
         return planned[0]
@@ -167,9 +169,9 @@ def _name(lines: list[Line]) -> str:
     return PurePosixPath(lines[0].passage.file).stem.replace("_", " ")
 
 
-def _in_reading_order(exhibits: Sequence[Exhibit]) -> list[Exhibit]:
+def _in_reading_order(exhibits: Sequence[EvidenceLine]) -> list[EvidenceLine]:
     """The documents in the order of choice, and each one's lines as its author put them."""
-    passages = [exhibit.passage for exhibit in exhibits]
+    passages = [line.passage for line in exhibits]
     files = [passage.file for passage in passages]
     return sorted(
         exhibits,
@@ -183,12 +185,12 @@ def _choose(step: Step, question: str, offered: Sequence[E], most: int) -> list[
     numbers: Any = Literal[tuple(range(1, len(offered) + 1))]
     shape = create_model("Choice", lines=(list[numbers], Field(max_length=most)))
     shown = [f"{number}. {one_line(each.quote.text)[:SHOWN_CHARACTERS]}" for number, each in enumerate(offered, 1)]
-    choice: Any = step.part(
+    choice: Any = step.substep(
         "choose",
         description=f"Choose the lines that best answer this question: {question}",
         expected_output=f"The numbers of the best lines, best first: {most} in all.",
         context=[Output("lines", "\n".join(shown))],
         tools=[],
-    ).ask_for(shape)
+    ).ask_structured(shape)
     # A small model often stops early or repeats itself; the ranking makes up the number.
     return list(dict.fromkeys([*(offered[number - 1] for number in choice.lines), *offered]))[:most]

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
-from copydesk.crew.turn import Output, show_passages
+from copydesk.agents.turn import Output, show_passages
+from copydesk.config.spec import DEFAULT_SOURCES, MAX_SECTIONS
+from copydesk.documents.blocks import one_line
 from copydesk.engine.step import Step
+from copydesk.factcheck.claims import SectionPlan
 from copydesk.report import digest
-from copydesk.report.briefing import house_style, words_wanted
-from copydesk.report.material import Brief
-from copydesk.report.retrieval import search, search_all, share_out, that_fit
-from copydesk.sources.blocks import one_line
-from copydesk.spec.model import DEFAULT_SOURCES, MAX_SECTIONS
+from copydesk.report.prompts import language_instruction, words_wanted
+from copydesk.report.retrieval import allocate_passages, fit_to_window, search, search_all
 
 MAX_QUERIES = 6
 WORDS_A_SECTION = 200
@@ -34,8 +34,10 @@ def plan(step: Step) -> Output:
     if step.run.spec.options.quotes_only:
         return _output(step, digest.plan(step))
     sections = min(MAX_SECTIONS, max(2, round(words_wanted(step) / WORDS_A_SECTION)))
-    style = house_style(step, f"Queries are in the documents' languages. There is room for about {sections} sections.")
-    return _with_passages(step, step.given(*_first_look(step), style).ask_for(Outline).sections)
+    style = language_instruction(
+        step, f"Queries are in the documents' languages. There is room for about {sections} sections."
+    )
+    return _with_passages(step, step.with_context(*_first_look(step), style).ask_structured(Outline).sections)
 
 
 def reread(step: Step, text: str) -> Output:
@@ -61,7 +63,7 @@ def _first_look(step: Step) -> list[Output]:
     files = step.run.journal.once(
         step.name, "folder", lambda: folder.outline(FOLDER_CHARACTERS) if folder else "", inherit=False
     )
-    best = that_fit(step, search(step, step.run.spec.question, step.task.sources))
+    best = fit_to_window(step, search(step, step.run.spec.question, step.task.sources))
     passages = show_passages(best) or "The question's own words found none. Other words or languages may."
     return [Output("the folder", files or "Only the web is searched."), Output("some passages", passages)]
 
@@ -71,15 +73,17 @@ def _with_passages(step: Step, sections: list[PlannedSection]) -> Output:
     wanted = [task.sources for task in spec.tasks.values() if task.for_each == step.task_name]
     limit = max(wanted, default=0) or DEFAULT_SOURCES
     briefs = [
-        Brief(one_line(s.heading), one_line(s.question), [one_line(query) for query in s.queries[:MAX_QUERIES]], [])
+        SectionPlan(
+            one_line(s.heading), one_line(s.question), [one_line(query) for query in s.queries[:MAX_QUERIES]], []
+        )
         for s in sections
     ]
     rankings = [search_all(step, [*brief.queries, brief.question, spec.question], 2 * limit) for brief in briefs]
-    shares = share_out(rankings, limit)
+    shares = allocate_passages(rankings, limit)
     return _output(step, [replace(brief, passages=share) for brief, share in zip(briefs, shares, strict=True)])
 
 
-def _output(step: Step, briefs: Sequence[Brief]) -> Output:
+def _output(step: Step, briefs: Sequence[SectionPlan]) -> Output:
     blocks = [
         "\n".join([f"# {brief.heading}", f"Answers: {brief.question}", *(f"Search: {q}" for q in brief.queries)])
         for brief in briefs

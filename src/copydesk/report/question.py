@@ -5,9 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 
-from copydesk.report.language import language_of, without_accents
-from copydesk.report.numerals import figures_in
-from copydesk.sources.terms import terms
+from copydesk.factcheck.numerals import figures_in
+from copydesk.language import language_of, without_accents
+from copydesk.search.terms import terms
 
 # Words that shape a question without naming its subject.
 _FILLER = """
@@ -105,7 +105,7 @@ def vocabulary(text: str) -> list[str]:
     """Search terms, in which "fell" is "drop", and "Q4" is "fourth quarter" and "quý IV"."""
     for figure in reversed(figures_in(text) if re.search(r"(?i)q\d|\dq|quarter|qu[ýíy]\b", text) else []):
         if figure.readings and figure.readings[0].kind == "quarter":
-            text = f"{text[: figure.start]} q{figure.readings[0].face} {text[figure.end :]}"
+            text = f"{text[: figure.start]} q{figure.readings[0].mantissa} {text[figure.end :]}"
     words = [_ONE_FOR_ALL.get(term, term[:STEM] if term.isalpha() else term) for term in terms(text) if "_" not in term]
     # Without accents, unrelated Vietnamese words fall together. Sorting makes "hòa" and "hoà" one.
     accented = [unicodedata.normalize("NFD", word) for word in re.findall(r"\w+", text.lower()) if _MARKED.search(word)]

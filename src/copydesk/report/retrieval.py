@@ -8,11 +8,11 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from copydesk.engine.graph import side_by_side
+from copydesk.documents.passage import Passage
+from copydesk.engine.graph import run_parallel
 from copydesk.engine.step import Step
-from copydesk.models.catalog import estimate_tokens
+from copydesk.llm.catalog import estimate_tokens
 from copydesk.runs.journal import fingerprint
-from copydesk.sources.passage import Passage
 
 ALWAYS_OWN = 3  # a section keeps its very best passages even if another has them too
 RANK_DAMPING = 10
@@ -33,7 +33,7 @@ def search(step: Step, query: str, limit: int) -> list[Passage]:
 def search_all(step: Step, queries: Sequence[str], limit: int) -> list[Passage]:
     """The results of several queries as one ranking."""
     searches = [partial(search, step, query, limit) for query in dict.fromkeys(queries) if query.strip()]
-    rankings = side_by_side(searches, 4) if step.run.spec.options.web else [find() for find in searches]
+    rankings = run_parallel(searches, 4) if step.run.spec.options.web else [find() for find in searches]
     scores: Counter[Passage] = Counter()
     for ranking in rankings:
         scores.update({passage: 1 / (RANK_DAMPING + rank) for rank, passage in enumerate(ranking)})
@@ -43,7 +43,7 @@ def search_all(step: Step, queries: Sequence[str], limit: int) -> list[Passage]:
     )
 
 
-def share_out(rankings: Sequence[Sequence[Passage]], limit: int) -> list[list[Passage]]:
+def allocate_passages(rankings: Sequence[Sequence[Passage]], limit: int) -> list[list[Passage]]:
     """Up to `limit` passages for each ranking. Beyond the very best, a passage goes to whoever ranks it highest."""
     shares = [list(ranking[: min(ALWAYS_OWN, limit)]) for ranking in rankings]
     taken = {passage for share in shares for passage in share}
@@ -53,10 +53,10 @@ def share_out(rankings: Sequence[Sequence[Passage]], limit: int) -> list[list[Pa
                 share.append(ranking[rank])
                 taken.add(ranking[rank])
     # In a small folder there is not enough to go round, and a fact that only the wrong section saw would be lost.
-    return [first([*share, *ranking], limit) for ranking, share in zip(rankings, shares, strict=True)]
+    return [top_passages([*share, *ranking], limit) for ranking, share in zip(rankings, shares, strict=True)]
 
 
-def first(passages: Sequence[Passage], limit: int) -> list[Passage]:
+def top_passages(passages: Sequence[Passage], limit: int) -> list[Passage]:
     """The first `limit` distinct ones. A short passage counts as half, or a document of many headings would starve."""
     distinct = list(dict.fromkeys(passages))
     sizes = accumulate(0.5 if len(passage.text) < SHORT_PASSAGE else 1 for passage in distinct)
@@ -68,7 +68,7 @@ def room_for_evidence(step: Step) -> int:
     return int(step.run.team.gateway.room(str(agent.llm), agent.max_tokens) * SHARE_OF_WINDOW)
 
 
-def that_fit(step: Step, passages: Sequence[Passage]) -> list[Passage]:
+def fit_to_window(step: Step, passages: Sequence[Passage]) -> list[Passage]:
     """Drops the lowest ranks until the rest fit the model's window.
 
     The rest come in the order of their sources, not of rank, so that an edit elsewhere in the folder leaves the

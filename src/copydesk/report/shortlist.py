@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations
 
-from copydesk.report.language import language_of, without_accents
-from copydesk.report.material import Exhibit
-from copydesk.report.numerals import figures_in
+from copydesk.documents.passage import Passage, Quote
+from copydesk.factcheck.claims import EvidenceLine
+from copydesk.factcheck.numerals import figures_in
+from copydesk.language import language_of, without_accents
 from copydesk.report.question import ACCENTED, CHANGES, Part, keywords, vocabulary
-from copydesk.sources.passage import Passage, Quote
-from copydesk.sources.terms import weight
+from copydesk.search.terms import weight
 
 COVERED = 0.38  # the share of a question's weight that one passage must hold
 SAME_SUBJECT = 0.6  # of the weight that the best line's passage holds
@@ -38,7 +38,7 @@ _BACK_MATTER = re.compile(
 
 
 @dataclass(frozen=True)
-class Line(Exhibit):
+class Line(EvidenceLine):
     score: float = 0  # 1 for the best line on a part of the question
     part: int = 0
 
@@ -99,7 +99,7 @@ def _weights(parts: Sequence[Part], passages: Sequence[Passage]) -> dict[str, fl
     return weights
 
 
-def conflicts(exhibits: Sequence[Exhibit]) -> list[list[str]]:
+def conflicts(exhibits: Sequence[EvidenceLine]) -> list[list[str]]:
     """Lines of different files that name the same thing and period in the same words, with another amount."""
     found = []
     for a, b in combinations(exhibits, 2):

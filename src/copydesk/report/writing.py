@@ -7,14 +7,14 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from copydesk.crew.turn import Output
+from copydesk.agents.turn import Output
+from copydesk.documents.blocks import one_line
 from copydesk.engine.step import Step
+from copydesk.factcheck.checks import check_claim, cited_texts, find_misquotation, quotation, without_faults
+from copydesk.factcheck.claims import Claim, Draft, Evidence, EvidenceLine, SectionPlan
+from copydesk.factcheck.figures import unsupported_figures
 from copydesk.report import digest
-from copydesk.report.briefing import house_style, within_window, words_wanted
-from copydesk.report.checks import checked, cited_texts, misquoted, quotation, without_faults
-from copydesk.report.figures import unsupported_figures
-from copydesk.report.material import Brief, Claim, Draft, Evidence, Exhibit
-from copydesk.sources.blocks import one_line
+from copydesk.report.prompts import fit_evidence_to_window, language_instruction, words_wanted
 
 ANSWER_SHARE, LONGEST_ANSWER = 0.2, 140  # words: however long the report, its opening is a few sentences
 INLINE_IDS = re.compile(r"\s*\[(\d*[A-Z]+\d+(?:\s*[,;]\s*\d*[A-Z]+\d+)*)\]")
@@ -26,11 +26,11 @@ class Written(BaseModel):
     kind: Literal["fact", "inference"] = "fact"
     working: str = ""
 
-    def claim(self, exhibits: Mapping[str, Exhibit]) -> Claim:
+    def claim(self, exhibits: Mapping[str, EvidenceLine]) -> Claim:
         """Models also type ids into the text, as [A1]. Those are citations, and code alone prints citations."""
         inline = [id for ids in INLINE_IDS.findall(self.text) for id in re.split(r"\s*[,;]\s*", ids)]
         cites = list(dict.fromkeys([*(id.strip("[] ") for id in self.cites), *inline]))
-        return checked(Claim(one_line(INLINE_IDS.sub("", self.text)), cites, self.kind, self.working), exhibits)
+        return check_claim(Claim(one_line(INLINE_IDS.sub("", self.text)), cites, self.kind, self.working), exhibits)
 
 
 class Sentences(BaseModel):
@@ -51,16 +51,18 @@ class Overview(Sentences):
 
 def write(step: Step) -> Output:
     evidence = _evidence(step)
-    exhibits = {exhibit.id: exhibit for exhibit in evidence.exhibits}
+    exhibits = {line.id: line for line in evidence.exhibits}
     if not exhibits:
         return draft_output(step.name, Draft([], {}))
     spare = None
     if step.run.spec.options.quotes_only:
-        claims = [quotation(exhibit) for exhibit in digest.write(step, _brief(step), evidence)]
+        claims = [quotation(line) for line in digest.write(step, _brief(step), evidence)]
         claims += [replace(label, state="quoted", fault="") for label in _labels(step, evidence, exhibits)]
     else:
         reply = (
-            within_window(step).given(house_style(step, _length(step))).ask_for(Sentences if step.item else Overview)
+            fit_evidence_to_window(step)
+            .with_context(language_instruction(step, _length(step)))
+            .ask_structured(Sentences if step.item else Overview)
         )
         spare = reply.spare.claim(exhibits) if reply.spare else None
         noticed = [ids for ids in getattr(reply, "conflicts", []) if len(set(ids)) > 1 and set(ids) <= exhibits.keys()]
@@ -75,8 +77,8 @@ def draft_output(name: str, draft: Draft) -> Output:
     return Output(name, "\n".join(lines) or "Nothing was written.", draft, draft.unresolved)
 
 
-def _brief(step: Step) -> Brief | None:
-    return Brief(one_line(step.item), step.item, [], []) if isinstance(step.item, str) else step.item
+def _brief(step: Step) -> SectionPlan | None:
+    return SectionPlan(one_line(step.item), step.item, [], []) if isinstance(step.item, str) else step.item
 
 
 def _evidence(step: Step) -> Evidence:
@@ -92,24 +94,28 @@ def _evidence(step: Step) -> Evidence:
         if isinstance(output.data, Draft)
     ]
     return Evidence(
-        list({exhibit.id: exhibit for part in parts for exhibit in part.exhibits}.values()),
+        list({line.id: line for part in parts for line in part.exhibits}.values()),
         [ids for part in parts for ids in part.conflicts],
         list(dict.fromkeys(question for part in parts for question in part.missing)),
     )
 
 
-def _labels(step: Step, evidence: Evidence, exhibits: dict[str, Exhibit]) -> list[Claim]:
+def _labels(step: Step, evidence: Evidence, exhibits: dict[str, EvidenceLine]) -> list[Claim]:
     """The heading, open questions and disagreements. They are a model's word too, so they go to the reviewer."""
     labels = []
     if brief := _brief(step):
-        labels.append(checked(Claim(brief.heading, list(exhibits), "heading"), exhibits))
+        labels.append(check_claim(Claim(brief.heading, list(exhibits), "heading"), exhibits))
     # What one section's evidence leaves open, another's may answer. So a task that sees all of it has the last word.
     overview = any(task.output == "sentences" and not task.for_each for task in step.run.spec.tasks.values())
     if not (brief and overview):
         groups = {frozenset(exhibits[id].quote.text for id in ids): ids for ids in evidence.conflicts}
         labels += [Claim("", ids, "conflict") for ids in groups.values()]
         known = [step.run.spec.question, *cited_texts(list(exhibits.values()))]
-        gaps = [text for text in evidence.missing if not (unsupported_figures(text, known) or misquoted(text, known))]
+        gaps = [
+            text
+            for text in evidence.missing
+            if not (unsupported_figures(text, known) or find_misquotation(text, known))
+        ]
         labels += [Claim(text, [], "gap") for text in gaps]
     return labels
 

@@ -36,7 +36,7 @@ def new_folder(wanted: Path | None, question: str) -> Iterator[Path]:
     existed = bool(wanted and os.path.lexists(wanted))
     with storage_errors(folder):
         if existed and (not folder.is_dir() or any(folder.iterdir())):
-            raise _taken(folder)
+            raise _folder_in_use(folder)
         folder.parent.mkdir(parents=True, exist_ok=True)
         for number in itertools.count(2):
             with suppress(FileExistsError):
@@ -52,7 +52,7 @@ def new_folder(wanted: Path | None, question: str) -> Iterator[Path]:
 
 
 @contextmanager
-def claimed(run_dir: Path, listener: Listener | None, new: bool) -> Iterator[Journal]:
+def claim_journal(run_dir: Path, listener: Listener | None, new: bool) -> Iterator[Journal]:
     """The run's journal, for this process alone. The system frees the lock if the process dies."""
     from filelock import FileLock, Timeout
 
@@ -64,7 +64,7 @@ def claimed(run_dir: Path, listener: Listener | None, new: bool) -> Iterator[Jou
             raise ConfigError(f"Another process is working on {run_dir}. Wait for it to end, or stop it.") from None
     try:
         if new and (run_dir / FILE_NAME).exists():
-            raise _taken(run_dir)
+            raise _folder_in_use(run_dir)
         with Journal(run_dir, listener) as journal:
             yield journal
     finally:
@@ -106,7 +106,7 @@ def storage_errors(path: Path) -> Iterator[None]:
         raise StorageError(f"Cannot write {path}: {error.strerror}. {fix}, or use another folder.") from error
 
 
-def _taken(folder: Path) -> ConfigError:
+def _folder_in_use(folder: Path) -> ConfigError:
     return ConfigError(
         f"{folder} is already in use, and a run never overwrites. Choose another --output, "
         f"or continue the run in it with: copydesk resume {folder}"

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from copydesk.crew.turn import Output
+from copydesk.agents.turn import Output
+from copydesk.config.spec import Spec
+from copydesk.config.strategies import Reflexion, TreeOfThoughts
+from copydesk.config.user_code import load_function
 from copydesk.engine.step import Step
 from copydesk.errors import ConfigError
-from copydesk.spec.model import Spec
-from copydesk.spec.strategies import Reflexion, TreeOfThoughts
 from copydesk.strategies import chain_of_thought, plan_and_execute, react, reflexion, tree_of_thoughts
 from copydesk.strategies.scores import is_function
-from copydesk.tools.functions import load_function
 
 STRATEGIES: dict[str, Callable[[Step], Output]] = {
     "chain_of_thought": chain_of_thought.run,

@@ -4,22 +4,22 @@ from typing import cast
 
 from pydantic import Field, create_model
 
-from copydesk.crew.turn import Output
-from copydesk.engine.kind import numbered
+from copydesk.agents.turn import Output
+from copydesk.config.strategies import ChainOfThought
+from copydesk.engine.output_type import numbered
 from copydesk.engine.step import Step
-from copydesk.spec.strategies import ChainOfThought
-from copydesk.strategies.steps import Outcome, Planned, attempt, combine
-from copydesk.strategies.turns import note, turn, without_tools
+from copydesk.strategies.prompts import note, turn, without_tools
+from copydesk.strategies.steps import Planned, StepOutcome, attempt, combine
 
 
 def run(step: Step) -> Output:
     most = cast(ChainOfThought, step.task.strategy).max_steps
     shape = create_model("Chain", steps=(list[Planned], Field(min_length=1, max_length=most)))
-    chain: list[Planned] = dict(without_tools(turn(step, "split", most=most)).ask_for(shape))["steps"]
+    chain: list[Planned] = dict(without_tools(turn(step, "split", most=most)).ask_structured(shape))["steps"]
     note(step, "split", numbered([planned.action for planned in chain]))
 
-    outcomes: list[Outcome] = []
+    outcomes: list[StepOutcome] = []
     for number, planned in enumerate(chain, 1):
         earlier = [outcome.as_context() for outcome in outcomes]
-        outcomes.append(attempt(step.given(*earlier), number, planned, f"step {number}"))
+        outcomes.append(attempt(step.with_context(*earlier), number, planned, f"step {number}"))
     return combine(step, outcomes, failed=[outcome for outcome in outcomes if not outcome.approved])

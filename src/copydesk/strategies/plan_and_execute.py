@@ -6,14 +6,14 @@ from typing import cast
 
 from pydantic import Field, create_model
 
-from copydesk.crew.turn import Output
+from copydesk.agents.turn import Output
+from copydesk.config.strategies import PlanAndExecute
 from copydesk.engine.graph import Graph
-from copydesk.engine.loop import improve
+from copydesk.engine.review_loop import review_loop
 from copydesk.engine.step import Step
 from copydesk.errors import TaskFailed
-from copydesk.spec.strategies import PlanAndExecute
-from copydesk.strategies.steps import Outcome, Planned, attempt, combine
-from copydesk.strategies.turns import note, turn, without_tools
+from copydesk.strategies.prompts import note, turn, without_tools
+from copydesk.strategies.steps import Planned, StepOutcome, attempt, combine
 
 
 class Linked(Planned):
@@ -23,8 +23,8 @@ class Linked(Planned):
 
 def run(step: Step) -> Output:
     options = cast(PlanAndExecute, step.task.strategy)
-    outcomes: dict[int, Outcome] = {}
-    failed: list[Outcome] = []
+    outcomes: dict[int, StepOutcome] = {}
+    failed: list[StepOutcome] = []
     for version in range(1, options.max_replans + 2):
         if not (plan := _plan(step, options, f"plan {version}", outcomes)):
             break
@@ -34,7 +34,7 @@ def run(step: Step) -> Output:
     return combine(step, list(outcomes.values()), failed)
 
 
-def _plan(step: Step, options: PlanAndExecute, label: str, outcomes: dict[int, Outcome]) -> dict[int, Linked]:
+def _plan(step: Step, options: PlanAndExecute, label: str, outcomes: dict[int, StepOutcome]) -> dict[int, Linked]:
     """New steps by number, counting on from those already tried."""
     first = len(outcomes) + 1
     material = [output.name for output in step.context]
@@ -53,9 +53,11 @@ def _plan(step: Step, options: PlanAndExecute, label: str, outcomes: dict[int, O
 
     tools = ", ".join(step.run.spec.tools_of(step.task, step.agent)) or "none"
     asked = turn(step, "plan", label, most=options.max_steps, first=first, material=material or "none", tools=tools)
-    asked = without_tools(asked, options.planner).given(*(outcome.as_context() for outcome in outcomes.values()))
+    asked = without_tools(asked, options.planner).with_context(*(outcome.as_context() for outcome in outcomes.values()))
     try:
-        plan = dict(enumerate(dict(asked.ask_for(shape, lambda reply: check(dict(reply)["steps"])))["steps"], first))
+        plan = dict(
+            enumerate(dict(asked.ask_structured(shape, lambda reply: check(dict(reply)["steps"])))["steps"], first)
+        )
     except TaskFailed:
         if not outcomes:
             raise
@@ -66,25 +68,27 @@ def _plan(step: Step, options: PlanAndExecute, label: str, outcomes: dict[int, O
 
 
 def _execute(
-    step: Step, options: PlanAndExecute, plan: dict[int, Linked], earlier: dict[int, Outcome]
-) -> dict[int, Outcome]:
-    graph: Graph[Outcome] = Graph(step.run.spec.options.concurrency)
+    step: Step, options: PlanAndExecute, plan: dict[int, Linked], earlier: dict[int, StepOutcome]
+) -> dict[int, StepOutcome]:
+    graph: Graph[StepOutcome] = Graph(step.run.spec.options.concurrency)
     graph.results.update({str(number): outcome for number, outcome in earlier.items()})
 
-    def work(number: int, planned: Linked) -> Outcome:
+    def work(number: int, planned: Linked) -> StepOutcome:
         needed = [graph.results[str(need)] for need in sorted(set(planned.needs))]
         if blocker := next((outcome for outcome in needed if not outcome.approved), None):
-            return Outcome(number, planned.action, f"Not tried, since step {blocker.number} failed.", approved=False)
+            return StepOutcome(
+                number, planned.action, f"Not tried, since step {blocker.number} failed.", approved=False
+            )
         results = [outcome.as_context() for outcome in needed]
         reads = [output for output in step.context if output.name in planned.reads]
 
-        def retry(last: Outcome, _: Outcome, tries: int) -> Outcome:
+        def retry(last: StepOutcome, _: StepOutcome, tries: int) -> StepOutcome:
             # It gets all the material now, in case the planner gave it too little.
-            informed = step.given(*results, Output("Your last try, which failed", last.result))
+            informed = step.with_context(*results, Output("Your last try, which failed", last.result))
             return attempt(informed, number, planned, f"step {number} try {tries + 1}")
 
         tried = attempt(replace(step, context=[*reads, *results]), number, planned, f"step {number}")
-        return improve(tried, lambda outcome, _: outcome, retry, options.retries)[-1].draft
+        return review_loop(tried, lambda outcome, _: outcome, retry, options.retries)[-1].draft
 
     for number, planned in plan.items():
         graph.add(str(number), partial(work, number, planned), map(str, planned.needs))

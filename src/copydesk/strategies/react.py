@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import cast
 
-from copydesk.crew.turn import OutOfTurns, Output
+from copydesk.agents.turn import MaxIterationsReached, Output
+from copydesk.config.strategies import REACT_ROUNDS, React
 from copydesk.engine.step import Step
 from copydesk.errors import GaveUp
-from copydesk.spec.strategies import REACT_ROUNDS, React
-from copydesk.strategies.turns import note, turn
+from copydesk.strategies.prompts import note, turn
 
 
 def run(step: Step) -> Output:
@@ -18,18 +18,18 @@ def run(step: Step) -> Output:
     bounded = step.task.model_copy(update={"limits": limits.model_copy(update={"max_iter": rounds})})
     try:
         return step.output(turn(replace(step, task=bounded), "react", rounds=rounds).ask())
-    except OutOfTurns as stopped:
+    except MaxIterationsReached as stopped:
         if not options.fallback:
             raise
         note(step, "fallback", f"{stopped} It goes to {options.fallback}.")
         return step.output(_take_over(step, options.fallback, stopped))
 
 
-def _take_over(step: Step, fallback: str, stopped: OutOfTurns) -> str:
+def _take_over(step: Step, fallback: str, stopped: MaxIterationsReached) -> str:
     if fallback != "human":
         own_tools = step.task.model_copy(update={"tools": None})
         asked = turn(replace(step, agent=fallback, task=own_tools), "take_over", "fallback")
-        return asked.given(Output("What your colleague observed", stopped.observations)).ask()
+        return asked.with_context(Output("What your colleague observed", stopped.observations)).ask()
     so_far = f"{step.task.description}\n\n{stopped}\n\n{stopped.observations}"
     if answer := step.run.consult(f"{step.name}/fallback", f"Your answer to {step.name}", so_far).strip():
         return answer

@@ -10,17 +10,17 @@ from typing import Any, cast
 
 from pydantic import BaseModel, Field
 
-from copydesk.crew.turn import Output
-from copydesk.engine.kind import numbered
-from copydesk.engine.loop import Round, improve
+from copydesk.agents.turn import Output
+from copydesk.config.strategies import Reflexion
+from copydesk.engine.output_type import numbered
+from copydesk.engine.review_loop import Round, review_loop
 from copydesk.engine.step import Step
 from copydesk.errors import StorageError, TaskFailed
 from copydesk.runs.journal import fingerprint
 from copydesk.runs.lessons import Lessons
-from copydesk.sources.terms import rank
-from copydesk.spec.strategies import Reflexion
+from copydesk.search.terms import rank
 from copydesk.strategies import scores
-from copydesk.strategies.turns import note, turn, without_tools
+from copydesk.strategies.prompts import note, turn, without_tools
 
 RECALLED = 5
 
@@ -42,7 +42,7 @@ def run(step: Step) -> Output:
     options = cast(Reflexion, step.task.strategy)
     lessons = Lessons(step.run.spec.config)
     recalled: list[str] = _with_store(step, "recall lessons", lambda: _relevant(lessons, step.task.description)) or []
-    informed = step.given(Output("Lessons from earlier runs", numbered(recalled))) if recalled else step
+    informed = step.with_context(Output("Lessons from earlier runs", numbered(recalled))) if recalled else step
     if recalled:
         note(step, "lessons", f"Recalled:\n{numbered(recalled)}")
     reflections: list[Reflection] = []
@@ -50,17 +50,19 @@ def run(step: Step) -> Output:
 
     def try_again(attempt: str, evaluation: Evaluation, number: int) -> str:
         last = Output("Your last attempt", attempt), Output("Its evaluation", evaluation.findings)
-        reflections.append(without_tools(turn(step, "reflect", f"reflect {number}")).given(*last).ask_for(Reflection))
+        reflections.append(
+            without_tools(turn(step, "reflect", f"reflect {number}")).with_context(*last).ask_structured(Reflection)
+        )
         note(step, f"reflect {number}", f"{reflections[-1].reflection}\nLesson: {reflections[-1].lesson}")
         so_far = Output("Your reflections", numbered([each.reflection for each in reflections]))
-        return turn(informed, "trial", f"trial {number + 1}").given(*last, so_far).ask()
+        return turn(informed, "trial", f"trial {number + 1}").with_context(*last, so_far).ask()
 
     def evaluate(attempt: str, number: int) -> Evaluation:
         trials.append(Round(attempt, _evaluate(step, options, attempt, number)))
         return trials[-1].verdict
 
     try:
-        improve(turn(informed, "trial", "trial 1").ask(), evaluate, try_again, options.max_trials - 1)
+        review_loop(turn(informed, "trial", "trial 1").ask(), evaluate, try_again, options.max_trials - 1)
     except TaskFailed as error:
         if not trials:
             raise
@@ -87,7 +89,9 @@ def _evaluate(step: Step, options: Reflexion, attempt: str, number: int) -> Eval
         criteria = options.criteria or [step.task.expected_output.strip()]
         named = {f"criterion_{n}": criterion for n, criterion in enumerate(criteria, 1)}
         asked = turn(step, "evaluate", label, criteria="\n".join(f"{name}: {text}" for name, text in named.items()))
-        given = scores.by_agent(without_tools(asked, options.evaluator).given(Output("The attempt", attempt)), [*named])
+        given = scores.by_agent(
+            without_tools(asked, options.evaluator).with_context(Output("The attempt", attempt)), [*named]
+        )
     findings = "\n".join(
         f"{criterion} ({each.score:.2f}): {each.reason}"
         for criterion, each in zip(criteria, given, strict=True)
@@ -111,6 +115,6 @@ def _with_store(step: Step, name: str, use: Callable[[], Any]) -> Any:
         try:
             return use()
         except StorageError as error:
-            return step.part(name).record("note", text=str(error))
+            return step.substep(name).record("note", text=str(error))
 
     return step.run.journal.once(step.name, name, guarded)

@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic import BaseModel, Field, create_model
 
+from copydesk.config.user_code import call, load_function
 from copydesk.engine.step import Step
 from copydesk.errors import ConfigError
 from copydesk.runs.journal import fingerprint
-from copydesk.tools.functions import call, load_function
 
 
 class Score(BaseModel):
@@ -23,7 +23,7 @@ def is_function(judge: str | None) -> bool:
 def by_agent(asked: Step, names: list[str]) -> list[Score]:
     """A score for each name. The names are the reply's keys, so none can be skipped or swapped."""
     fields: dict[str, Any] = dict.fromkeys(names, Score)
-    reply = asked.ask_for(create_model("Scores", **fields))
+    reply = asked.ask_structured(create_model("Scores", **fields))
     return [getattr(reply, name) for name in names]
 
 

@@ -6,13 +6,13 @@ from typing import cast
 
 from pydantic import BaseModel, Field, create_model
 
-from copydesk.crew.turn import Output
-from copydesk.engine.graph import side_by_side
-from copydesk.engine.kind import numbered
+from copydesk.agents.turn import Output
+from copydesk.config.strategies import SCORED_TOGETHER, TreeOfThoughts
+from copydesk.engine.graph import run_parallel
+from copydesk.engine.output_type import numbered
 from copydesk.engine.step import Step
-from copydesk.spec.strategies import SCORED_TOGETHER, TreeOfThoughts
 from copydesk.strategies import scores
-from copydesk.strategies.turns import note, turn, without_tools
+from copydesk.strategies.prompts import note, turn, without_tools
 
 
 class Thought(BaseModel):
@@ -22,7 +22,7 @@ class Thought(BaseModel):
 
 
 @dataclass(frozen=True)
-class Path:
+class ThoughtPath:
     thoughts: tuple[str, ...] = ()
     state: str = ""
     answer: str = ""
@@ -41,14 +41,14 @@ def run(step: Step) -> Output:
     options = cast(TreeOfThoughts, step.task.strategy)
     at_once = step.run.spec.options.concurrency
     known: dict[tuple[str, str], float] = {}
-    frontier, finished = [Path()], list[Path]()
+    frontier, finished = [ThoughtPath()], list[ThoughtPath]()
 
-    def score(path: Path) -> float:
+    def score(path: ThoughtPath) -> float:
         return known[path.key]
 
     for level in range(1, options.depth + 1):
         proposing = [partial(_propose, step, options, path, level, n) for n, path in enumerate(frontier, 1)]
-        paths = list(dict.fromkeys(path for branch in side_by_side(proposing, at_once) for path in branch))
+        paths = list(dict.fromkeys(path for branch in run_parallel(proposing, at_once) for path in branch))
         known |= _score(step, options, [path for path in paths if path.key not in known], level)
         paths.sort(key=score, reverse=True)
         lines = [f"{score(path):.2f}  {' → '.join(path.thoughts)}" for path in paths]
@@ -62,44 +62,46 @@ def run(step: Step) -> Output:
     best = max(finished or frontier, key=score)
     answer, unresolved = best.answer, []
     if not answer:
-        answer = without_tools(turn(step, "conclude")).given(Output("The path so far", str(best))).ask()
+        answer = without_tools(turn(step, "conclude")).with_context(Output("The path so far", str(best))).ask()
         unresolved = [f"No path reached an answer in {options.depth} thoughts. This one was not scored."]
     elif score(best) < options.good_enough:
         unresolved = [f"The best answer scored {score(best):.2f}, short of {options.good_enough}."]
     return step.output(f"{answer}\n\n---\n\n{numbered([*best.thoughts])}", unresolved=unresolved)
 
 
-def _propose(step: Step, options: TreeOfThoughts, path: Path, level: int, branch: int) -> list[Path]:
+def _propose(step: Step, options: TreeOfThoughts, path: ThoughtPath, level: int, branch: int) -> list[ThoughtPath]:
     asked = turn(
         step, "propose", f"propose {level}.{branch}", count=options.proposals, level=level, depth=options.depth
     )
     if path.thoughts:
-        asked = asked.given(Output("The path so far", str(path)))
+        asked = asked.with_context(Output("The path so far", str(path)))
     # A few too many are not worth another call, so the bound is told and not enforced.
     thoughts = Field(min_length=1, json_schema_extra={"maxItems": options.proposals})
-    proposed: list[Thought] = dict(asked.ask_for(create_model("Next", thoughts=(list[Thought], thoughts))))["thoughts"]
+    proposed: list[Thought] = dict(asked.ask_structured(create_model("Next", thoughts=(list[Thought], thoughts))))[
+        "thoughts"
+    ]
     return [
-        Path((*path.thoughts, each.thought.strip()), each.state.strip(), (each.answer or "").strip())
+        ThoughtPath((*path.thoughts, each.thought.strip()), each.state.strip(), (each.answer or "").strip())
         for each in proposed[: options.proposals]
     ]
 
 
-def _score(step: Step, options: TreeOfThoughts, paths: list[Path], level: int) -> dict[tuple[str, str], float]:
-    firsts: dict[tuple[str, str], Path] = {}
+def _score(step: Step, options: TreeOfThoughts, paths: list[ThoughtPath], level: int) -> dict[tuple[str, str], float]:
+    firsts: dict[tuple[str, str], ThoughtPath] = {}
     for path in paths:
         firsts.setdefault(path.key, path)
     new = list(firsts.values())
 
-    def judge(group: list[Path], label: str) -> list[scores.Score]:
+    def judge(group: list[ThoughtPath], label: str) -> list[scores.Score]:
         if options.scorer and scores.is_function(options.scorer):
             path = group[0]
             text = "\n".join(path.thoughts)
             return [scores.by_function(step, label, options.scorer, text, state=path.state, answer=path.answer)]
         candidates = [Output(f"candidate_{number}", str(path)) for number, path in enumerate(group, 1)]
-        asked = without_tools(turn(step, "score", label), options.scorer).given(*candidates)
+        asked = without_tools(turn(step, "score", label), options.scorer).with_context(*candidates)
         return scores.by_agent(asked, [candidate.name for candidate in candidates])
 
     size = 1 if scores.is_function(options.scorer) else SCORED_TOGETHER
     jobs = [partial(judge, new[at : at + size], f"score {level}.{at // size + 1}") for at in range(0, len(new), size)]
-    given = [each.score for group in side_by_side(jobs, step.run.spec.options.concurrency) for each in group]
+    given = [each.score for group in run_parallel(jobs, step.run.spec.options.concurrency) for each in group]
     return dict(zip(firsts, given, strict=True))

@@ -1,0 +1,158 @@
+"""Builds and starts the real CrewAI objects of one turn. Each way around a habit of CrewAI's is here."""
+
+import os
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from crewai import Agent, BaseLLM, Crew, Process, Task, TaskOutput
+from crewai.agents.agent_executor import AgentExecutor
+from crewai.tools import BaseTool
+from pydantic import BaseModel, Field, InstanceOf, PrivateAttr
+
+from copydesk.agents.conversation import BoundTool, Conversation
+from copydesk.agents.turn import Output, Turn
+from copydesk.config.spec import AgentSpec
+
+# CrewAI replaces {tools} and {tool_names} anywhere in a prompt, so each brace travels with a mark behind it.
+MASKED_BRACE = "{\ue000"
+EXECUTOR_STEPS = (
+    *("generate_plan", "check_todos_available", "initialize_reasoning", "continue_iteration", "check_max_iterations"),
+    *("call_llm_and_parse", "call_llm_native_tools", "route_by_answer_type", "execute_native_tool"),
+    *("check_native_todo_completion", "increment_and_continue", "finalize"),
+)
+
+
+def mask(text: str) -> str:
+    return text.replace("{", MASKED_BRACE)
+
+
+class Verbatim(BaseModel):
+    """A string would go through CrewAI's ReAct parser, which cuts at "Final Answer:" and runs "Action:"."""
+
+    text: str
+
+
+class GatewayLLM(BaseLLM):
+    conversation: InstanceOf[Conversation]
+
+    def call(self, messages: Any, *args: Any, **kwargs: Any) -> Any:
+        plain: list[dict[str, Any]] = [dict(message) for message in self._format_messages(messages)]
+        for message in plain:
+            if message["role"] in ("system", "user"):
+                message["content"] = message["content"].replace(MASKED_BRACE, "{")
+        reply = self.conversation.next(plain)
+        return Verbatim(text=reply) if isinstance(reply, str) else reply
+
+    def supports_function_calling(self) -> bool:
+        return True  # for a model that has none, the gateway stands in
+
+
+class AnyArguments(BaseModel):
+    """Each action checks its own arguments, and the model is shown the action's own schema."""
+
+
+class CrewAITool(BaseTool):
+    args_schema: type[BaseModel] = AnyArguments
+    action: InstanceOf[BoundTool]
+    conversation: InstanceOf[Conversation]
+
+    def _run(self, /, **arguments: Any) -> str:
+        return self.conversation.act(self.action, arguments)
+
+
+class Executor(AgentExecutor):
+    """Without an initial state, CrewAI builds a pydantic class for each executor, only to throw it away."""
+
+    initial_state: Any = Field(default_factory=dict)
+
+    @classmethod
+    @cache
+    def flow_definition(cls) -> Any:
+        """Without the steps for planning and recovery, which no turn reaches but each one would be checked against."""
+        stock = AgentExecutor.flow_definition()
+        return stock.model_copy(update={"methods": {name: stock.methods[name] for name in EXECUTOR_STEPS}})
+
+
+class Manager(Agent):
+    """Stock delegation passes on a paraphrase and turns errors into answers, so a manager gets our tools."""
+
+    delegation_tools: list[BaseTool] = []  # noqa: RUF012
+
+    def get_delegation_tools(self, agents: Sequence[Any]) -> list[BaseTool]:
+        return self.delegation_tools
+
+
+class NoTaskStore:
+    def reset(self) -> None: ...
+
+    def update(self, *args: Any) -> None: ...
+
+
+class CrewWithoutTaskStore(Crew):
+    """A stock Crew copies each prompt to one database in the user's home, under a polled lock, with no switch."""
+
+    _task_output_handler: Any = PrivateAttr(default_factory=NoTaskStore)
+
+
+def kick_off(turn: Turn, profile: AgentSpec, conversation: Conversation, coworkers: Sequence[AgentSpec] = ()) -> str:
+    """Run the turn as a Crew of one task, which is hierarchical if the agent has coworkers to manage.
+
+    The objects are new each time, because an Agent cannot run two tasks at once and a kickoff changes its Task.
+    """
+    llm = GatewayLLM(model=conversation.request.model, conversation=conversation)
+    tools: list[BaseTool] = [
+        CrewAITool(name=action.name, description=action.description, action=action, conversation=conversation)
+        for action in conversation.actions
+    ]
+    task = Task(
+        name=turn.step,
+        description=mask(turn.task.description.strip()),
+        expected_output=mask(turn.task.expected_output.strip()),
+        context=[_context_task(output) for output in turn.context],
+        markdown=turn.task.markdown,
+    )
+    team: dict[str, Any]
+    if coworkers:
+        team = {
+            "process": Process.hierarchical,
+            "manager_agent": Manager(**_settings(profile, llm), delegation_tools=tools),
+            "agents": [Agent(**_settings(coworker, llm)) for coworker in coworkers],
+        }
+    else:
+        task.agent = Agent(**_settings(profile, llm), tools=tools)
+        team = {"process": Process.sequential, "agents": [task.agent]}
+    # Without a training file of its own, a Crew unpickles any that it finds in the current directory.
+    crew = CrewWithoutTaskStore(tasks=[task], cache=False, tracing=False, trained_agents_file=os.devnull, **team)
+    crew.kickoff()
+    if conversation.failure:
+        raise conversation.failure
+    assert task.output
+    return Verbatim.model_validate_json(task.output.raw).text
+
+
+def as_task_output(output: Output) -> TaskOutput:
+    """What a guardrail written for CrewAI expects to be given."""
+    return TaskOutput(name=output.name, description=output.name, raw=output.text, agent="")
+
+
+def _context_task(output: Output) -> Task:
+    """CrewAI joins context without saying whose it is, so each output brings its label."""
+    labelled = Output(output.name, mask(f"## {output.name}\n{output.text}"))
+    return Task(name=output.name, description=output.name, expected_output="", output=as_task_output(labelled))
+
+
+def _settings(profile: AgentSpec, llm: GatewayLLM) -> dict[str, Any]:
+    """Retries, overflow and the bound on tool calls belong to the gateway and the conversation."""
+    return {
+        "role": mask(profile.role.strip()),
+        "goal": mask(profile.goal.strip()),
+        "backstory": mask(profile.backstory.strip()),
+        "llm": llm,
+        "executor_class": Executor,
+        "cache": False,
+        "max_iter": llm.conversation.max_rounds + 2,
+        "max_retry_limit": 0,
+        "respect_context_window": False,
+        "use_better_compaction": False,
+    }

@@ -1,0 +1,185 @@
+"""From the YAML and a run's options to a checked Spec."""
+
+from pathlib import Path, PurePosixPath
+
+from copydesk.config import paths
+from copydesk.config.environment import default_model, embedded_is_swapped
+from copydesk.config.inputs import built_in_inputs, fill
+from copydesk.config.parse import read_entries, read_entry
+from copydesk.config.spec import EMBEDDED, AgentSpec, CrewSpec, Options, Spec, TaskSpec
+from copydesk.config.validate import Files, validate_spec
+from copydesk.config.yamlfile import Where, YamlFile, clean_name, closest, raise_problems, read_yaml
+from copydesk.errors import ConfigError
+
+
+def load(options: Options) -> Spec:
+    """Raises one ConfigError that lists every problem, each with its file, line and fix."""
+    try:
+        config = paths.find_config(options.config)
+        files = Files(*(_read(config, name) for name in paths.FILES))
+    except OSError as error:
+        place = error.filename or "the current folder"
+        raise ConfigError(f"Cannot read {place}: {error.strerror}. Check that you can open it.") from None
+    agents, tasks = read_entries(files.agents, AgentSpec), read_entries(files.tasks, TaskSpec)
+    crew = read_entry(files.crew, (), files.crew.data, CrewSpec)
+    every_file = vars(files).values()
+    if any(() in file.faulty for file in every_file):  # the names in an unreadable file would all seem unknown
+        raise_problems(every_file)
+    knowledge = _knowledge(options, config)
+    spec = Spec(agents=agents, tasks=tasks, crew=crew, options=options.model_copy(), config=config, knowledge=knowledge)
+    _apply_options(spec)
+    _spell_out_context(spec)
+    problems = _fill_variables(spec, files)
+    _settle_outputs(spec)
+    validate_spec(spec, files)
+    if spec.reads_documents and not knowledge.is_dir() and (options.knowledge or not options.web):
+        problems.append(f"There is no folder {knowledge}. Put your documents there, or name theirs with --knowledge.")
+    raise_problems(every_file, problems)
+    _drop_unused_agents(spec)
+    _choose_models(spec)
+    return spec
+
+
+def _read(config: Path, name: str) -> YamlFile:
+    path = paths.yaml_file(config, name)
+    if path.exists():
+        return read_yaml(path)
+    if name != "crew":
+        raise ConfigError(f"{path} is missing. Add it; `copydesk init DIR` writes one to start from.")
+    return YamlFile(path, "")
+
+
+def _knowledge(options: Options, config: Path) -> Path:
+    if options.knowledge:
+        return options.knowledge
+    if options.config:
+        return paths.knowledge_of(config)
+    own_question = options.topic is not None or options.inputs or options.web or config != paths.shipped("config")
+    return paths.default_knowledge(demo=not own_question)
+
+
+def _apply_options(spec: Spec) -> None:
+    crew, options = spec.crew, spec.options
+    crew.process = options.process or crew.process
+    for limit in ("max_cost", "max_tokens", "timeout"):
+        setattr(crew.limits, limit, getattr(options, limit) or getattr(crew.limits, limit))
+    if crew.process == "hierarchical" and crew.manager is None:
+        crew.manager = "manager"
+        while crew.manager in spec.agents:
+            crew.manager = f"crew_{crew.manager}"
+        spec.agents[crew.manager] = AgentSpec(
+            role="Crew Manager",
+            goal="Get each task done well by the coworker best suited to it.",
+            backstory="You delegate, judge what comes back, and accept it once it is what the task asks for.",
+            llm=default_model() or next((agent.llm for agent in spec.agents.values() if agent.llm), None),
+        )
+
+
+def _spell_out_context(spec: Spec) -> None:
+    earlier: list[str] = []
+    settled = 0  # how many of them come before the current run of asynchronous tasks
+    for name, task in spec.tasks.items():
+        if "context" not in task.model_fields_set:
+            context = earlier[:settled] if task.async_execution else earlier
+            task.context = [*context, task.for_each] if task.for_each in spec.tasks else context
+        task.context = list(dict.fromkeys(task.context))
+        earlier.append(name)
+        if not task.async_execution:
+            settled = len(earlier)
+
+
+def _fill_variables(spec: Spec, files: Files) -> list[str]:
+    """Returns the problems that lie in the options and so have no line."""
+    given = {clean_name(name): value for name, value in spec.options.inputs.items()}
+    if spec.options.topic is not None:
+        given["topic"] = spec.options.topic
+    inputs = built_in_inputs() | spec.crew.inputs | given
+    used: dict[str, None] = {}
+
+    def fill_template(file: YamlFile, where: Where, template: str) -> str:
+        text, names = fill(template, inputs)
+        for name in names:
+            if name not in inputs and name not in used:
+                file.report(where, _no_value(name, inputs), at=f"{{{name}}}")
+            used[name] = None
+        return text
+
+    for file, entries, keys in (
+        (files.agents, spec.agents, ("role", "goal", "backstory")),
+        (files.tasks, spec.tasks, ("description", "expected_output", "output_file", "guardrail")),
+    ):
+        for name, entry in entries.items():
+            for key in keys:
+                if template := getattr(entry, key):
+                    setattr(entry, key, fill_template(file, (name, key), template))
+    for name, task in spec.tasks.items():
+        if criteria := getattr(task.strategy, "criteria", None):
+            criteria[:] = [fill_template(files.tasks, (name, "strategy", "criteria"), text) for text in criteria]
+    for number, loop in enumerate(spec.crew.reviews):
+        loop.criteria = [fill_template(files.crew, ("reviews", number, "criteria"), text) for text in loop.criteria]
+
+    spec.crew.inputs = {name: inputs[name] for name in (*spec.crew.inputs, *given, *used) if name in inputs}
+    spec.variables = list(used)
+    return _input_problems(spec, given)
+
+
+def _no_value(name: str, inputs: dict[str, str]) -> str:
+    if match := closest(name, inputs, 0.8):
+        return f"{{{name}}} has no value. Did you mean {{{match}}}?"
+    if name == "topic":
+        return "{topic} has no value. Give --topic TEXT, or set it under `inputs` in crew.yaml."
+    fix = f"Give --input {name}=VALUE, or set it under `inputs` in crew.yaml. If it is plain text, write {{ {name} }}."
+    return f"{{{name}}} has no value. {fix}"
+
+
+def _input_problems(spec: Spec, given: dict[str, str]) -> list[str]:
+    # A misspelt input would leave its default in force, and the run would answer another question.
+    defaulted = [name for name in spec.variables if name in spec.crew.inputs and name not in given]
+    problems = [
+        f"The crew has no input `{name}`. Did you mean `{match}`?"
+        for name in given
+        if name not in spec.variables and (match := closest(name, defaulted, 0.8))
+    ]
+    already_said = "topic" in spec.variables and "topic" not in spec.crew.inputs
+    if (spec.researches or "topic" in spec.variables) and not spec.question.strip() and not already_said:
+        problems.append("The topic is empty. Give the question with --topic TEXT.")
+    return problems
+
+
+def _settle_outputs(spec: Spec) -> None:
+    for loop in spec.crew.reviews:
+        draft, revise = spec.tasks.get(loop.draft), spec.tasks.get(loop.revise or "")
+        if draft and revise and "output" not in revise.model_fields_set:
+            revise.output = draft.output
+    for name, task in spec.tasks.items():
+        if task.output_file:
+            task.output_file = task.output_file.replace("\\", "/")
+            if PurePosixPath(task.output_file) == PurePosixPath("report.md") and spec.unit_of(name) == spec.final_task:
+                task.output_file = None  # the run writes this very text there
+
+
+def _drop_unused_agents(spec: Spec) -> None:
+    """An agent who never works, such as the manager of a sequential run, must not need a key or a model."""
+    working = {agent for name in spec.tasks for agent in spec.agents_for(name)}
+    working |= {helper for task in spec.tasks.values() for helper in task.helpers.values() if helper in spec.agents}
+    if any(spec.agents[name].allow_delegation for name in working):
+        working |= spec.agents.keys() - {spec.crew.manager}
+    spec.crew.manager = spec.manager
+    spec.agents = {name: agent for name, agent in spec.agents.items() if name in working or name == spec.manager}
+
+
+def _choose_models(spec: Spec) -> None:
+    chosen = (spec.options.model or "").strip()
+    for agent in spec.agents.values():
+        agent.llm = chosen or agent.llm or default_model() or EMBEDDED
+    if chosen:
+        spec.crew.summary_llm = None  # --model promises that the documents go to no other
+    if not embedded_is_swapped() and any(spec.agents[name].llm == EMBEDDED for name in _writers_and_reviewers(spec)):
+        spec.options.quotes_only = True
+
+
+def _writers_and_reviewers(spec: Spec) -> set[str]:
+    """The agents who may write or judge cited sentences."""
+    names = {name for name, task in spec.tasks.items() if task.output == "sentences"}
+    names |= {loop.review for loop in spec.crew.reviews if loop.draft in names}
+    return {agent for name in names for agent in spec.agents_for(name)}

@@ -1,0 +1,270 @@
+"""What the three YAML files and a run's options can say."""
+
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from copydesk.config.strategies import Strategy
+
+EMBEDDED = "embedded"
+
+DOCUMENT_TOOLS = ("search_documents", "read_file", "sql")
+WEB_TOOLS = ("web_search", "read_page")
+BUILT_IN_TOOLS = (*DOCUMENT_TOOLS, "calculator", *WEB_TOOLS)
+
+DEFAULT_SOURCES = 8
+MAX_SECTIONS = 12
+MAX_ITEMS = 200
+NO_ITEMS = "The list of items was empty."
+
+Process = Literal["sequential", "hierarchical"]
+OutputKind = Literal["text", "list", "outline", "evidence", "sentences", "report"]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class Limits(Strict):
+    max_cost: Decimal | None = Field(None, gt=0, description="US dollars.")
+    max_tokens: int | None = Field(None, gt=0, description="Prompt and output tokens together.")
+    timeout: float | None = Field(None, gt=0, description="Seconds of wall time.")
+    max_iter: int | None = Field(None, gt=0, description="Rounds of tool calls in one turn of an agent.")
+
+
+class Prices(Strict):
+    """US dollars for a million tokens."""
+
+    input: Decimal = Field(ge=0)
+    output: Decimal = Field(ge=0)
+    cached_input: Decimal | None = Field(None, ge=0)
+
+
+class Endpoint(Strict):
+    model: str = Field(description="LiteLLM's name for the model.")
+    base_url: str | None = None
+    api_key_env: str | None = Field(None, description="The variable that holds the key.")
+    prices: Prices | None = None
+    context_window: int | None = Field(None, gt=0)
+    max_output_tokens: int | None = Field(None, gt=0)
+    max_rpm: int | None = Field(None, gt=0)
+    call_timeout: float | None = Field(None, gt=0, description="Seconds that one call may take in all.")
+    fallbacks: list[str] = Field([], description="Models to try, in order, when this one fails.")
+
+
+class Currency(Strict):
+    code: str
+    per_usd: Decimal = Field(gt=0)
+
+
+class McpServer(Strict):
+    command: str | None = None
+    args: list[str] = []
+    env: list[str] = Field([], description="Names of the variables to pass on.")
+    url: str | None = None
+
+
+class ToolSpec(Strict):
+    """One of `function`, `crewai` and `mcp`."""
+
+    function: str | None = Field(None, description="module:function, beside the YAML or installed.")
+    crewai: str | None = Field(None, description="A class of crewai-tools.")
+    args: dict[str, Any] = Field({}, description="Arguments for that class.")
+    mcp: McpServer | None = None
+    side_effects: bool = Field(False, description="Ask a person before each use.")
+
+
+class AgentSpec(Strict):
+    role: str = Field(min_length=1)
+    goal: str
+    backstory: str
+    llm: str | None = Field(None, description="A LiteLLM model, or a name under `models` in crew.yaml.")
+    temperature: float | None = Field(None, ge=0, le=2)
+    max_tokens: int | None = Field(None, gt=0, description="The output limit of one reply.")
+    tools: list[str] = []
+    allow_delegation: bool = False
+    max_iter: int | None = Field(None, gt=0)
+    max_rpm: int | None = Field(None, gt=0)
+    max_execution_time: float | None = Field(None, gt=0, description="Seconds for one task.")
+    verbose: bool = False
+
+
+class TaskSpec(Strict):
+    description: str = Field(min_length=1)
+    expected_output: str
+    name: str | None = Field(None, description="A title, which `copydesk check` shows.")
+    agent: str | None = None
+    context: list[str] = Field([], description="The tasks whose outputs this one receives. Left out: all earlier.")
+    for_each: str | None = Field(None, description="An earlier task whose output is a list or an outline.")
+    output: OutputKind = "text"
+    sources: int = Field(0, ge=0, le=100, description="How many passages of the documents the task is handed.")
+    strategy: Strategy | None = None
+    tools: list[str] | None = Field(None, description="Replaces the agent's tools.")
+    limits: Limits = Field(default_factory=Limits)
+    output_file: str | None = Field(None, description="A path inside the run folder.")
+    markdown: bool = False
+    guardrail: str | None = Field(None, description="A rule in words, or a module:function.")
+    guardrail_max_retries: int = Field(3, ge=0, le=10)
+    async_execution: bool = False
+    human_input: bool = False
+
+    @property
+    def helpers(self) -> dict[str, str]:
+        """Whom the strategy calls on, by option: an agent, a module:function or `human`."""
+        options = ("scorer", "evaluator", "planner", "fallback")
+        return {option: helper for option in options if (helper := getattr(self.strategy, option, None))}
+
+
+class ReviewLoop(Strict):
+    draft: str = Field(description="The task that produces.")
+    review: str = Field(description="The task that reviews it.")
+    revise: str | None = Field(None, description="The task that revises it. Left out: the draft's task again.")
+    max_revisions: int = Field(2, ge=0, le=10)
+    criteria: list[str] = []
+    min_findings: int = Field(0, ge=0, le=20)
+
+    @property
+    def tasks(self) -> list[str]:
+        return [self.draft, self.review, *([self.revise] if self.revise else [])]
+
+
+class CrewSpec(Strict):
+    process: Process = "sequential"
+    manager: str | None = Field(None, description="The agent who manages. Left out: a built-in one.")
+    max_delegations: int = Field(8, gt=0, le=100, description="For one task.")
+    inputs: dict[str, str] = {}
+    reviews: list[ReviewLoop] = []
+    models: dict[str, Endpoint] = {}
+    summary_llm: str | None = Field(None, description="A cheap model that shortens long conversations.")
+    tools: dict[str, ToolSpec] = {}
+    limits: Limits = Field(default_factory=Limits)
+    currency: Currency | None = None
+
+
+class Options(Strict):
+    """What a person may choose for one run. None leaves the choice to the YAML or the default."""
+
+    topic: str | None = None
+    inputs: dict[str, str] = {}
+    process: Process | None = None
+    model: str | None = None
+    config: Path | None = None
+    knowledge: Path | None = None
+    output: Path | None = None
+    concurrency: int = Field(8, gt=0, le=256)
+    max_cost: Decimal | None = Field(None, gt=0)
+    max_tokens: int | None = Field(None, gt=0)
+    timeout: float | None = Field(None, gt=0)
+    quotes_only: bool = False
+    web: bool = False
+    language: str | None = None
+    words: int | None = Field(None, ge=50, le=20_000)
+    format: Literal["docx"] | None = None
+    approve_plan: bool = False
+    allow_side_effects: bool = False
+
+    @field_validator("config", "knowledge", "output")
+    @classmethod
+    def _make_absolute(cls, path: Path | None) -> Path | None:
+        try:
+            return path and path.expanduser().resolve()
+        except RuntimeError as error:
+            raise ValueError(f"{path} is not a usable path: {error} Check it") from None
+
+    @field_validator("topic", "language", "inputs", mode="before")
+    @classmethod
+    def _decode(cls, value: Any) -> Any:
+        """Bytes of the command line that the locale could not read are taken as UTF-8."""
+        if isinstance(value, dict):
+            return {cls._decode(name): cls._decode(text) for name, text in value.items()}
+        try:
+            return value.encode(errors="surrogateescape").decode() if isinstance(value, str) else value
+        except UnicodeError:
+            raise ValueError("This is not UTF-8 text. Set the terminal to UTF-8, or use --inputs FILE") from None
+
+
+class Spec(Strict):
+    """A checked crew, with the options applied. A run saves it, so it holds no secret.
+
+    Variables are filled in, each `context` is spelt out, each agent has its `llm`, and `crew` holds the process,
+    inputs and limits in force. A hierarchical crew's manager is among `agents`. Paths are absolute.
+    """
+
+    agents: dict[str, AgentSpec]
+    tasks: dict[str, TaskSpec]
+    crew: CrewSpec
+    options: Options
+    config: Path
+    knowledge: Path
+    document: Path | None = None  # set when the run verifies this file instead of doing the tasks
+    variables: list[str] = []  # the inputs that the YAML asks for
+
+    @property
+    def question(self) -> str:
+        return self.crew.inputs.get("topic", "")
+
+    @property
+    def manager(self) -> str | None:
+        """Who manages this run. crew.yaml may name a manager that a sequential run leaves idle."""
+        return self.crew.manager if self.crew.process == "hierarchical" else None
+
+    @property
+    def final_task(self) -> str:
+        """The task whose output is the run's result: the cited report, else the last task or the draft of its loop."""
+        reports = (name for name, task in self.tasks.items() if task.output == "report")
+        return next(reports, None) or self.unit_of(next(reversed(self.tasks)))
+
+    @property
+    def researches(self) -> bool:
+        """Whether code searches the documents for the topic."""
+        return any(task.output in ("outline", "evidence") for task in self.tasks.values())
+
+    @property
+    def reads_documents(self) -> bool:
+        tools = {tool for name in self.tasks for tool in self.tools_for(name)} - self.crew.tools.keys()
+        handed = self.researches or any(task.sources for task in self.tasks.values())
+        return handed or not tools.isdisjoint(DOCUMENT_TOOLS)
+
+    def loop_of(self, task_name: str) -> ReviewLoop | None:
+        return next((loop for loop in self.crew.reviews if task_name in loop.tasks), None)
+
+    def unit_of(self, task_name: str) -> str:
+        """A review loop runs as one unit, under the name of its draft. Any other task is a unit by itself."""
+        loop = self.loop_of(task_name)
+        return loop.draft if loop else task_name
+
+    def units(self) -> dict[str, list[str]]:
+        """Each unit, with the units that it waits for."""
+        unit = {name: loop.draft for loop in self.crew.reviews for name in loop.tasks}
+        needs: dict[str, dict[str, None]] = {}
+        for name, task in self.tasks.items():
+            needs.setdefault(unit.get(name, name), {}).update({unit.get(other, other): None for other in task.context})
+        return {name: [other for other in others if other != name] for name, others in needs.items()}
+
+    def manager_judges(self, task_name: str) -> bool:
+        """Where code, a strategy or a reviewer judges the result anyway, a second look would only cost."""
+        task = self.tasks[task_name]
+        judged = task.output != "text" or task.strategy or (self.loop_of(task_name) and task.agent)
+        return bool(self.manager and not judged)
+
+    def agents_for(self, task_name: str) -> list[str]:
+        """The task's agent or, where it names none, all whom the manager may choose."""
+        task = self.tasks[task_name]
+        if task.output == "report":
+            return []
+        return [task.agent] if task.agent else [name for name in self.agents if name != self.crew.manager]
+
+    def tools_of(self, task: TaskSpec, agent: str) -> list[str]:
+        """What this agent has in one turn: the task's tools replace its own."""
+        return self.agents[agent].tools if task.tools is None else task.tools
+
+    def tools_for(self, task_name: str) -> list[str]:
+        """All that may be used in the task. An agent who takes over as its fallback brings its own."""
+        task = self.tasks[task_name]
+        owners = [*(self.agents_for(task_name) if task.tools is None else []), task.helpers.get("fallback", "")]
+        return [
+            *(task.tools or []),
+            *(tool for name in owners if name in self.agents for tool in self.agents[name].tools),
+        ]

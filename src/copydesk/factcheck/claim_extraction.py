@@ -1,0 +1,59 @@
+"""The claims of a document that someone else wrote."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from copydesk.documents.passage import Passage
+from copydesk.documents.readers import Unreadable, read_file
+from copydesk.errors import ConfigError
+from copydesk.factcheck.claims import Claim
+from copydesk.factcheck.numerals import unnumbered
+from copydesk.language import wordings
+
+MAX_CLAIMS = 3000
+OUR_APPENDICES = ["disagreements", "not_found", "checks", "files", "unreadable", "sources"]  # keys of wording.toml
+OUR_NOTICES = ["digest", "partial", "no_review", "quotes_only"]
+CITATION_MARKS = re.compile(r"\s*\[\d+(?:[,–-]\s*\d+)*\]")
+FORMALITY = re.compile(
+    r"(?i)(?:to|from|cc|date|ref|số|ngày|kính gửi|người gửi): [^;]*[^;.]"
+    r"|(?:\D{2,30}, )?(?:ngày \d+ tháng \d+ năm|\d\d? [a-z]+|[a-z]+ \d\d?,) \d{4}"
+    r"|(?:see|xem)(?:\D*\b(?:section|table|figure|page|appendix|mục|bảng|hình|trang|phụ lục) \d+(?:\.\d+)*)+\D*"
+)
+
+
+def read_claims(path: Path) -> list[tuple[str, Claim]]:
+    """Each heading, sentence and table row, with its place in the document."""
+    try:
+        claims = list(_claims(read_file(path)))
+    except Unreadable as error:
+        raise ConfigError(f"{path} {error}.") from error
+    if len(claims) > MAX_CLAIMS:
+        raise ConfigError(f"{path} has {len(claims):,} sentences, and the limit is {MAX_CLAIMS:,}. Check it in parts.")
+    return claims
+
+
+def is_formality(text: str) -> bool:
+    """A letterhead, a dateline or "See table 2". Its figures are the document's own, so only a reviewer can judge."""
+    return bool(FORMALITY.fullmatch(text))
+
+
+def _claims(passages: list[Passage]) -> Iterator[tuple[str, Claim]]:
+    """A report of our own is checked without the parts that code wrote: notices, working, lists and sources."""
+    headings = {heading for passage in passages for heading in passage.heading.split(" › ")}
+    ours = next((words for words in wordings().values() if {words["checks"], words["sources"]} <= headings), None)
+    appendices, notices = ([ours[key] for key in keys] if ours else [] for keys in (OUR_APPENDICES, OUR_NOTICES))
+    asides = tuple(f"{ours[key]}:" for key in ("working", "unmet")) if ours else ()
+    ends = re.compile(rf" \((?:{ours['inference']}|{ours['unchecked']})\)|(?<=”)(?= ?\[)" if ours else r"\Z")
+    seen = {""}
+    for passage in passages:
+        titles = passage.heading.split(" › ")
+        if titles[-1] in appendices:
+            continue
+        yield from (("heading", Claim(unnumbered(title), [], "heading")) for title in titles if title not in seen)
+        seen.update(titles)
+        for quote in passage.quotes():
+            if quote.text.startswith(asides) or any(quote.text in notice for notice in notices):
+                continue
+            texts = (CITATION_MARKS.sub("", piece).strip() for piece in ends.split(quote.text))
+            yield from ((quote.locator, Claim(text, [])) for text in texts if text)

@@ -1,0 +1,157 @@
+"""What is known of a model before it is called. Quick to import, since `copydesk check` reads it."""
+
+import json
+import os
+import re
+import string
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from copydesk.config.spec import EMBEDDED, Endpoint, Limits, Prices, Spec
+from copydesk.errors import ConfigError
+
+DEFAULT_LIMITS = Limits(max_cost=Decimal(5), max_tokens=5_000_000, timeout=3600, max_iter=15)
+
+MILLION = 1_000_000
+FREE = Prices(input=Decimal(0), output=Decimal(0))
+OLLAMA = "ollama_chat"  # LiteLLM's route to the native API, the only one that can set the window
+OLLAMA_WINDOW = 16_384
+KEYED_PROVIDERS = "openai anthropic gemini deepseek openrouter groq mistral xai cerebras moonshot dashscope"
+OTHER_KEY_NAMES = {"gemini": ["GOOGLE_API_KEY"], "anthropic": ["ANTHROPIC_AUTH_TOKEN"]}
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    name: str  # as the user wrote it
+    provider: str
+    model: str  # the provider's own name for it
+    endpoint: Endpoint
+    prices: Prices | None  # None: unknown
+    max_prices: Prices | None  # the most that a token can cost: in a very long prompt, or written to a cache
+    context_window: int | None
+    max_output_tokens: int | None
+    reasons: bool  # it spends output tokens on thinking
+    native_tools: bool
+
+    def output_limit(self, wanted: int | None) -> int:
+        """Every call has one, since a call without it has no worst case."""
+        limit = wanted or (16_384 if self.reasons else 4096)
+        if self.context_window:
+            limit = min(limit, self.context_window // (2 if wanted else 4))
+        return min(limit, self.max_output_tokens or limit)
+
+    def key_names(self) -> list[str]:
+        """The variables that may hold its key. An endpoint with its own address gets only a key that it names."""
+        if self.endpoint.api_key_env:
+            return [self.endpoint.api_key_env]
+        if self.endpoint.base_url or self.provider not in KEYED_PROVIDERS.split():
+            return []
+        return [f"{self.provider.upper()}_API_KEY", *OTHER_KEY_NAMES.get(self.provider, [])]
+
+    def key(self) -> str | None:
+        return next(filter(None, (os.environ.get(name, "").strip() for name in self.key_names())), None)
+
+
+def model_info(spec: Spec, model: str) -> ModelInfo:
+    endpoint = spec.crew.models.get(model) or Endpoint(model=model)
+    if endpoint.model == EMBEDDED:
+        return ModelInfo(model, EMBEDDED, EMBEDDED, endpoint, FREE, FREE, None, 1024, False, False)
+    provider, bare = _split(endpoint)
+    address = endpoint.base_url or os.environ.get("OPENAI_BASE_URL", "")
+    if provider == "openai" and (ollama := re.fullmatch(r"(.*:11434)/v1/?", address)):
+        # Ollama's imitation of OpenAI's API cuts a long prompt short without saying so.
+        provider, endpoint = OLLAMA, endpoint.model_copy(update={"base_url": ollama[1]})
+    row = _row(provider, bare)
+    prices, max_prices = _prices(row)
+    window = row.get("max_input_tokens")
+    if provider == OLLAMA:
+        prices, max_prices, window = FREE, FREE, min(window or OLLAMA_WINDOW, OLLAMA_WINDOW)
+    return ModelInfo(
+        name=model,
+        provider=provider,
+        model=bare,
+        endpoint=endpoint,
+        prices=endpoint.prices or prices,
+        max_prices=endpoint.prices or max_prices,
+        context_window=endpoint.context_window or window,
+        max_output_tokens=endpoint.max_output_tokens or row.get("max_output_tokens"),
+        reasons=bool(row.get("supports_reasoning")),
+        native_tools=row.get("supports_function_calling") is not False,
+    )
+
+
+def models_in(spec: Spec) -> list[str]:
+    """Every model that the run may call, fallbacks included."""
+    named = [*(agent.llm for agent in spec.agents.values()), spec.crew.summary_llm]
+    return list(dict.fromkeys(model for name in named if name for model in with_fallbacks(spec, name)))
+
+
+def with_fallbacks(spec: Spec, model: str) -> list[str]:
+    chain = [model]
+    for name in chain:
+        if endpoint := spec.crew.models.get(name):
+            chain += [fallback for fallback in endpoint.fallbacks if fallback not in chain]
+    return chain
+
+
+def cost_of(prices: Prices, prompt_tokens: int, completion_tokens: int, cached_tokens: int = 0) -> Decimal:
+    cached_price = prices.input if prices.cached_input is None else prices.cached_input
+    prompt = (prompt_tokens - cached_tokens) * prices.input + cached_tokens * cached_price
+    return (prompt + completion_tokens * prices.output) / MILLION
+
+
+def estimate_tokens(text: str) -> int:
+    """A little over what common tokenizers count. Capitals, digits, signs and accents cost more than plain words."""
+    data = text.encode(errors="replace")
+    costly = data.translate(None, (string.ascii_lowercase + " ").encode())
+    signs = len(costly.decode("ascii", errors="ignore"))
+    return (len(data) - len(costly) + 3) // 4 + signs + (len(costly) - signs) * 2 // 3
+
+
+def _split(endpoint: Endpoint) -> tuple[str, str]:
+    provider, slash, bare = endpoint.model.partition("/")
+    if slash:
+        return (OLLAMA if provider == "ollama" else provider), bare
+    if row := _table().get(endpoint.model):
+        return re.sub(r"-.*|_converse$", "", row["litellm_provider"]), endpoint.model
+    if endpoint.base_url or os.environ.get("OPENAI_BASE_URL"):
+        return "openai", endpoint.model
+    raise ConfigError(
+        f"Unknown model '{endpoint.model}'. Write it as PROVIDER/MODEL, such as openai/gpt-4.1 or ollama/qwen3, "
+        "or define it under `models` in crew.yaml."
+    )
+
+
+def _row(provider: str, bare: str) -> dict[str, Any]:
+    table, family = _table(), provider.removesuffix("_chat")
+    row = table.get(f"{family}/{bare}") or table.get(bare, {})
+    return row if row.get("litellm_provider", "").startswith(family) else {}
+
+
+def _prices(row: dict[str, Any]) -> tuple[Prices | None, Prices | None]:
+    def highest(pattern: str) -> Decimal | None:
+        rates = [Decimal(str(rate)) * MILLION for name, rate in row.items() if re.fullmatch(pattern, name)]
+        return max(rates).normalize() + 0 if rates else None
+
+    prompt, output = highest("input_cost_per_token"), highest("output_cost_per_token")
+    if prompt is None or output is None:
+        return None, None
+    tier = r"(_above_\d+k_tokens)?"
+    max_prices = Prices(
+        input=highest(f"(input_cost_per_token|cache_creation_input_token_cost){tier}") or prompt,
+        output=highest(f"output_cost_per_(reasoning_)?token{tier}") or output,
+    )
+    return Prices(input=prompt, output=output, cached_input=highest("cache_read_input_token_cost")), max_prices
+
+
+@cache
+def _table() -> dict[str, dict[str, Any]]:
+    """LiteLLM's bundled table, read as a file because importing LiteLLM takes seconds."""
+    package = find_spec("litellm")
+    assert package and package.origin
+    table = json.loads(Path(package.origin).with_name("model_prices_and_context_window_backup.json").read_bytes())
+    return {name: row for name, row in table.items() if "litellm_provider" in row}

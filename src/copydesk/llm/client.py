@@ -1,0 +1,159 @@
+"""The line to one model, and the one layer that retries. Each attempt is reserved, paced, timed and journalled."""
+
+import os
+import random
+import time
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+from copydesk.config.spec import EMBEDDED
+from copydesk.llm import provider
+from copydesk.llm.budget import Amount, Budget, Reservation
+from copydesk.llm.catalog import FREE, OLLAMA, ModelInfo, cost_of, estimate_tokens
+from copydesk.llm.deadlines import Clock
+from copydesk.llm.json_output import compact
+from copydesk.llm.provider_errors import FaultKind, ProviderFault
+from copydesk.llm.rate_limiter import RateLimiter, shared_rate_limiter
+from copydesk.llm.request import Completion, Request
+from copydesk.llm.request_adapter import RequestAdapter
+from copydesk.runs.journal import Journal
+
+TRIES: dict[FaultKind, int] = {"throttled": 20, "down": 8, "unreachable": 8, "stalled": 3, "bad_response": 3}
+TRIES_IF_NEVER_REACHED = 4  # the address is more likely wrong than the network
+FIRST_WAIT, LONGEST_WAIT = 0.5, 20.0
+
+
+@dataclass(frozen=True)
+class ClientResources:
+    """What the lines of one run have in common."""
+
+    journal: Journal
+    clock: Clock
+    budget: Budget
+    agent_limiters: dict[str, tuple[RateLimiter, int]]  # with the agent's max_rpm
+
+
+class ModelClient:
+    def __init__(self, model: ModelInfo, key: str | None, shared: ClientResources) -> None:
+        self.model = model
+        self._key = key
+        self._shared = shared
+        self._adapter = RequestAdapter(model)
+        address = model.endpoint.base_url or os.environ.get(f"{model.provider.upper()}_BASE_URL", model.provider)
+        self._limiter = shared_rate_limiter(address, model.model)
+        self._surplus = 0  # the most by which the provider's count of a prompt has passed our estimate
+
+    def send(self, request: Request, key: str, most_tries: int | None = None) -> Completion:
+        """Raises the last Fault when it gives up. With `most_tries` it also sits out no long wait."""
+        failures: Counter[FaultKind] = Counter()
+        while True:
+            successes = self._limiter.successes
+            body = self._adapter.encode(request)
+            try:
+                return self._attempt(request, key, body)
+            except ProviderFault as caught:
+                fault = caught
+            if fault.kind == "invalid" and failures["invalid"] < 8 and self._adapter.adapt(body, fault.problem):
+                failures["invalid"] += 1
+                continue
+            if fault.kind == "throttled" and self._limiter.successes > successes:
+                failures["throttled"] = 0  # others are getting through, so its turn will come
+            failures[fault.kind] += 1
+            self._back_off(fault, failures[fault.kind], request.step, most_tries)
+
+    def _back_off(self, fault: ProviderFault, tries: int, step: str, most_tries: int | None) -> None:
+        backoff = min(FIRST_WAIT * 2 ** (tries - 1), LONGEST_WAIT) * random.uniform(0.5, 1)
+        seconds = backoff if fault.wait is None else fault.wait + random.uniform(0, min(fault.wait / 10, 1))
+        if fault.kind == "throttled":
+            self._limiter.slow_down(seconds if fault.wait is None else fault.wait)
+        if fault.kind == "unreachable" and not self._limiter.successes:
+            most_tries = most_tries or TRIES_IF_NEVER_REACHED
+        if tries >= TRIES.get(fault.kind, 1) or (most_tries and (tries >= most_tries or seconds > LONGEST_WAIT)):
+            tried = f" Tried {tries} times." if tries > 1 and fault.kind in TRIES else ""
+            raise ProviderFault(fault.kind, fault.problem + tried, fault.fix, fault.wait)
+        self._shared.clock.check(seconds)
+        self._shared.journal.record("wait", step, reason=fault.problem, seconds=round(seconds, 1))
+        self._shared.clock.sleep(seconds)
+
+    def _attempt(self, request: Request, key: str, body: dict[str, Any]) -> Completion:
+        clock, prices = self._shared.clock, self.model.max_prices or FREE
+        clock.check()
+        prompt = compact([body["messages"], body.get("tools"), body.get("response_format")])
+        estimate = estimate_tokens(prompt)
+        likely = estimate + self._surplus
+        most = max(len(prompt.encode(errors="replace")), likely)  # no token is shorter than a byte
+        with self._shared.budget.reserve(prices, likely, most, body["max_tokens"]) as reservation:
+            self._wait_for_turn(request)
+            seconds, started = self._call_timeout(reservation.output), time.time()
+            sent = self._adapter.rename_output_limit(body | {"max_tokens": reservation.output})
+            try:
+                response = clock.result(provider.send(self.model, sent, self._key, seconds + 1), seconds)
+            except TimeoutError:  # the provider may bill what it never delivered
+                reservation.spent = Amount(likely + reservation.output, cost_of(prices, likely, reservation.output))
+                problem = f"'{self.model.name}' gave no answer within {seconds:g} s."
+                raise ProviderFault(
+                    "stalled", problem, "If it is only slow, raise its `call_timeout` in crew.yaml."
+                ) from None
+            self._limiter.speed_up()
+            completion = self._adapter.decode(request, response.message, response.cut, key)
+            if not (response.fault or completion.cut or completion.tool_calls or completion.text.strip()):
+                empty = ProviderFault(
+                    "bad_response", f"'{self.model.name}' sent an empty reply.", "Try again, or change model."
+                )
+                response = replace(response, fault=empty)
+            self._shared.journal.record(
+                "call",
+                request.step,
+                None if response.fault else key,  # an unusable reply is charged, but never replayed
+                task=request.task,
+                agent=request.agent,
+                model=self.model.name,
+                messages=body["messages"],
+                tools=[tool["function"]["name"] for tool in request.tools],
+                schema=request.schema,
+                reply=completion.text,
+                tool_calls=completion.tool_calls,
+                cut=completion.cut,
+                reasoning=completion.reasoning,
+                fault=response.fault and response.fault.problem,
+                started=started,
+                seconds=time.time() - started,
+                **self._charge(response, reservation, estimate),
+            )
+        if response.fault:
+            raise response.fault
+        return completion
+
+    def _charge(self, response: provider.Response, reservation: Reservation, estimate: int) -> dict[str, Any]:
+        """Settles the hold, and gives the figures for the journal."""
+        tokens, cost = response.tokens, response.cost
+        if tokens is None:
+            output = min(estimate_tokens(compact(response.message)), reservation.output)
+            tokens = {"prompt_tokens": estimate, "completion_tokens": output, "cached_tokens": 0, "reasoning_tokens": 0}
+            text = f"'{self.model.name}' reported no usage, so its tokens are estimated and its cost is unknown."
+            self._shared.journal.record("note", "", f"no usage:{self.model.name}", text=text)
+        prompt, output = tokens["prompt_tokens"], tokens["completion_tokens"]
+        self._surplus = max(self._surplus, prompt - estimate)
+        charged = cost_of(self.model.max_prices or FREE, prompt, output) if cost is None else cost
+        reservation.spent = Amount(prompt + output, charged)
+        return tokens | {
+            "cost_usd": None if cost is None else float(cost),
+            "estimated": response.tokens is None,
+            "charged": str(charged),
+            "scope": self._shared.budget.scope,
+        }
+
+    def _wait_for_turn(self, request: Request) -> None:
+        agent = self._shared.agent_limiters.get(request.agent)
+        for limiter, max_rpm in [*([agent] if agent else []), (self._limiter, self.model.endpoint.max_rpm)]:
+            while seconds := limiter.take(max_rpm):
+                if seconds > 2:
+                    reason = f"Keeping to the rate limit for '{self.model.name}'."
+                    self._shared.journal.record("wait", request.step, reason=reason, seconds=round(seconds, 1))
+                self._shared.clock.sleep(seconds)
+        self._shared.clock.check()
+
+    def _call_timeout(self, output: int) -> float:
+        local = self.model.provider in (EMBEDDED, OLLAMA)  # slow, and calls queue there
+        return self.model.endpoint.call_timeout or (24 * 3600 if local else 60 + output // 40)

@@ -1,0 +1,206 @@
+"""The one door to the models. A request passes, from the outside in:
+
+asking (continue, ask again) > replay > fallback > window > line (retry, budget, pace, journal) > provider
+"""
+
+import math
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from copydesk.config.spec import EMBEDDED, Limits, Spec
+from copydesk.errors import ConfigError, CopydeskError, ProviderError, ProviderUnusable
+from copydesk.llm.budget import Budget, SharedBudget
+from copydesk.llm.catalog import DEFAULT_LIMITS, model_info, models_in, with_fallbacks
+from copydesk.llm.client import ClientResources, ModelClient
+from copydesk.llm.context_window import ContextWindow, truncate
+from copydesk.llm.deadlines import Clock
+from copydesk.llm.provider import keep_loopback_from_proxies
+from copydesk.llm.provider_errors import ProviderFault
+from copydesk.llm.rate_limiter import RateLimiter
+from copydesk.llm.replay import Replay, digest_of
+from copydesk.llm.request import Completion, Message, Reply, Request
+from copydesk.llm.request_adapter import clean_message
+from copydesk.llm.validation import ask
+from copydesk.runs.journal import Journal
+
+__all__ = ["Gateway", "SharedBudget", "ping", "preflight"]
+
+T = TypeVar("T")
+
+ASSUMED_WINDOW = 32_768
+TRIES_BEFORE_FALLBACK = 2
+SECONDS_SET_ASIDE = 60  # a model that kept failing is passed over for this long, if it has a fallback
+SUMMARISE = "Summarise this record of work on a task. Keep every finding, figure and id, and copy quotes exactly."
+
+
+class Gateway:
+    def __init__(
+        self, spec: Spec, journal: Journal, earlier: Journal | None = None, shared_budget: SharedBudget | None = None
+    ) -> None:
+        if shared_budget is not None:
+            _require_prices(spec)
+        self._spec = spec
+        self._journal = journal
+        self._clock = Clock(spec.crew.limits.timeout or DEFAULT_LIMITS.timeout or math.inf)
+        self._budget = Budget(
+            spec.crew.limits, spec.options.concurrency, self._clock, journal.events("call"), shared_budget
+        )
+        limiters = {name: (RateLimiter(), agent.max_rpm) for name, agent in spec.agents.items() if agent.max_rpm}
+        self._shared = ClientResources(journal, self._clock, self._budget, limiters)
+        self._replay = Replay(journal, earlier, self._send_with_fallbacks)
+        self._window = ContextWindow(self._summarise, self._note)
+        self._clients: dict[str, ModelClient] = {}
+        self._opening = threading.Lock()
+        self._failing: dict[str, tuple[ProviderFault, float]] = {}  # by model: why, and until when
+        self._tool_turns: dict[tuple[str, str], Completion] = {}  # by step and the id of a tool call
+
+    def complete(self, request: Request) -> Reply:
+        self._clock.check()
+        request = replace(request, messages=[clean_message(message) for message in request.messages])
+        with self._replay.request(request) as key_prefix:
+            completion = ask(request, key_prefix, self._replay.send)
+        self._tool_turns |= {(request.step, call["id"]): completion for call in completion.tool_calls}
+        return Reply(completion.text, completion.tool_calls)
+
+    def room(self, model: str, max_tokens: int | None = None) -> int:
+        """How many tokens a prompt may have, as `estimate_tokens` counts them."""
+        info = self._client(model).model
+        return (info.context_window or ASSUMED_WINDOW) - info.output_limit(max_tokens)
+
+    @contextmanager
+    def task_scope(self, step: str, task_name: str, agent: str | None) -> Iterator[None]:
+        """Gives the calls and tools of one task or item the task's limits and the agent's time."""
+        limits = task.limits if (task := self._spec.tasks.get(task_name)) else Limits()
+        member = self._spec.agents.get(agent or "")
+        seconds = min(limits.timeout or math.inf, (member and member.max_execution_time) or math.inf)
+        with self._clock.limit(seconds, f"Task '{step}'"), self._budget.limit(step, limits), self._replay.task():
+            yield
+
+    def within_deadline(self, work: Callable[[], T]) -> T:
+        return self._clock.run(work)
+
+    def paused(self) -> AbstractContextManager[None]:
+        """Stops the clock, while a person is asked."""
+        return self._clock.paused()
+
+    def stop(self) -> None:
+        """Ends every call and wait with Interrupted."""
+        self._clock.stop()
+
+    def close(self) -> None:
+        self.stop()
+
+    def _send_with_fallbacks(self, request: Request, key: str) -> Completion:
+        chain = with_fallbacks(self._spec, request.model)
+        faults: list[ProviderFault] = []
+        for name in chain:
+            last = name == chain[-1]
+            fault, until = self._failing.get(name, (None, 0))
+            if not fault or time.monotonic() > until or (last and fault.kind != "unusable"):
+                if faults:
+                    self._note("", f"Used the fallback '{name}'. {faults[-1].problem}", f"{request.model}>{name}")
+                client = self._client(name)
+                restored = replace(
+                    request, messages=[self._restore_reasoning(m, request.step, name) for m in request.messages]
+                )
+                send = partial(client.send, key=key, most_tries=None if last else TRIES_BEFORE_FALLBACK)
+                try:
+                    return self._window.send(restored, client.model, send)
+                except ProviderFault as caught:
+                    fault = caught
+                if fault.kind not in ("refused", "invalid"):
+                    seconds = math.inf if fault.kind == "unusable" else max(SECONDS_SET_ASIDE, fault.wait or 0)
+                    self._failing[name] = (fault, time.monotonic() + seconds)
+            faults.append(fault)
+        error = ProviderUnusable if all(fault.kind == "unusable" for fault in faults) else ProviderError
+        raise error("\n".join(map(str, faults)))
+
+    def _restore_reasoning(self, message: Message, step: str, model: str) -> Message:
+        """CrewAI keeps only a tool call's id, name and arguments, but a model that reasons needs the rest back."""
+        calls = message.get("tool_calls")
+        turn = self._tool_turns.get((step, calls[0]["id"])) if calls else None
+        if not calls or not turn or turn.model != model:
+            return message
+        original = {call["id"]: call for call in turn.tool_calls}
+        return message | turn.reasoning | {"tool_calls": [original.get(call["id"], {}) | call for call in calls]}
+
+    def _summarise(self, request: Request, text: str, tokens: int) -> str:
+        model = self._spec.crew.summary_llm or request.model
+        messages = [
+            {"role": "system", "content": f"{SUMMARISE} Use at most {tokens // 2} words."},
+            {"role": "user", "content": truncate(text, self.room(model) - 100)},
+        ]
+        summary = Request(f"{request.step}/summary", request.task, request.agent, model, messages)
+        return self._replay.send(summary, f"summary:{digest_of(summary)}").text.strip() or text
+
+    def _note(self, step: str, text: str, about: str = "") -> None:
+        if self._journal.recall(key := f"note:{step}:{about or text}") is None:
+            self._journal.record("note", step, key, text=text)
+
+    def _client(self, name: str) -> ModelClient:
+        with self._opening:
+            if name not in self._clients:
+                keep_loopback_from_proxies()
+                model = model_info(self._spec, name)
+                key = model.key()
+                if model.provider == EMBEDDED:
+                    from copydesk.llm.embedded import endpoint
+
+                    local = self._clock.run(endpoint)
+                    address = model.endpoint.model_copy(update={"base_url": local.base_url})
+                    bare, key = local.model.removeprefix("openai/"), local.api_key
+                    model = replace(model, model=bare, endpoint=address, context_window=local.context_window)
+                self._clients[name] = ModelClient(model, key, self._shared)
+            return self._clients[name]
+
+
+def preflight(spec: Spec) -> None:
+    """Raises ConfigError for what would otherwise fail, or go unenforced, after work has begun."""
+    for name in models_in(spec):
+        _require_key(spec, name)
+    if spec.crew.limits.max_cost:
+        _require_prices(spec)
+    for task in spec.tasks.values():
+        if task.limits.max_cost:
+            member = spec.agents.get(task.agent or "")
+            _require_prices(spec, member.llm if member else None)
+
+
+def ping(spec: Spec) -> dict[str, str | None]:
+    """For each model, what is wrong with it, found by one tiny call."""
+    problems: dict[str, str | None] = {}
+    with tempfile.TemporaryDirectory() as folder, Journal(Path(folder)) as journal:
+        for name in models_in(spec):
+            request = Request("ping", "ping", "", name, [{"role": "user", "content": "Say OK."}], max_tokens=16)
+            try:
+                _require_key(spec, name)
+                Gateway(spec, journal)._client(name).send(request, f"ping:{name}", most_tries=1)
+                problems[name] = None
+            except (ProviderFault, CopydeskError) as error:
+                problems[name] = str(error)
+    return problems
+
+
+def _require_key(spec: Spec, name: str) -> None:
+    model = model_info(spec, name)
+    if names := model.key_names():
+        if not (key := model.key()):
+            raise ConfigError(f"The model '{name}' needs a key. Set {names[0]} in the environment or in .env.")
+        if not (key.isascii() and key.isprintable()):
+            raise ConfigError(f"{names[0]} holds a character that no key has, such as a curly quote. Copy it again.")
+
+
+def _require_prices(spec: Spec, model: str | None = None) -> None:
+    for name in with_fallbacks(spec, model) if model else models_in(spec):
+        if model_info(spec, name).prices is None:
+            raise ConfigError(
+                f"A limit on cost cannot be kept, because the price of '{name}' is unknown. "
+                "Give its `prices` under `models` in crew.yaml, or limit tokens instead."
+            )

@@ -1,0 +1,85 @@
+"""Resume is replay: a call that the journal holds is answered from it, with no request, wait or charge."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from copydesk.errors import GaveUp, TaskFailed
+from copydesk.llm.request import Completion, Request, Send
+from copydesk.runs.journal import Journal, fingerprint
+from copydesk.runs.usage import TOKENS
+
+
+def digest_of(request: Request) -> str:
+    """Without the model's name, so that a fallback's replies replay too, as do all after `resume --model`."""
+    wanted = [request.tools, request.require_tool, request.schema, request.temperature]
+    return fingerprint([request.step, request.messages, wanted])
+
+
+@dataclass
+class TaskRequests:
+    """The requests of one task that are to blame if it fails."""
+
+    all: list[str] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)
+
+
+class Replay:
+    def __init__(self, journal: Journal, earlier: Journal | None, send: Send) -> None:
+        self._journal = journal
+        self._earlier = earlier
+        self._send = send
+        self._asked = ContextVar[TaskRequests | None]("asked", default=None)
+
+    def send(self, request: Request, key: str) -> Completion:
+        call = self._journal.recall(key)
+        if call is None and self._earlier and (call := self._earlier.recall(key)):
+            free = dict.fromkeys(TOKENS, 0) | {"cost_usd": 0.0, "seconds": 0.0, "reused": True}
+            self._journal.record("call", request.step, key, **call | free)
+        if call is None:
+            return self._send(request, key)
+        return Completion(call["model"], call["reply"], call["tool_calls"], call["cut"], call["reasoning"])
+
+    @contextmanager
+    def task(self) -> Iterator[None]:
+        """Replies that made a task fail are struck out, or a resume would fail on them again.
+
+        A failure that the task itself recovers from stays, so that a resume takes the same path.
+        """
+        asked = TaskRequests()
+        token = self._asked.set(asked)
+        try:
+            yield
+        except TaskFailed as failure:
+            self._invalidate(asked.all if isinstance(failure, GaveUp) else asked.failed + asked.all[-1:])
+            raise
+        finally:
+            self._asked.reset(token)
+
+    @contextmanager
+    def request(self, request: Request) -> Iterator[str]:
+        """Gives the stem of the keys of this request's calls."""
+        digest, round = digest_of(request), 0
+        while self._is_invalidated(key_prefix := f"call:{round}:{digest}"):
+            round += 1
+        asked = self._asked.get()
+        if asked:
+            asked.all.append(key_prefix)
+        try:
+            yield key_prefix
+        except TaskFailed:
+            if asked:
+                asked.failed.append(key_prefix)
+            else:
+                self._invalidate([key_prefix])
+            raise
+
+    def _is_invalidated(self, key_prefix: str) -> bool:
+        if self._earlier and self._earlier.recall(f"struck:{key_prefix}"):
+            self._invalidate([key_prefix])
+        return self._journal.recall(f"struck:{key_prefix}") is not None
+
+    def _invalidate(self, key_prefixes: list[str]) -> None:
+        for key_prefix in key_prefixes:
+            self._journal.record("memo", "", f"struck:{key_prefix}", name="ask again", value=key_prefix)

@@ -1,0 +1,174 @@
+"""A request in the form that one model accepts. What its provider rejects or ignores is remembered."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from copydesk.llm.catalog import OLLAMA, ModelInfo
+from copydesk.llm.json_output import (
+    Schema,
+    compact,
+    extract_json,
+    is_closed,
+    parse_text_tool_call,
+    replace_surrogates,
+    strict,
+    strip_thinking,
+)
+from copydesk.llm.request import Completion, Message, Request
+
+REASONING_FIELDS = ("reasoning_content", "thinking_blocks", "reasoning_items", "provider_specific_fields")
+FORMAT_WORDS = r"response[_ ]?(format|mime|schema)|json[_ ]?(schema|object|mode)|schema|output_format|grammar"
+
+
+class RequestAdapter:
+    def __init__(self, model: ModelInfo) -> None:
+        self._model = model
+        self._lacks: set[str] = set()
+        self._most_output = model.max_output_tokens
+        if model.provider == "deepseek":  # LiteLLM's table says otherwise
+            self._lacks.add("json_schema")
+        if model.provider == OLLAMA:  # it enforces a schema without showing it to the model
+            self._lacks.add("reading schemas")
+        if not model.native_tools:
+            self._lacks.add("tools")
+
+    def encode(self, request: Request) -> dict[str, Any]:
+        """LiteLLM's arguments. Instructions join the system message, where prompt caches keep them."""
+        native_tools = bool(request.tools) and "tools" not in self._lacks
+        messages = list(request.messages) if native_tools else _tool_turns_as_text(request)
+        limit = self._model.output_limit(request.max_tokens)
+        body: dict[str, Any] = {"max_tokens": min(limit, self._most_output or limit)}
+        if request.temperature is not None and "temperature" not in self._lacks:
+            body["temperature"] = request.temperature
+        schema, instructions = request.schema and strict(request.schema), []
+        if native_tools:
+            body["tools"] = list(request.tools)
+            if request.require_tool and "tool_choice" not in self._lacks:
+                body["tool_choice"] = "required"
+        elif request.tools:
+            instructions.append(_describe_tools(request))
+            schema = _call_schema(request.tools) if request.require_tool else schema
+        # On many servers a response format leaves the model no way to call a tool.
+        may_call = native_tools or (bool(request.tools) and not request.require_tool)
+        if schema and not may_call and "json_schema" not in self._lacks:
+            wanted = {"name": "reply", "schema": schema, "strict": is_closed(schema)}
+            body["response_format"] = {"type": "json_schema", "json_schema": wanted}
+        elif schema and not may_call and "json_object" not in self._lacks:
+            body["response_format"] = {"type": "json_object"}
+        if schema and (_format(body) != "json_schema" or "reading schemas" in self._lacks):
+            lead = "Your final answer is" if may_call else "Reply with"
+            instructions.append(f"{lead} only a JSON object that fits this schema:\n{compact(schema)}")
+        return body | {"messages": _add_instructions(messages, instructions)}
+
+    def rename_output_limit(self, body: dict[str, Any]) -> dict[str, Any]:
+        renamed = {"max_tokens": "max_completion_tokens"} if "max_tokens" in self._lacks else {}
+        return {renamed.get(name, name): value for name, value in body.items()}
+
+    def decode(self, request: Request, message: Message, cut: bool, key: str) -> Completion:
+        text = strip_thinking(replace_surrogates(message.get("content") or ""))
+        calls = [dict(call) for call in message.get("tool_calls", [])]
+        if request.tools and not calls and (written := parse_text_tool_call(text)):
+            name, arguments = written
+            if not request.schema or any(tool["function"]["name"] == name for tool in request.tools):
+                function = {"name": name, "arguments": arguments if isinstance(arguments, str) else compact(arguments)}
+                text, calls = "", [{"type": "function", "function": function}]
+        used = {call["id"] for earlier in request.messages for call in earlier.get("tool_calls") or []}
+        for number, call in enumerate(calls):
+            if not call.get("id") or call["id"] in used:
+                call["id"] = f"call_{key[-20:]}{number}"
+            used.add(call["id"])
+        if request.schema and not request.tools and text.strip() and not cut:
+            try:
+                extract_json(text, request.schema)
+            except ValueError:  # the provider may take a schema and ignore it
+                self._lacks.add("reading schemas")
+        reasoning = {name: message[name] for name in REASONING_FIELDS if calls and message.get(name)}
+        return Completion(self._model.name, text, calls, cut, reasoning)
+
+    def adapt(self, body: dict[str, Any], complaint: str) -> bool:
+        """Learns from the provider's objection to `body`. False if there is nothing to learn."""
+        suspects = {
+            "temperature": "temperature" in body and "temperature",
+            "tool_choice": "tool_choice" in body and "tool[_ ]choice",
+            _format(body): "response_format" in body and FORMAT_WORDS,
+            "tools": "tools" in body and r"support.{0,30}(tool|function)|(tool|function).{0,40}(support|requires)",
+            "max_tokens": "max_tokens.*use.*max_completion_tokens",
+        }
+        for feature, words in suspects.items():
+            if words and re.search(words, complaint, re.IGNORECASE):
+                self._lacks.add(feature)
+                return True
+        limit = body["max_tokens"]
+        if limit > 512 and re.search(r"max_?(completion_|output_?|new_)?tokens", complaint, re.IGNORECASE):
+            self._most_output = limit // 2
+            return True
+        return False
+
+
+def clean_message(message: Message) -> Message:
+    """Without what providers refuse: CrewAI's own keys, half a surrogate pair, arguments that are not JSON."""
+    clean: Message = {key: message[key] for key in ("role", "content", "tool_call_id") if key in message}
+    if clean.get("content"):
+        clean["content"] = replace_surrogates(clean["content"])
+    for call in message.get("tool_calls") or []:
+        function = call["function"] | {"arguments": replace_surrogates(call["function"]["arguments"])}
+        try:
+            json.loads(function["arguments"])
+        except ValueError:
+            function["arguments"] = compact({"not_json": function["arguments"]} if function["arguments"] else {})
+        clean.setdefault("tool_calls", []).append(call | {"function": function})
+    return clean
+
+
+def _format(body: dict[str, Any]) -> str:
+    return str(body.get("response_format", {}).get("type", ""))
+
+
+def _add_instructions(messages: list[Message], instructions: list[str]) -> list[Message]:
+    if not instructions:
+        return messages
+    system = [messages[0]["content"]] if messages[0]["role"] == "system" else []
+    return [{"role": "system", "content": "\n\n".join(system + instructions)}, *messages[len(system) :]]
+
+
+def _describe_tools(request: Request) -> str:
+    lines = [
+        f"- {tool['name']}: {tool.get('description', '')} Arguments: {compact(tool.get('parameters', {}))}"
+        for tool in (tool["function"] for tool in request.tools)
+    ]
+    how = 'To use a tool, reply with only this JSON: {"tool": NAME, "arguments": {...}}'
+    otherwise = "You must use a tool now." if request.require_tool else "When you need no tool, give your answer."
+    return "\n".join(["Your tools:", *lines, how, otherwise])
+
+
+def _call_schema(tools: Sequence[dict[str, Any]]) -> Schema:
+    choices: list[Schema] = []
+    definitions: Schema = {}
+    for tool in (tool["function"] for tool in tools):
+        arguments = strict(tool.get("parameters") or {"type": "object", "properties": {}})
+        definitions |= arguments.pop("$defs", {})
+        name = {"type": "string", "enum": [tool["name"]]}
+        choices.append(strict({"type": "object", "properties": {"tool": name, "arguments": arguments}}))
+    schema = choices[0] if len(choices) == 1 else {"type": "object", "anyOf": choices}
+    return schema | ({"$defs": definitions} if definitions else {})
+
+
+def _tool_turns_as_text(request: Request) -> list[Message]:
+    """For a model without tools, and for a last turn that offers none, which some providers would refuse."""
+    messages: list[Message] = []
+    names = {}
+    for message in request.messages:
+        role, lines = message["role"], [message.get("content") or ""]
+        for call in message.get("tool_calls") or []:
+            name, arguments = call["function"]["name"], call["function"]["arguments"]
+            names[call["id"]] = name
+            as_json = f'{{"tool":"{name}","arguments":{arguments}}}'
+            lines.append(as_json if request.tools else f"I used {name} with {arguments}.")
+        if role == "tool":
+            role, lines = "user", [f"Result of {names.get(message['tool_call_id'], 'the tool')}:", *lines]
+        if messages and messages[-1]["role"] == role:  # many chat templates need the roles to alternate
+            lines.insert(0, messages.pop()["content"] + "\n")
+        messages.append({"role": role, "content": "\n".join(filter(None, lines))})
+    return messages

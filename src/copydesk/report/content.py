@@ -1,0 +1,66 @@
+"""A finished report, as `run.json` stores it and the renderers read it. Every string in it is plain text."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+ClaimState = Literal["quoted", "supported", "inference", "unchecked"]
+
+
+class Citation(BaseModel):
+    number: int
+    file: str
+    locator: str
+    passage: str
+    start: int
+    end: int
+
+    @property
+    def quote(self) -> str:
+        return self.passage[self.start : self.end]
+
+
+class Sentence(BaseModel):
+    text: str
+    state: ClaimState  # "unchecked" only where the crew has no review
+    citations: list[int]
+    working: str = ""  # the arithmetic that code redid, when a figure is not in the cited text
+
+
+class Section(BaseModel):
+    heading: str  # empty for the opening answer
+    sentences: list[Sentence]
+    quotes_only: bool = False  # the reviewer passed the planted sentence twice, so its verdicts don't count
+    unresolved: list[str] = []  # criteria that the last review still found unmet
+
+
+class Removed(BaseModel):
+    section: str
+    text: str
+    reason: str
+
+
+class Report(BaseModel):
+    question: str
+    language: str  # an ISO 639-1 code
+    digest: bool = False  # written in quotes-only mode
+    partial: bool = False  # the run stopped before every section was finished
+    has_evidence: bool = False  # so a report with no section is the writer's failing, not the documents'
+    reviewed: bool = True  # false if any of a model's words, even a heading, had no reviewer
+    sections: list[Section] = []  # none at all when the documents don't cover the question
+    disagreements: list[list[int]] = []  # citations that contradict each other
+    not_found: list[str] = []
+    removed: list[Removed] = []
+    citations: list[Citation] = []
+    unused_files: list[str] = []
+    unreadable_files: dict[str, str] = {}  # file: cause
+
+
+class ClaimVerdict(BaseModel):
+    """What `copydesk verify` found of one claim."""
+
+    locator: str
+    text: str
+    state: ClaimState | Literal["failed", "untrusted"]  # "untrusted": its reviewer passed the planted sentence
+    reason: str
+    evidence: list[str]

@@ -1,0 +1,116 @@
+"""The review loop for cited sentences: only faulted ones are rewritten, and only changed ones are read again."""
+
+from dataclasses import dataclass, replace
+
+from pydantic import BaseModel, Field
+
+from copydesk.agents.turn import Output
+from copydesk.config.spec import ReviewLoop
+from copydesk.documents.blocks import one_line
+from copydesk.documents.passage import Passage
+from copydesk.engine.output_type import Change, Review
+from copydesk.engine.step import Step
+from copydesk.engine.text_review import require_each
+from copydesk.factcheck.checks import check_claim, quotation, without_faults
+from copydesk.factcheck.claim_review import review_claims
+from copydesk.factcheck.claims import Claim, Draft
+from copydesk.report.prompts import fit_evidence_to_window, language_instruction
+from copydesk.report.writing import Written, draft_output
+
+NOT_TRUSTED = "The reviewer twice passed a planted false sentence, so its approval does not count."
+
+
+class Fix(BaseModel):
+    finding: int
+    how: str = Field(description="In a few words.")
+    sentences: list[Written]
+
+
+class Fixes(BaseModel):
+    fixes: list[Fix]
+
+
+@dataclass(frozen=True)
+class ReviewedDraft:
+    """A draft with its verdicts. The review's findings are these faulted claims, then the general ones."""
+
+    draft: Draft
+    faulted: list[int]
+
+
+class SentenceReviewer:
+    def review(self, step: Step, draft: Output, loop: ReviewLoop, first: bool) -> Review:
+        marked: Draft = draft.data
+        asks_for_findings = first and loop.min_findings
+        if marked.exhibits and (any(claim.pending for claim in marked.claims) or asks_for_findings):
+            judgement = review_claims(step, draft.name, marked, loop, first)
+            if judgement is None:
+                return Review([], ReviewedDraft(_quotations_only(marked), []), counts=False)
+            marked = replace(marked, claims=judgement.claims, unresolved=judgement.findings)
+        # A doubtful open question or disagreement is dropped, not rewritten.
+        claims = [claim for claim in marked.claims if not claim.fault or claim.role not in ("gap", "conflict")]
+        faulted = [index for index, claim in enumerate(claims) if claim.fault]
+        findings = [f"“{claims[index].text}” {claims[index].fault}" for index in faulted] + marked.unresolved
+        return Review(
+            findings,
+            ReviewedDraft(replace(marked, claims=claims), faulted),
+            counts=any(claim.is_sentence for claim in marked.claims + marked.removed) or bool(findings),
+        )
+
+    def revise(self, step: Step, draft: Output, review: Review) -> tuple[Output, list[Change]]:
+        def check(reply: Fixes) -> None:
+            require_each("finding", (fix.finding for fix in reply.fixes), len(review.findings))
+
+        marked: ReviewedDraft = review.data
+        fixes = fit_evidence_to_window(step).with_context(language_instruction(step)).ask_structured(Fixes, check).fixes
+        replacements: dict[int, list[Claim]] = {}
+        added: list[Claim] = []
+        changes = []
+        for fix, finding in zip(sorted(fixes, key=lambda fix: fix.finding), review.findings, strict=True):
+            new = [sentence.claim(marked.draft.exhibits) for sentence in fix.sentences if sentence.text.strip()]
+            if fix.finding <= len(marked.faulted):
+                old = marked.draft.claims[index := marked.faulted[fix.finding - 1]]
+                new = replacements[index] = _new_heading(new, marked.draft) if old.role == "heading" else new
+                changes.append(Change(old.fault, fix.how, old.text, " ".join(claim.text for claim in new)))
+            else:
+                added += new
+                changes.append(Change(finding, fix.how, after=" ".join(claim.text for claim in new)))
+        claims = [new for index, old in enumerate(marked.draft.claims) for new in replacements.get(index, [old])]
+        for claim in added:
+            claims.insert(_place_for(claim, claims, marked.draft), claim)
+        claims = [_with_old_fault(claim, marked.draft) for claim in claims]
+        dropped = [marked.draft.claims[index] for index, new in replacements.items() if not new]
+        revised = replace(marked.draft, claims=claims, removed=[*marked.draft.removed, *dropped])
+        return draft_output(draft.name, revised), changes
+
+    def close(self, draft: Output, review: Review) -> Output:
+        return draft_output(draft.name, without_faults(review.data.draft))
+
+
+def _with_old_fault(claim: Claim, draft: Draft) -> Claim:
+    """A faulted claim that comes back unchanged keeps its fault: asking until a reviewer nods is no check."""
+    return next((old for old in draft.claims if old.fault and replace(old, fault="") == claim), claim)
+
+
+def _place_for(added: Claim, claims: list[Claim], draft: Draft) -> int:
+    """After the last sentence that draws on the same passage, else after the last sentence."""
+
+    def passages(claim: Claim) -> set[Passage]:
+        return {draft.exhibits[id].passage for id in claim.cites if id in draft.exhibits}
+
+    ends = [index + 1 for index, claim in enumerate(claims) if claim.is_sentence]
+    return max([end for end in ends if passages(claims[end - 1]) & passages(added)] or ends, default=0)
+
+
+def _new_heading(sentences: list[Claim], draft: Draft) -> list[Claim]:
+    headings = [Claim(one_line(claim.text).rstrip("."), list(draft.exhibits), "heading") for claim in sentences[:1]]
+    return [check_claim(heading, draft.exhibits) for heading in headings]
+
+
+def _quotations_only(draft: Draft) -> Draft:
+    """The lines that the sentences cited take their place."""
+    sentences = [claim for claim in draft.claims if claim.is_sentence]
+    cited = dict.fromkeys(id for claim in sentences for id in claim.cites if id in draft.exhibits) or draft.exhibits
+    removed = [replace(claim, fault=claim.fault or NOT_TRUSTED) for claim in sentences if claim.state != "quoted"]
+    claims = [quotation(draft.exhibits[id]) for id in cited]
+    return Draft(claims, draft.exhibits, [*draft.removed, *removed], quotes_only=True)

@@ -1,0 +1,42 @@
+"""How a strategy addresses an agent."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from copydesk.engine.step import Step
+from copydesk.runs.journal import fingerprint
+
+
+@cache
+def _prompts() -> dict[str, Any]:
+    return dict(yaml.safe_load(Path(__file__).with_name("prompts.yaml").read_bytes()))
+
+
+def turn(step: Step, prompt: str, label: str = "", **values: object) -> Step:
+    """A part of the step under one of prompts.yaml. A prompt with no `expected_output` asks for the task's own."""
+    words = _prompts()[prompt]
+    own_output = "expected_output" in words
+    task = step.task.description.strip()
+    if own_output:
+        task = _prompts()["task"].format(task=task, expected=step.task.expected_output.strip())
+    return step.substep(
+        label or prompt,
+        description=f"{task}\n\n{words['description'].format(**values)}",
+        expected_output=words.get("expected_output", step.task.expected_output),
+        markdown=step.task.markdown and not own_output,
+    )
+
+
+def without_tools(step: Step, agent: str | None = None) -> Step:
+    """For a turn that plans or judges, perhaps as another agent."""
+    return replace(step, agent=agent or step.agent, task=step.task.model_copy(update={"tools": []}))
+
+
+def note(step: Step, label: str, text: str, **data: Any) -> None:
+    """What `copydesk show` prints of a strategy's progress."""
+    name = step.substep(label).name
+    step.run.journal.record("thought", name, f"thought:{name}:{fingerprint(text)}", text=text, **data)

@@ -1,0 +1,106 @@
+import json
+from pathlib import Path
+
+import pytest
+from support.fake_provider import Failure
+from support.fake_roles import cast, context, lines, reviewer, sentence
+
+import copydesk
+
+TRUE = "Revenue was 1,500 million in March."
+MEMO = f"""# Revenue rose 90%
+
+{TRUE} Customers hated the new menu. Customers liked the menu [3].
+
+| Month | Revenue |
+|---|---|
+| March | 1,900 million |
+"""
+
+
+@pytest.fixture(autouse=True)
+def documents(isolated):
+    Path("knowledge").mkdir()
+    Path("knowledge/sales.md").write_text(
+        f"{TRUE} Customers liked the new menu very much.\n\nCosts went from 80 million to 100 million."
+    )
+    Path("memo.md").write_text(MEMO)
+
+
+def test_each_heading_sentence_and_row_is_checked(provider, cli):
+    provider.respond = cast()
+    result = cli("verify", "memo.md", "--json")
+    assert result.code == 1
+    assert [(ruling["text"], ruling["state"]) for ruling in json.loads(result.out)["rulings"]] == [
+        ("Revenue rose 90%", "failed"),
+        (TRUE, "quoted"),
+        ("Customers hated the new menu.", "failed"),
+        ("Customers liked the menu.", "supported"),
+        ("Month: March; Revenue: 1,900 million", "failed"),
+    ]
+
+
+def test_a_true_document_passes_and_so_does_right_arithmetic(provider, cli):
+    Path("memo.md").write_text(f"{TRUE} Costs rose 25%.")
+    provider.respond = cast(reviewer=lambda received: reviewer(received, lambda text, _: text == "Costs rose 25%."))
+    result = cli("verify", "memo.md")
+    assert result.code == 0 and "1 quoted, 1 supported" in result.out
+
+
+def test_a_letterhead_and_the_numbers_of_sections_are_not_invented_figures(cli):
+    head = ["Số: 12/BC", "Hà Nội, ngày 5 tháng 1 năm 2027", "Date: 5 January 2027", "# 2.1 Revenue", "See section 3.1."]
+    Path("memo.md").write_text("\n\n".join([*head, "# 3.5 Million Lost", "To: all. Costs were 77 million."]))
+    rulings = json.loads(cli("verify", "memo.md", "--json").out)["rulings"]
+    assert [r["text"] for r in rulings if r["state"] == "failed"] == ["3.5 Million Lost", "Costs were 77 million."]
+    assert len(rulings) == 8
+
+
+@pytest.mark.parametrize(("language", "suffix"), [("en", ".md"), ("vi", ".docx")])
+def test_our_own_report_passes_without_its_fixed_parts(provider, language, suffix):
+    def write(received):
+        ids = {line: id for id, line in lines(received).items()}
+        advice = sentence("We should act, since Revenue was 1,500 million.", ids[TRUE], kind="inference")
+        return {"sentences": [advice, sentence(TRUE, ids[TRUE])] if context(received, "plan") else []}
+
+    plan = {"sections": [{"heading": "Timeline", "question": "When?", "queries": ["revenue"]}]}
+    provider.respond = cast(planner=lambda received: plan, writer=write)
+    own = copydesk.run("Revenue", language=language, format="docx").path.with_suffix(suffix)
+    assert [(r.text, r.state) for r in copydesk.verify(own).rulings][1:] == [
+        ("Timeline", "supported"),
+        ("We should act, since Revenue was 1,500 million.", "supported"),
+        (f"“{TRUE}”", "quoted"),
+    ]
+
+
+def test_a_document_in_the_folder_is_no_evidence_for_itself(provider):
+    Path("knowledge/memo.md").write_text("Customers hated the new menu.")
+    provider.respond = cast()
+    assert [ruling.state for ruling in copydesk.verify("knowledge/memo.md").rulings] == ["failed"]
+
+
+def test_without_a_model_it_says_what_it_could_not_check(cli):
+    result = cli("verify", "memo.md")
+    assert result.code == 1 and "2 failed, 2 not checked, 1 quoted" in result.out
+    assert "Not checked (line 3): Customers hated the new menu." in result.out and "--model" in result.out
+
+
+def test_a_reviewer_who_approves_everything_cannot_pass_a_document(provider, cli):
+    Path("memo.md").write_text("Customers hated the new menu.")
+    provider.respond = cast(reviewer=lambda received: reviewer(received, lambda text, cited: True))
+    result = cli("verify", "memo.md")
+    assert result.code == 1 and "planted" in result.out
+
+
+def test_a_stopped_verification_resumes_as_one(provider, cli):
+    provider.respond = lambda received: Failure(401, "Incorrect API key")
+    assert "copydesk resume out" in cli("verify", "memo.md", "--output", "out").err
+    provider.respond = cast()
+    assert "3 failed" in cli("resume", "out").out
+    assert "failed (line 3): Customers hated the new menu." in cli("show", "out").out
+
+
+@pytest.mark.parametrize(("name", "cause"), [("none.md", "no file"), ("memo.exe", "unsupported type")])
+def test_a_file_that_cannot_be_read_gets_one_clear_error(provider, cli, name, cause):
+    Path("memo.exe").write_text("x")
+    result = cli("verify", name)
+    assert result.code == 2 and cause in result.err and not Path("runs").exists()

@@ -1,0 +1,80 @@
+"""Runs, batches, lessons and YAML that a released version stored must keep opening."""
+
+import csv
+import shutil
+from pathlib import Path
+
+import pytest
+from support.crew_builder import summary, task_of
+from support.fake_roles import competent, role
+
+import copydesk
+from copydesk.runs.lessons import Lessons
+
+FORMAT_1 = Path(__file__).parent / "format1"
+
+
+@pytest.fixture(autouse=True)
+def project(provider):
+    provider.respond = competent
+    shutil.copytree(FORMAT_1, Path.cwd(), dirs_exist_ok=True)
+    shutil.unpack_archive("stored.zip")
+
+
+def test_a_finished_report_is_shown_whole(cli):
+    shown = cli("show", "runs/finished-report").out
+    assert "Status:   done" in shown
+    assert "9 calls" in shown
+    assert "A storm closed the north pier" in cli("show", "runs/finished-report", "--call", 1).out
+
+
+def test_a_finished_report_is_refreshed_with_its_outline():
+    Path("knowledge/results.md").write_text(Path("knowledge/results.md").read_text().replace("9 days", "12 days"))
+    result = copydesk.refresh("runs/finished-report", knowledge="knowledge")
+    assert result.outputs["plan"] == Path("runs/finished-report/outputs/plan.md").read_text().strip()
+    assert any("removed" in change and "9 days" in change for change in result.summary["changes"])
+    assert any("added" in change and "12 days" in change for change in result.summary["changes"])
+
+
+def test_a_stopped_plain_crew_pays_only_for_its_last_task(provider):
+    result = copydesk.resume("runs/stopped-crew", knowledge="knowledge")
+    assert [task_of(request) for request in provider.requests] == ["letter"]
+    assert result.outputs["facts"] == "Done before the stop."
+    assert result.usage["calls"] == 9
+
+
+def test_a_stopped_crew_with_a_manager_strategies_and_tools_pays_only_for_its_last_task(provider):
+    result = copydesk.resume("runs/stopped-strategies", knowledge="knowledge")
+    assert {task_of(request) for request in provider.requests} == {"letter"}
+    assert result.outputs["memo"] == "The revised draft."
+
+
+def test_a_stopped_report_is_finished(provider):
+    result = copydesk.resume("runs/stopped-report", knowledge="knowledge")
+    assert {sentence.state for section in result.report.sections for sentence in section.sentences} == {"supported"}
+    assert {citation.locator for citation in result.report.citations} >= {"line 5", "line 9"}
+    assert [role(request) for request in provider.requests] == ["reviewer"] * 3
+
+
+def test_a_killed_batch_keeps_its_finished_row_and_finishes_the_rest(provider, cli):
+    (finished,) = Path("runs/killed-batch").glob("how-did-revenue-do-*")
+    before = summary(finished)
+    assert cli("batch", "rows.csv", "--words", 200, "--output", "runs/killed-batch").code == 0
+    with Path("runs/killed-batch/summary.csv").open(encoding="utf-8-sig") as file:
+        assert [row["status"] for row in csv.DictReader(file)] == ["done"] * 3
+    assert summary(finished) == before
+    assert not [request for request in provider.requests if "How did revenue do?" in request.text]
+    assert not [r for r in provider.requests if role(r) == "planner" and "What did the storm cost?" in r.text]
+
+
+def test_lessons_are_listed(cli):
+    path = Lessons(Path("learner")).path
+    path.parent.mkdir(parents=True)
+    shutil.copy("lessons.sqlite", path)
+    assert "+1  Always state the price." in cli("lessons", "--config", "learner").out
+
+
+@pytest.mark.parametrize("process", ["sequential", "hierarchical"])
+def test_the_default_crew_still_writes_a_report(process):
+    report = copydesk.run("What did the storm cost?", config="config", process=process).report
+    assert "The delay cost $120,000 and brought 41 complaints." in [citation.quote for citation in report.citations]

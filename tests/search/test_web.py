@@ -1,0 +1,138 @@
+"""The web as a source, against a server on loopback. ddgs is replaced, since it has no address to set."""
+
+import datetime
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from support.files import pdf
+
+from copydesk.documents.readers import Unreadable
+from copydesk.errors import ProviderError
+from copydesk.search import web
+from copydesk.search.web import Web
+
+PAGES = {
+    "/beans": ("text/html; charset=utf-8", "<h1>Giá</h1><p>Robusta prices rose 18%.</p><h1>Tea</h1>No news.".encode()),
+    "/report.pdf": ("application/octet-stream", pdf([(72, 700, 11, "Robusta is grown in the highlands.")])),
+    "/logo": ("image/png", b"\x89PNG"),
+}
+
+
+class Site(BaseHTTPRequestHandler):
+    def do_GET(self):
+        address = urlsplit(self.path)
+        self.server.seen.append(address.path)
+        if address.path == "/slow":
+            self.server.finished.wait(10)
+        elif address.path == "/search":
+            self.server.query = parse_qs(address.query)["q"][0]
+            self.reply("application/json", json.dumps({"results": [{"url": url} for url in self.server.urls]}).encode())
+        elif address.path in PAGES:
+            self.reply(*PAGES[address.path])
+        else:
+            self.send_error(404)
+
+    def do_POST(self):
+        self.server.query = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["q"]
+        if self.headers["X-API-KEY"] != "right-key":
+            return self.send_error(403)
+        self.reply(
+            "application/json", json.dumps({"organic": [{"title": "", "link": u} for u in self.server.urls]}).encode()
+        )
+
+    def reply(self, content_type, body):
+        self.send_response(200)
+        self.send_header("Content-Type", content_type)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def site(monkeypatch):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Site)
+    server.url, server.seen, server.finished = f"http://127.0.0.1:{server.server_port}", [], threading.Event()
+    server.urls = [server.url + path for path in ("/gone", *PAGES, "/beans#top")]
+    monkeypatch.setenv("SEARXNG_URL", server.url)
+    monkeypatch.setenv("SERPER_BASE_URL", server.url)
+    monkeypatch.setenv("CREWAI_DISABLE_TELEMETRY", "true")
+    monkeypatch.setenv("CREWAI_TOOLS_ALLOW_UNSAFE_PATHS", "true")  # crewai-tools' setting for pages on loopback
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    yield server
+    server.finished.set()
+    server.shutdown()
+    server.server_close()
+
+
+def test_search_reads_each_page_once_skips_bad_ones_and_keeps_copies(site):
+    source = Web(keep_in=Path("pages"))
+    first, second = source.search("robusta prices", 5)
+    retrieved = f"retrieved {datetime.date.today()}"
+    assert (first.file, first.heading, second.locator) == (f"{site.url}/beans", "Giá", f"page 1, {retrieved}")
+    assert [(quote.text, quote.locator) for quote in first.quotes()] == [
+        ("Robusta prices rose 18%.", f"section Giá, paragraph 1, {retrieved}")
+    ]
+    assert source.read(first.file)[0] == first and site.seen.count("/beans") == 1
+    kept = sorted(path.read_text(encoding="utf-8") for path in Path("pages").iterdir())
+    assert len(kept) == 2 and kept[0].startswith(f"{first.file}\n{retrieved}\n") and first.text in kept[0]
+
+
+def test_a_query_is_only_words(site):
+    Web().search("!!g rent & format=csv")
+    assert site.query == "g rent & format=csv"
+
+
+def test_the_guard_refuses_a_private_address(site, monkeypatch):
+    monkeypatch.delenv("CREWAI_TOOLS_ALLOW_UNSAFE_PATHS")
+    assert Web().search("robusta") == []
+    with pytest.raises(Unreadable, match="private"):
+        Web().read(f"{site.url}/beans")
+    assert site.seen == ["/search"]
+
+
+def test_a_page_that_stalls_is_given_up(site, monkeypatch):
+    monkeypatch.setattr(web, "_SECONDS", 0.2)
+    with pytest.raises(Unreadable):
+        Web().read(f"{site.url}/slow")
+
+
+def test_a_failing_search_names_the_fix_and_no_password(site, monkeypatch):
+    monkeypatch.setenv("SEARXNG_URL", site.url.replace("//", "//lan:hunter2@") + "/wrong")
+    with pytest.raises(ProviderError, match=r"404.*SEARXNG_URL") as failure:
+        Web().search("robusta")
+    assert "hunter2" not in str(failure.value)
+
+
+def test_serper(site, monkeypatch):
+    monkeypatch.delenv("SEARXNG_URL")
+    monkeypatch.setenv("SERPER_API_KEY", "right-key")
+    assert [passage.file for passage in Web().search("robusta prices", 1)] == [f"{site.url}/beans"]
+    monkeypatch.setenv("SERPER_API_KEY", "wrong-key")
+    with pytest.raises(ProviderError, match=r"403.*SERPER_API_KEY"):
+        Web().search("robusta")
+
+
+def test_ddgs_is_the_default(site, monkeypatch):
+    from ddgs.exceptions import DDGSException
+
+    class Search:
+        def __init__(self, timeout):
+            pass
+
+        def text(self, query, max_results):
+            if query != "robusta prices":
+                raise DDGSException(query)
+            return [{"href": url} for url in site.urls]
+
+    monkeypatch.delenv("SEARXNG_URL")
+    monkeypatch.setattr("ddgs.DDGS", Search)
+    assert [passage.file for passage in Web().search("robusta prices", 1)] == [f"{site.url}/beans"]
+    assert Web().search("No results found.") == []
+    with pytest.raises(ProviderError, match="Ratelimit"):
+        Web().search("Ratelimit")

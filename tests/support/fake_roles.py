@@ -1,0 +1,147 @@
+"""Plays every role competently, from the request alone, at a realistic length."""
+
+import re
+
+from support.fake_provider import calls
+
+HEADINGS = [
+    ("Results", "revenue profit quarter target"),
+    ("Problems and causes", "problem delay cost complaints"),
+    ("Next quarter", "plan recommend next quarter"),
+    ("Branches", "branch stores opening"),
+    ("Customers", "customers survey loyalty"),
+    ("Suppliers", "supplier beans price"),
+    ("Staff", "staff turnover training"),
+    ("Products", "product launch sales"),
+]
+LEAD_IN = "The documents report that "
+
+
+def context(received, label):
+    """The text of each output whose label starts with this."""
+    parts = re.split(r"\n\n-{10}\n\n|working with:\n", received.text)
+    return [part.partition("\n")[2] for part in parts if part.startswith(f"## {label}")]
+
+
+def lines(received):
+    """The numbered lines of evidence in the request, by id."""
+    return dict(re.findall(r"^ *\[(\w+)\] (.*)$", received.text, re.MULTILINE))
+
+
+def entries(received):
+    """What a reviewer is to judge: the number, the text and the lines quoted under it."""
+    last = received.text.rpartition("\n## ")[2]
+    found = re.findall(r"^(\d+)\. (.*)((?:\n   .*)*)", last, re.MULTILINE)
+    return [(int(n), text, re.findall(r"\[\w+\] (.*)", under)) for n, text, under in found]
+
+
+def findings(received):
+    return re.findall(r"^(\d+)\. (.*)", context(received, "review")[-1], re.MULTILINE)
+
+
+def criteria_met(received):
+    listed = re.findall(r"^(\d+)\. ", "".join(context(received, "criteria")), re.MULTILINE)
+    return [{"number": int(number), "met": True, "why": ""} for number in listed]
+
+
+def sentence(text, *cites, kind="fact", working=""):
+    return {"text": text, "cites": list(cites), "kind": kind, "working": working}
+
+
+def paraphrase(id, line):
+    return sentence(f"{LEAD_IN}{line.rstrip('.')}.", id)
+
+
+def role(received):
+    if "delegate" in received.tools and received.text.count("`delegate`"):
+        return "manager"
+    keys = (received.schema or {}).get("properties", {})
+    roles = {"sections": "planner", "picks": "researcher", "sentences": "writer", "verdicts": "reviewer"}
+    roles |= {"fixes": "reviser", "findings": "critic", "handled": "rewriter", "items": "lister"}
+    return next((name for key, name in roles.items() if key in keys), "author")
+
+
+def manager(received):
+    if received.body["messages"][-1]["role"] == "tool":
+        return calls(("accept", {"result": int(re.findall(r"Result (\d+), by", received.text)[-1])}))
+    coworkers = received.body["tools"][0]["function"]["parameters"]["properties"]["coworker"]["enum"]
+    return calls(("delegate", {"coworker": coworkers[0], "instructions": "Keep to the evidence."}))
+
+
+def planner(received):
+    count = int(re.search(r"about (\d+) sections", received.text)[1])
+    return {
+        "sections": [
+            {"heading": heading, "question": f"What do the documents say of {query}?", "queries": [query, heading]}
+            for heading, query in HEADINGS[:count]
+        ]
+    }
+
+
+def researcher(received):
+    wanted = set(re.findall(r"\w{4,}", "".join(context(received, "plan")).lower()))
+    ranked = sorted(lines(received).items(), key=lambda line: -len(wanted & set(re.findall(r"\w+", line[1].lower()))))
+    return {"picks": [id for id, _ in ranked[:10]], "conflicts": [], "missing": [], "search_again": []}
+
+
+def writer(received):
+    words, written = int(re.search(r"Aim for about (\d+) words", received.text)[1]), []
+    for id, line in lines(received).items():
+        if sum(len(each["text"].split()) for each in written) < words:
+            written.append(paraphrase(id, line))
+    return {"sentences": written, "spare": paraphrase(id, line)}
+
+
+def is_supported(text, cited):
+    """This reviewer reads: a sentence passes if the cited lines have all its words."""
+    if text.startswith(("Heading:", "Open question:", "These lines contradict")):
+        return True
+    said = text.removeprefix("(inference) ").removeprefix(LEAD_IN).removeprefix("We should act, since ")
+    return set(re.findall(r"\w+(?:[.,]\d+)*", said)) <= set(re.findall(r"\w+(?:[.,]\d+)*", " ".join(cited)))
+
+
+def reviewer(received, passes=is_supported):
+    verdicts = [
+        {"number": number, "verdict": "supported", "why": ""}
+        if passes(text, cited)
+        else {"number": number, "verdict": "unsupported", "why": "The lines do not say this."}
+        for number, text, cited in entries(received)
+    ]
+    return {"verdicts": verdicts, "criteria": criteria_met(received)}
+
+
+def reviser(received):
+    id, line = list(lines(received).items())[-1]
+    return {
+        "fixes": [
+            {"finding": int(number), "how": "Kept to the evidence.", "sentences": [paraphrase(id, line)]}
+            for number, _ in findings(received)
+        ]
+    }
+
+
+def critic(received):
+    wanted = re.search(r"Name at least (\d+)", received.text)
+    faults = [f"Paragraph {number + 1} is vague." for number in range(int(wanted[1]) if wanted else 0)]
+    return {"criteria": criteria_met(received), "findings": faults}
+
+
+def rewriter(received):
+    listed = re.findall(r"^(\d+)\. ", received.text.rpartition("\n## ")[2], re.MULTILINE)
+    return {"text": "The revised draft.", "handled": [{"finding": int(n), "how": "Made it exact."} for n in listed]}
+
+
+def lister(received):
+    return {"items": ["first", "second", "third"]}
+
+
+def author(received):
+    return "Done."
+
+
+def cast(**overrides):
+    """A `respond` in which these roles are played otherwise."""
+    return lambda received: (overrides.get(role(received)) or globals()[role(received)])(received)
+
+
+competent = cast()
