@@ -11,6 +11,7 @@ from copydesk.report.changes import changes_between
 from copydesk.report.content import ClaimVerdict, Report
 from copydesk.runs.folder import SUMMARY, file_of, read_summary, write_atomically
 from copydesk.runs.journal import FORMAT, Journal
+from copydesk.runs.migrations import upgrade_report
 from copydesk.runs.usage import usage
 
 if TYPE_CHECKING:
@@ -67,7 +68,9 @@ def save(run: "Run", flow: "Scheduler", error: CopydeskError | None = None) -> R
     }
     if run.journal.earlier and not error:
         before = (read_summary(run.journal.earlier.run_dir) or {}).get("report")
-        more["changes"] = changes_between(run.journal.earlier, run.journal, before and Report(**before), report)
+        more["changes"] = changes_between(
+            run.journal.earlier, run.journal, before and Report(**upgrade_report(before)), report
+        )
         write_atomically(
             folder / "changes.md", "".join(f"- {line}\n" for line in more["changes"]) or "Nothing changed.\n"
         )

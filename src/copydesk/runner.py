@@ -20,7 +20,7 @@ from copydesk.results import Result, save, save_rulings, save_summary
 from copydesk.runs.folder import claim_journal, new_folder, open_journal
 from copydesk.runs.journal import Event, Journal, Listener
 from copydesk.search.library import Library
-from copydesk.search.retriever import Retriever
+from copydesk.search.sources import Sources
 from copydesk.search.web import Web
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def load_saved_spec(run_dir: Path) -> tuple[Spec, Path | None]:
 def _open_run(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path | None = None) -> Iterator["Run"]:
     """All that a run needs. Whatever can be refused is refused first, before a folder is made or a call paid for."""
     preflight(spec)
-    shelves = Retriever(spec, hooks.library)
+    shelves = Sources(spec.knowledge, spec.documents_optional, hooks.library)
     folder = shelves.folder() if spec.reads_documents else None
     with ExitStack() as stack:
         run_dir = resumed or stack.enter_context(new_folder(spec.options.output, spec.question))

@@ -5,7 +5,6 @@ import json
 import random
 import unicodedata
 import zipfile
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -23,7 +22,7 @@ def read(name, content=None):
 
 
 def quotes(name, content=None):
-    return [(quote.locator, quote.text) for passage in read(name, content) for quote in passage.quotes()]
+    return [(quote.locator, quote.text) for passage in read(name, content) for quote in passage.lines()]
 
 
 @pytest.mark.parametrize(
@@ -110,13 +109,13 @@ def test_passages_are_bounded_lose_no_word_and_locate_each_quote(seed):
         for number in range(1, 40)
     ]
     passages = read("a.txt", "\n".join(lines))
-    found = [quote for passage in passages for quote in passage.quotes()]
+    found = [quote for passage in passages for quote in passage.lines()]
     assert "".join("".join(quote.text for quote in found).split()) == "".join("".join(lines).split())
     assert all(quote.locator == f"line {quote.text[1:].partition('x')[0]}" for quote in found)
     for passage in passages:
         assert len(passage.text) <= 1500
-        assert all(passage.text[quote.start : quote.end] == quote.text for quote in passage.quotes())
-        assert {Passage(**json.loads(json.dumps(asdict(passage), sort_keys=True)))} == {passage}
+        assert all(passage.text[quote.start : quote.end] == quote.text for quote in passage.lines())
+        assert {Passage.from_json(json.loads(json.dumps(passage.to_json())))} == {passage}
 
 
 def test_pdf_letters_drawn_later_in_another_font_go_back_into_their_words():

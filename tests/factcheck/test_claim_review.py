@@ -21,6 +21,7 @@ from support.fake_roles import (
 )
 
 import copydesk
+from copydesk.documents.locator import Locator
 from copydesk.documents.passage import Passage
 from copydesk.factcheck.checks import find_misquotation
 from copydesk.factcheck.claims import Claim, Draft, EvidenceLine
@@ -168,8 +169,8 @@ def test_a_crew_with_no_review_prints_nothing_that_code_rejects_and_says_so(writ
     ],
 )
 def test_any_evidence_yields_a_plant_that_is_neither_still_true_nor_absurd(line, kept):
-    passage = Passage("a.md", "line 1", line)
-    draft = Draft([Claim(line, ["A1"])], {"A1": EvidenceLine("A1", passage, passage.quotes()[0])})
+    passage = Passage("a.md", Locator(line=1), line)
+    draft = Draft([Claim(line, ["A1"])], {"A1": EvidenceLine("A1", passage, passage.lines()[0])})
     for seed in range(10):
         decoy = make_decoy(draft, random.Random(seed)).claim
         assert decoy.cites == ["A1"] and kept in decoy.text and unsupported_figures(decoy.text, [line])

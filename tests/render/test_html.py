@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 from support.sample_report import PLANTED, cite, full_report, journal_events, sentence
 
+from copydesk.documents.locator import Locator
 from copydesk.render.html import to_html
 from copydesk.report.content import Section
 from copydesk.runs.usage import usage
@@ -51,7 +52,7 @@ def visit(browser, tmp_path):
 @pytest.mark.parametrize("width", [340, 1280])
 def test_choosing_a_citation_shows_its_passage_with_the_words_marked(visit, width):
     report = full_report(unused_files=["long_name" * 30])
-    report.citations[2] = cite(3, "visits.pptx", "slide 5", "Queues were long.", before="Far above. " * 400)
+    report.citations[2] = cite(3, "visits.pptx", Locator(slide=5), "Queues were long.", before="Far above. " * 400)
     page = visit(html(report), width)
     page.get_by_text("[1]").first.click()
     assert "finance/q4_review.pdf, page 2" in page.inner_text("#passage")
@@ -97,7 +98,7 @@ def test_text_from_documents_and_models_stays_text(visit):
     report = full_report(
         question=MARKUP,
         sections=[Section(heading=MARKUP, sentences=[sentence(MARKUP, "supported", 1, working=MARKUP)])],
-        citations=[cite(1, MARKUP, MARKUP, MARKUP, MARKUP, MARKUP)],
+        citations=[cite(1, MARKUP, Locator(section=MARKUP), MARKUP, MARKUP, MARKUP)],
         disagreements=[],
     )
     page = visit(

@@ -9,6 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 from support.sample_report import cite, full_report, sentence
 
+from copydesk.documents.locator import Locator
 from copydesk.render.layout import checked_line
 from copydesk.render.markdown import to_markdown
 from copydesk.render.word import to_docx
@@ -53,7 +54,7 @@ def everywhere(text):
             Section(heading="", sentences=[sentence(text, "supported", 1, working=f"{text} x")]),
             Section(heading=f"x {text}", sentences=[sentence(text, "quoted", 1)], unresolved=[text]),
         ],
-        citations=[cite(1, f"{text}.md", f"section {text}", f"{text} x")],
+        citations=[cite(1, f"{text}.md", Locator(section=text), f"{text} x")],
         disagreements=[[1, 1]],
         not_found=[f"{text} x"],
         unused_files=[text],
@@ -147,7 +148,9 @@ def test_fixed_words_follow_the_language_and_fall_back_to_english():
 
 
 def test_a_heading_in_a_locator_is_not_translated():
-    report = full_report(language="vi", disagreements=[], citations=[cite(1, "a.md", "section Sales, key points", "x")])
+    report = full_report(
+        language="vi", disagreements=[], citations=[cite(1, "a.md", Locator(section="Sales, key points"), "x")]
+    )
     assert "a.md, mục Sales, key points" in to_markdown(report)
 
 

@@ -14,7 +14,7 @@ import pytest
 from support import ROOT
 from support.files import folder_of, pdf
 
-from copydesk.documents.cache import cache_dir
+from copydesk.cache import cache_dir
 from copydesk.errors import ConfigError, StorageError
 from copydesk.search import index
 from copydesk.search.library import Library
@@ -61,8 +61,8 @@ def test_rank():
 
 def test_only_changed_files_are_read_again(monkeypatch):
     library()
-    read, real = [], index.stream_file
-    monkeypatch.setattr(index, "stream_file", lambda path, name, *rest: read.append(name) or real(path, name, *rest))
+    read, real = [], index.load_document
+    monkeypatch.setattr(index, "load_document", lambda path: read.append(path.name) or real(path))
     before = library({})
     assert read == []
     edited, times = Path("docs/deep/er/en.TXT"), Path("docs/deep/er/en.TXT").stat()
@@ -70,7 +70,7 @@ def test_only_changed_files_are_read_again(monkeypatch):
     os.utime(edited, ns=(times.st_atime_ns, times.st_mtime_ns))  # the same size and time, as after `cp -p`
     Path("docs/ru.txt").unlink()
     after = library({"new.md": "Rent rose."})
-    assert sorted(read) == ["deep/er/en.TXT", "new.md"]
+    assert sorted(read) == ["en.TXT", "new.md"]
     assert (found(after, "baristas Выручка"), found(after, "managers")) == ([], ["deep/er/en.TXT"])
     assert found(before, "Выручка") == ["ru.txt"]  # a run in progress keeps what it began with
 
@@ -102,7 +102,7 @@ def test_an_interrupted_update_is_finished_by_the_next(monkeypatch):
 
     library()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(index, "stream_file", interrupt)
+        patch.setattr(index, "load_document", interrupt)
         library({"ru.txt": "Rent rose."})
     assert found(library({}), "rent Выручка") == ["ru.txt"]
 
@@ -165,7 +165,7 @@ def test_passages_come_in_order_and_the_outline_is_bounded():
 
 def test_the_sample_disagrees_with_itself_and_quotes_no_disclaimer():
     sample = Library(SAMPLE)
-    text = " ".join(quote.text for file in sample.files for each in sample.passages(file) for quote in each.quotes())
+    text = " ".join(quote.text for file in sample.files for each in sample.passages(file) for quote in each.lines())
     assert "lost sales at VND 0.9 billion" in text and "do lũ là 1,3 tỷ đồng" in text
     assert "fictional" not in text.lower() and not sample.unreadable
 

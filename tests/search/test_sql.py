@@ -43,7 +43,7 @@ def database(tmp_path):
 )
 def test_rows_from_a_table_can_be_quoted(database, query, rows):
     (passage,) = database().query(query)
-    assert [quote.text for quote in passage.quotes()] == rows
+    assert [quote.text for quote in passage.lines()] == rows
     assert passage.file == "sales.csv" and "FROM sales" in passage.locator
 
 

@@ -75,7 +75,7 @@ def test_search_reads_each_page_once_skips_bad_ones_and_keeps_copies(site):
     first, second = source.search("robusta prices", 5)
     retrieved = f"retrieved {datetime.date.today()}"
     assert (first.file, first.heading, second.locator) == (f"{site.url}/beans", "Giá", f"page 1, {retrieved}")
-    assert [(quote.text, quote.locator) for quote in first.quotes()] == [
+    assert [(quote.text, quote.locator) for quote in first.lines()] == [
         ("Robusta prices rose 18%.", f"section Giá, paragraph 1, {retrieved}")
     ]
     assert source.read(first.file)[0] == first and site.seen.count("/beans") == 1

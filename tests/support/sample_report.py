@@ -1,13 +1,14 @@
 """A report that has every part, for the tests of the renderers."""
 
+from copydesk.documents.locator import Locator
 from copydesk.report.content import Citation, Removed, Report, Section, Sentence
 from copydesk.runs.journal import Event
 
 
-def cite(number, file, locator, quote, before="", after=""):
+def cite(number, file, place, quote, before="", after=""):
     start = len(before)
     passage = before + quote + after
-    return Citation(number=number, file=file, locator=locator, passage=passage, start=start, end=start + len(quote))
+    return Citation(number=number, file=file, place=place, passage=passage, start=start, end=start + len(quote))
 
 
 def sentence(text, state, *citations, working=""):
@@ -44,17 +45,21 @@ def full_report(**changes):
             cite(
                 1,
                 "finance/q4_review.pdf",
-                "page 2",
+                Locator(page=2),
                 "Revenue was 8.4 billion dong, against 7.5 billion.",
                 "The year ended well. ",
                 " Margins held.",
             ),
             cite(
-                2, "sales.xlsx", "sheet Q4, row 4", "Branch: Riverside; Revenue: 1.1", "Branch: Market; Revenue: 2.3\n"
+                2,
+                "sales.xlsx",
+                Locator(sheet="Q4", row=4),
+                "Branch: Riverside; Revenue: 1.1",
+                "Branch: Market; Revenue: 2.3\n",
             ),
-            cite(3, "visits.pptx", "slide 5", "Queues at Riverside passed ten minutes on most mornings."),
-            cite(4, "staff.md", "line 12", "Eleven baristas left in the quarter."),
-            cite(5, "nhân sự.docx", "lines 3-4", "Trong quý có 14 nhân viên pha chế nghỉ việc."),
+            cite(3, "visits.pptx", Locator(slide=5), "Queues at Riverside passed ten minutes on most mornings."),
+            cite(4, "staff.md", Locator(line=12), "Eleven baristas left in the quarter."),
+            cite(5, "nhân sự.docx", Locator(line=3, last=4), "Trong quý có 14 nhân viên pha chế nghỉ việc."),
         ],
         unused_files=["menu.txt"],
         unreadable_files={"lease.pdf": "is a scan with no text"},

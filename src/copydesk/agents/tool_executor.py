@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -62,7 +62,7 @@ class ToolExecutor:
         if tool.side_effects:
             self._effects[turn.step, key] = used
         if turn.cite and used.get("passages"):
-            return turn.cite([Passage(**passage) for passage in used["passages"]])
+            return turn.cite([Passage.from_json(passage) for passage in used["passages"]])
         return str(used["result"])
 
     def _outcome(self, tool: Tool, turn: Turn, call: ToolCall, key: str) -> dict[str, Any]:
@@ -82,7 +82,7 @@ class ToolExecutor:
         passages = _take_within_limit(result)
         left_out = f"\n\n[{len(result) - len(passages)} more passages were left out.]" * (len(passages) < len(result))
         text = _truncate(show_passages(passages)) + left_out
-        return {"result": text or "Nothing was found.", "passages": [asdict(passage) for passage in passages]}
+        return {"result": text or "Nothing was found.", "passages": [passage.to_json() for passage in passages]}
 
     def _run(self, tool: Tool, turn: Turn, call: ToolCall, key: str) -> str | list[Passage]:
         if tool.side_effects:

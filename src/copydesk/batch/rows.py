@@ -11,14 +11,14 @@ from copydesk.config.inputs import built_in_inputs, fill
 from copydesk.config.load import load
 from copydesk.config.spec import Options, Spec
 from copydesk.config.yamlfile import closest, raise_problems, text_of
-from copydesk.documents.tables import Table, read_tables
-from copydesk.documents.text import Unreadable
+from copydesk.documents.files import Unreadable
+from copydesk.documents.tables import Grid, read_tables
 from copydesk.errors import ConfigError
 from copydesk.llm.catalog import model_info
 from copydesk.runs.folder import slug
 from copydesk.runs.journal import fingerprint
 from copydesk.search.library import Library
-from copydesk.search.retriever import Retriever
+from copydesk.search.sources import Sources
 
 MAX_ROWS = 10_000
 MAX_CELL = 100_000
@@ -72,7 +72,11 @@ def read_sheet(path: Path, options: Options, today: dict[str, str]) -> Sheet:
                 raise  # the fault is in the YAML or the options, not in a row
             problems.append(f"{path.name}, row {number}: {error}")
             continue
-        if not sheet.rows and spec.reads_documents and (library := Retriever(spec).folder()):
+        if (
+            not sheet.rows
+            and spec.reads_documents
+            and (library := Sources(spec.knowledge, spec.documents_optional).folder())
+        ):
             sheet.documents = digest_of(library)
         (same := alike[fingerprint(values)]).append(number)
         words = slug(" ".join(values.values())) or "row"
@@ -120,7 +124,7 @@ def _normalise_name(name: str) -> str:
     return (slug(name, 200) if all(slug(c) for c in name if c.isalpha()) else "") or name.casefold()
 
 
-def _table(path: Path, wanted: dict[str, str]) -> Table:
+def _table(path: Path, wanted: dict[str, str]) -> Grid:
     try:
         tables = read_tables(path)
     except Unreadable as error:
@@ -140,7 +144,7 @@ def _table(path: Path, wanted: dict[str, str]) -> Table:
     return fitting[0]
 
 
-def _columns(path: Path, table: Table, wanted: dict[str, str], options: Options) -> dict[str, int]:
+def _columns(path: Path, table: Grid, wanted: dict[str, str], options: Options) -> dict[str, int]:
     columns: dict[str, int] = {}
     for at, heading in enumerate(table.header):
         if (name := wanted.get(_normalise_name(heading))) and columns.setdefault(name, at) != at:
@@ -157,7 +161,7 @@ def _default_value(name: str, options: Options) -> str | None:
     return options.topic if name == "topic" and options.topic else options.inputs.get(name)
 
 
-def _faults(table: Table, cells: list[str], inputs: dict[str, str | None]) -> list[str]:
+def _faults(table: Grid, cells: list[str], inputs: dict[str, str | None]) -> list[str]:
     named = max(at for at, heading in enumerate(table.header) if heading) + 1
     if extra := next(filter(None, cells[named:]), None):
         return [f"`{extra[:40]}` is in no named column. Name its column, or put quotes around a cell with a comma."]

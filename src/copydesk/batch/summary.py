@@ -11,11 +11,11 @@ import jinja2
 
 from copydesk.batch.folders import FINISHED, status_of
 from copydesk.batch.rows import InputRow, Sheet
-from copydesk.documents.blocks import visible
 from copydesk.errors import Interrupted, LimitReached
 from copydesk.render.html import PAGE
 from copydesk.runs.folder import read_summary, write_atomically
 from copydesk.runs.usage import money
+from copydesk.text import visible
 
 SUMMARY_CSV = "summary.csv"
 INDEX = "index.html"

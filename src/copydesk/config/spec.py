@@ -227,6 +227,11 @@ class Spec(Strict):
         handed = self.researches or any(task.sources for task in self.tasks.values())
         return handed or not tools.isdisjoint(DOCUMENT_TOOLS)
 
+    @property
+    def documents_optional(self) -> bool:
+        """With the web on, a run can do without documents, unless their folder was named."""
+        return self.options.web and not self.options.knowledge
+
     def loop_of(self, task_name: str) -> ReviewLoop | None:
         return next((loop for loop in self.crew.reviews if task_name in loop.tasks), None)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from copydesk.documents.text import Unreadable, read_text
+from copydesk.documents.files import Unreadable, read_text
 from copydesk.errors import ConfigError
 
 Where = tuple[str | int, ...]  # the keys that lead to a value

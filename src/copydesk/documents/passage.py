@@ -1,42 +1,90 @@
-"""A piece of a document, small enough to rank and to show."""
+"""A passage, which is what search finds, and its lines, which are what a report cites."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
+from copydesk.documents.locator import Locator
 from copydesk.documents.sentences import spans
+
+HEADING_SEPARATOR = " › "
 
 
 @dataclass(frozen=True)
-class Quote:
+class Line:
     """One sentence, list item or table row: `passage.text[start:end]`."""
 
     text: str
     start: int
     end: int
-    locator: str
+    place: Locator
+    context: tuple[str, ...] = ()  # what it needs to stand alone: title, headings, date, caption, lead-in, row group
+
+    @property
+    def locator(self) -> str:
+        return str(self.place)
+
+
+class Segment(NamedTuple):
+    """From `start` on, a passage's text is at this place, and has this context beyond the passage's own."""
+
+    start: int
+    place: Locator
+    context: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Passage:
-    """Its fields are plain JSON values, so `Passage(**asdict(passage))` survives the journal."""
+    """A piece of a document, small enough to rank and to show."""
 
     file: str  # relative to the folder, with forward slashes; for a web page, its address
-    locator: str
+    place: Locator
     text: str
-    heading: str = ""  # the document's title and the headings above the passage, joined by " › "
-    body: int = 0  # the first passage under a heading opens with it; what can be quoted starts here
+    headings: tuple[str, ...] = ()  # the document's title, then the headings above the passage
+    context: tuple[str, ...] = ()  # what else holds for all its lines: the document's date, a table's caption
+    body: int = 0  # the first passage under a heading opens with it; its lines start here
     is_table: bool = False  # each line of the body is a row
-    places: dict[str, int] = field(default_factory=dict, hash=False)  # where in `text` each line, row or page starts
+    segments: tuple[Segment, ...] = field(default=(), hash=False)
+    position: tuple[int, ...] = ()  # sorts the passages of one file in reading order
 
-    def quotes(self) -> list[Quote]:
+    @property
+    def locator(self) -> str:
+        return str(self.place)
+
+    @property
+    def heading(self) -> str:
+        return HEADING_SEPARATOR.join(self.headings)
+
+    def lines(self) -> list[Line]:
         body = self.text[self.body :]
-        found = [row.span() for row in re.finditer(r".+", body)] if self.is_table else spans(body)
-        return [
-            Quote(body[start:end], self.body + start, self.body + end, self._locate(self.body + start))
-            for start, end in found
-            if any(map(str.isalnum, body[start:end]))
-        ]
+        segments = self.segments or (Segment(0, self.place),)
+        starts = [segment.start for segment in segments]
+        lines = []
+        for start, end in [row.span() for row in re.finditer(r".+", body)] if self.is_table else spans(body):
+            if any(map(str.isalnum, text := body[start:end])):
+                segment = segments[max(bisect_right(starts, self.body + start) - 1, 0)]
+                context = tuple(dict.fromkeys([*self.headings, *self.context, *segment.context]))
+                lines.append(Line(text, self.body + start, self.body + end, segment.place, context))
+        return lines
 
-    def _locate(self, position: int) -> str:
-        begun = [place for place, start in self.places.items() if start <= position]
-        return max(begun, key=self.places.__getitem__, default=self.locator)
+    def to_json(self) -> dict[str, Any]:
+        """The form in which the index and a run's journal store it."""
+        segments = [(start, place.to_json(), context) for start, place, context in self.segments]
+        return vars(self) | {"place": self.place.to_json(), "segments": segments}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Passage":
+        segments = [Segment(start, Locator.from_json(place), tuple(more)) for start, place, more in data["segments"]]
+        return cls(
+            file=data["file"],
+            place=Locator.from_json(data["place"]),
+            text=data["text"],
+            headings=tuple(data["headings"]),
+            context=tuple(data["context"]),
+            body=data["body"],
+            is_table=data["is_table"],
+            segments=tuple(segments),
+            position=tuple(data["position"]),
+        )

@@ -4,14 +4,15 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from copydesk.documents.blocks import LONGEST, Block, pieces
-from copydesk.documents.text import Unreadable, catch_read_errors, read_text
+from copydesk.documents.files import Unreadable, catch_read_errors, read_text
+from copydesk.documents.locator import Locator
+from copydesk.documents.parts import Block, Part, Table, TableRow
 
 _FIGURE = re.compile(r"[-+(]?[$€£¥₫]?\s?\d[\d.,\s/:-]*(?:[%$€₫đ)]|VN[DĐ]|USD|EUR)?")
 _AMOUNT = re.compile(r"-?[$€£]?\d+(?:[.,]\d{3})*[.,]\d{1,3}%?")
@@ -26,7 +27,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class Grid:
     name: str  # the sheet's, or a CSV file's without its extension
     header: list[str]  # "" for a column that has cells but no name
     rows: list[Row]  # none is empty, and each is as wide as the header
@@ -34,7 +35,7 @@ class Table:
     header_row: int = 1
 
 
-def read_tables(path: Path) -> list[Table]:
+def read_tables(path: Path) -> list[Grid]:
     """The tables of a CSV, TSV or XLSX file, in order. Raises Unreadable."""
     with catch_read_errors(path):
         if path.suffix.lower() in (".xlsx", ".xlsm"):
@@ -45,12 +46,12 @@ def read_tables(path: Path) -> list[Table]:
         return [make_table(path.stem, _csv_rows(read_text(path)))]
 
 
-def make_table(name: str, grid: Iterable[Row], has_header: bool = False) -> Table:
+def make_table(name: str, grid: Iterable[Row], has_header: bool = False) -> Grid:
     """Find the header among the rows of a grid, unless it is known to be the first."""
     stripped = (Row(number, [cell.strip() for cell in cells]) for number, cells in grid)
     rows = [row for row in stripped if any(row.cells)]
     if not rows:
-        return Table(name, [], [])
+        return Grid(name, [], [])
     at = 0 if has_header else _header_index(rows)
     used = sorted({column for row in rows[at:] for column, cell in enumerate(row.cells) if cell})
     top, *body = (Row(n, [cells[c] if c < len(cells) else "" for c in used]) for n, cells in rows[at:])
@@ -60,43 +61,27 @@ def make_table(name: str, grid: Iterable[Row], has_header: bool = False) -> Tabl
         groups: Iterator[str] = accumulate(header, lambda left, name: name or left)
         pairs = zip(groups, body.pop(0).cells, strict=True)
         header = [group if name in (group, "-") else f"{group} {name}" for group, name in pairs]
-    return Table(name, [" ".join(cell.split()) for cell in header], body, rows[:at], top.number)
+    return Grid(name, [" ".join(cell.split()) for cell in header], body, rows[:at], top.number)
 
 
-def table_blocks(table: Table, locator: str, is_labelled: bool = False) -> Iterator[Block]:
-    """Each row as a line that carries its header. `{row}` in the locator stands for the row's number."""
-
-    def place(number: int) -> str:
-        return str(number).join(locator.rsplit("{row}", 1))
-
-    for index, (number, cells) in enumerate(table.above):
-        is_title = table.name and index == 0
-        yield Block(" ".join(dict.fromkeys(cells)), place(number), "heading" if is_title else "paragraph", level=2)
-    header, top = table.header, Row(table.header_row, table.header)
-    rows = table.rows
+def table_parts(grid: Grid, locate: Callable[[int], Locator], is_labelled: bool = False) -> Iterator[Part]:
+    """The notes above a table, then the table. `locate` gives the place of a row by its number."""
+    for index, (number, cells) in enumerate(grid.above):
+        is_title = grid.name and index == 0
+        yield Block(" ".join(dict.fromkeys(cells)), locate(number), "heading" if is_title else "paragraph", level=2)
+    header, rows = grid.header, grid.rows
     if not rows or is_labelled or any(map(_AMOUNT.fullmatch, header)) or (len(header) == 2 and not is_names(header)):
-        header, rows = [""] * len(header), [top, *rows]  # the first row is no header after all
-    for number, cells in rows:
-        if (len(cells) == 2 and not any(header)) or (len(cells) > 2 and len(set(cells)) == 1 and is_names(cells)):
-            yield Block(": ".join(dict.fromkeys(cell.rstrip(":") for cell in cells if cell)), place(number), "row")
-        else:
-            yield from row_blocks(zip(header, cells, strict=True), place(number))
+        header, rows = [""] * len(header), [Row(grid.header_row, header), *rows]  # the first row is no header after all
+    if len(header) == 2 and not any(header):
+        pairs = (Row(n, [": ".join(dict.fromkeys(cell.rstrip(":") for cell in cells if cell))]) for n, cells in rows)
+        header, rows = [""], list(pairs)
+    yield Table(header, [TableRow(cells, locate(number)) for number, cells in rows], name=grid.name)
 
 
-def row_blocks(cells: Iterable[tuple[str, str]], locator: str) -> Iterator[Block]:
-    """A row too long for a passage becomes several, each led by its first cell."""
-    filled = [(f"{name}: " if name else "", value) for name, value in cells if value]
-    line = "; ".join(label + value for label, value in filled)
-    if len(line) > LONGEST:
-        line, *parts = (label + value[start:end] for label, value in filled for start, end in pieces(value))
-        lead = f"{line}; " if len(line) < 100 else ""
-        for part in parts:
-            if len(line) + len(part) > LONGEST:
-                yield Block(line, locator, "row")
-                line = lead + part
-            else:
-                line += f"; {part}"
-    yield Block(line, locator, "row")
+def single_row(cells: Iterable[tuple[str, str]], locator: Locator) -> Table:
+    """A table of one row, from pairs of a header and a value."""
+    pairs = list(cells)
+    return Table([name for name, _ in pairs], [TableRow([value for _, value in pairs], locator)])
 
 
 def is_names(cells: list[str]) -> bool:

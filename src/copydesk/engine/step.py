@@ -13,7 +13,7 @@ from copydesk.config.spec import Spec, TaskSpec
 from copydesk.documents.passage import Passage
 from copydesk.engine.human_input import HumanInput
 from copydesk.runs.journal import Journal
-from copydesk.search.retriever import Retriever
+from copydesk.search.sources import Sources
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -23,7 +23,7 @@ class Run:
     spec: Spec
     journal: Journal
     team: Team
-    shelves: Retriever
+    shelves: Sources
     desk: HumanInput
 
     def consult(self, step: str, subject: str, text: str) -> str:

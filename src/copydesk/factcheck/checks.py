@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from copydesk.documents.blocks import one_line
 from copydesk.factcheck.claims import Claim, Draft, EvidenceLine
 from copydesk.factcheck.figures import MAX_EXPRESSIONS, unsupported_figures
+from copydesk.text import one_line
 
 QUOTATION = re.compile(
     r'(?<!\d)"([^"]+)"|“([^”]+)”|«([^»]+)»|「([^」]+)」|(?<!\d)["“”„»『]([^"“”«』]+)["“”«』]'  # but 12" is a size

@@ -40,19 +40,19 @@ def is_formality(text: str) -> bool:
 
 def _claims(passages: list[Passage]) -> Iterator[tuple[str, Claim]]:
     """A report of our own is checked without the parts that code wrote: notices, working, lists and sources."""
-    headings = {heading for passage in passages for heading in passage.heading.split(" › ")}
+    headings = {heading for passage in passages for heading in passage.headings}
     ours = next((words for words in wordings().values() if {words["checks"], words["sources"]} <= headings), None)
     appendices, notices = ([ours[key] for key in keys] if ours else [] for keys in (OUR_APPENDICES, OUR_NOTICES))
     asides = tuple(f"{ours[key]}:" for key in ("working", "unmet")) if ours else ()
     ends = re.compile(rf" \((?:{ours['inference']}|{ours['unchecked']})\)|(?<=”)(?= ?\[)" if ours else r"\Z")
     seen = {""}
     for passage in passages:
-        titles = passage.heading.split(" › ")
+        titles = passage.headings or ("",)
         if titles[-1] in appendices:
             continue
         yield from (("heading", Claim(unnumbered(title), [], "heading")) for title in titles if title not in seen)
         seen.update(titles)
-        for quote in passage.quotes():
+        for quote in passage.lines():
             if quote.text.startswith(asides) or any(quote.text in notice for notice in notices):
                 continue
             texts = (CITATION_MARKS.sub("", piece).strip() for piece in ends.split(quote.text))

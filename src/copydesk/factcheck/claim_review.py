@@ -9,7 +9,6 @@ from pydantic import BaseModel, Field
 
 from copydesk.agents.turn import Output
 from copydesk.config.spec import ReviewLoop
-from copydesk.documents.blocks import one_line
 from copydesk.documents.passage import Passage
 from copydesk.engine.step import Step
 from copydesk.engine.text_review import Criterion, criteria_prompt, require_each, unmet_findings
@@ -17,6 +16,7 @@ from copydesk.factcheck.claims import Claim, Draft, EvidenceLine
 from copydesk.factcheck.decoy import Decoy, make_decoy
 from copydesk.report.prompts import fit_evidence_to_window, show_line
 from copydesk.runs.journal import fingerprint
+from copydesk.text import one_line
 
 TRIES = 2
 UNSUPPORTED = "The reviewer found that the cited text does not support it."

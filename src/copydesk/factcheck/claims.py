@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from copydesk.documents.passage import Passage, Quote
+from copydesk.documents.passage import Line, Passage
 from copydesk.report.content import ClaimState
 
 
@@ -28,7 +28,7 @@ class EvidenceLine:
 
     id: str
     passage: Passage
-    quote: Quote
+    quote: Line
 
 
 @dataclass(frozen=True)

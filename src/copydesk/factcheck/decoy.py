@@ -4,12 +4,12 @@ import random
 import re
 from dataclasses import dataclass, replace
 
-from copydesk.documents.blocks import one_line
 from copydesk.factcheck.checks import cited_texts
 from copydesk.factcheck.claim_extraction import is_formality
 from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.figures import unsupported_figures
 from copydesk.language import language_of
+from copydesk.text import one_line
 
 FIGURE = re.compile(r"(?<![A-Za-z\d.,/:-])\d+(?:[.,]\d+)*(?![.,]?\d|[/:月-]| out of)")
 # "Over 900" makes "over 300" true, and "quý 17" can be told from the rest without reading.

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 from copydesk.config.spec import ReviewLoop, Spec
-from copydesk.documents.blocks import one_line
 from copydesk.engine.graph import run_parallel
 from copydesk.engine.step import Run, Step
 from copydesk.errors import ConfigError
@@ -16,6 +15,7 @@ from copydesk.factcheck.figures import unsupported_figures
 from copydesk.report.content import ClaimVerdict
 from copydesk.report.retrieval import search
 from copydesk.search.terms import rank
+from copydesk.text import one_line
 
 __all__ = ["find_review_loop", "read_claims", "verify"]
 
@@ -85,7 +85,7 @@ def _lines_for(step: Step, text: str) -> list[EvidenceLine]:
     passages = [
         p for p in search(step, text, 2 * PASSAGES_A_CLAIM) if (spec.knowledge / p.file).resolve() != spec.document
     ]
-    lines = [EvidenceLine("", passage, quote) for passage in passages[:PASSAGES_A_CLAIM] for quote in passage.quotes()]
+    lines = [EvidenceLine("", passage, quote) for passage in passages[:PASSAGES_A_CLAIM] for quote in passage.lines()]
     scores = rank(text, [line.quote.text for line in lines])
     ranked = [line for _, line in sorted(zip(scores, lines, strict=True), key=lambda pair: -pair[0])]
     chosen = ranked[:LINES_A_CLAIM]

@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 from filelock import FileLock
 
-from copydesk.documents.cache import cache_dir
+from copydesk.cache import cache_dir
 from copydesk.errors import ConfigError, ProviderError
 
 SETTING = "COPYDESK_EMBEDDED_MODEL"

@@ -11,13 +11,13 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from copydesk.documents.blocks import visible
 from copydesk.language import wording
 from copydesk.render.free_text import SafeMarkdown
 from copydesk.render.layout import lay_out
 from copydesk.report.content import Report
 from copydesk.runs import timeline
 from copydesk.runs.journal import Event
+from copydesk.text import visible
 
 PAGE = Path(__file__).with_name("page")
 LONGEST_COMPARED = 6000  # words; comparing is quadratic, so a longer revision is shown whole

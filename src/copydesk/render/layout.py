@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
-from copydesk.documents.blocks import one_line
 from copydesk.language import wording
 from copydesk.report.content import Citation, ClaimState, Report, Section, Sentence
 from copydesk.runs.timeline import count
+from copydesk.text import one_line
 
 MOST_FILES = 20  # named in one list; run.json has them all
 MOST_SENTENCES = 5  # in one paragraph
@@ -19,9 +19,6 @@ BlockKind = Literal["title", "notice", "answer", "heading", "appendix", "paragra
 Words = dict[str, Any]
 
 _LIKE_A_CITATION = re.compile(r"[\[［]((?=[^\w\[\]［］]*\d)(?:[^\w\[\]［］]|\d)+)[\]］]")
-_LOCATOR_WORD = re.compile(
-    r"(?:^|(?<=, ))(page|slide|row|line|paragraph|table|retrieved)s?(?= \d)|(^sheet|^section|^key|(?<=\d, )notes$)"
-)
 
 
 @dataclass(frozen=True)
@@ -120,7 +117,7 @@ def _section(section: Section, digest: bool, tags: dict[str, str], words: Words)
 
 
 def _place(citation: Citation, words: Words) -> str:
-    locator = _LOCATOR_WORD.sub(lambda word: words["locators"].get(word[1] or word[2], word[0]), citation.locator)
+    locator = citation.place.describe(words["locators"])
     return _line(", ".join(filter(None, [citation.file, locator])))
 
 

@@ -12,10 +12,10 @@ from docx.shared import Cm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 from markdown_it.tree import SyntaxTreeNode
 
-from copydesk.documents.blocks import one_line, visible
 from copydesk.render.free_text import SafeMarkdown
 from copydesk.render.layout import LayoutBlock, lay_out
 from copydesk.report.content import Report
+from copydesk.text import one_line, visible
 
 ACCENT, SOFT, WARM = RGBColor(0x1C, 0x5D, 0x7D), RGBColor(0x5C, 0x63, 0x6B), RGBColor(0x7D, 0x4E, 0x00)
 OUR_STYLES = {"Answer": (12, None), "Notice": (10, WARM), "Aside": (9.5, SOFT), "Source": (9.5, None)}

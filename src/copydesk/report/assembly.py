@@ -21,7 +21,7 @@ class Citations:
         citation = Citation(
             number=len(self.cited) + 1,
             file=passage.file,
-            locator=quote.locator,
+            place=quote.place,
             passage=passage.text,
             start=quote.start,
             end=quote.end,
@@ -74,7 +74,7 @@ def _heading(draft: Draft) -> str:
     if heading := next((claim.text for claim in draft.claims if claim.role == "heading"), None):
         return heading
     best = next((line.passage for line in draft.exhibits.values()), None)
-    return (unnumbered(best.heading.rpartition(" › ")[2]) or best.file) if best else ""
+    return (unnumbered("".join(best.headings[-1:])) or best.file) if best else ""
 
 
 def _criteria_only(findings: list[str], step: Step) -> list[str]:

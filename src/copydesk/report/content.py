@@ -1,8 +1,10 @@
 """A finished report, as `run.json` stores it and the renderers read it. Every string in it is plain text."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PlainSerializer, computed_field
+
+from copydesk.documents.locator import Locator
 
 ClaimState = Literal["quoted", "supported", "inference", "unchecked"]
 
@@ -10,10 +12,15 @@ ClaimState = Literal["quoted", "supported", "inference", "unchecked"]
 class Citation(BaseModel):
     number: int
     file: str
-    locator: str
+    place: Annotated[Locator, PlainSerializer(Locator.to_json)]
     passage: str
     start: int
     end: int
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def locator(self) -> str:
+        return str(self.place)
 
     @property
     def quote(self) -> str:

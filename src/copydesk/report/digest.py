@@ -12,7 +12,6 @@ from pydantic import Field, create_model
 
 from copydesk.agents.turn import Output
 from copydesk.config.spec import MAX_SECTIONS
-from copydesk.documents.blocks import one_line
 from copydesk.documents.passage import Passage
 from copydesk.engine.step import Step
 from copydesk.factcheck.claims import Evidence, EvidenceLine, SectionPlan
@@ -20,7 +19,8 @@ from copydesk.factcheck.numerals import figures_in, unnumbered
 from copydesk.report.prompts import report_language, words_wanted
 from copydesk.report.question import Part, parts_of
 from copydesk.report.retrieval import place_of, search
-from copydesk.report.shortlist import CLOSE, Line, conflicts, shortlist
+from copydesk.report.shortlist import CLOSE, RankedLine, conflicts, shortlist
+from copydesk.text import one_line
 
 E = TypeVar("E", bound=EvidenceLine)
 
@@ -36,8 +36,8 @@ ANY_DOCUMENTS_HEADING = re.compile("(?i)abstract|introduction|overview|backgroun
 class Section(SectionPlan):
     """Repeats and length are settled for the whole digest at once, so each section brings its own shortlist."""
 
-    lines: list[Line] = field(default_factory=list)
-    conflicts: list[list[Line]] = field(default_factory=list)
+    lines: list[RankedLine] = field(default_factory=list)
+    conflicts: list[list[RankedLine]] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
 
 
@@ -80,7 +80,7 @@ def research(step: Step, brief: SectionPlan, exhibits: list[EvidenceLine]) -> Ev
 def write(step: Step, brief: SectionPlan | None, evidence: Evidence) -> list[EvidenceLine]:
     if brief:
         return _in_reading_order(evidence.exhibits)
-    lines = [e if isinstance(e, Line) else Line(e.id, e.passage, e.quote, 1) for e in evidence.exhibits]
+    lines = [e if isinstance(e, RankedLine) else RankedLine(e.id, e.passage, e.quote, 1) for e in evidence.exhibits]
     lines = list({line.quote.text: line for line in sorted(lines, key=lambda line: -line.score)}.values())
     parts = parts_of(step.run.spec.question) or parts_of(step.task.description)
     opening: list[EvidenceLine] = []
@@ -111,9 +111,9 @@ def _passages(step: Step, parts: list[Part]) -> list[Passage]:
     return [found for file in files if folder for found in folder.passages(file)[: PASSAGES_A_PART // len(files)]]
 
 
-def _within(lines: list[Line], words: int) -> list[Line]:
+def _within(lines: list[RankedLine], words: int) -> list[RankedLine]:
     """The best lines that fit, spread over the passages and the parts of the question, with a few to spare."""
-    left, taken = list(lines), list[Line]()
+    left, taken = list(lines), list[RankedLine]()
     used: Counter[object] = Counter()
     while left and (used["words"] < 1.1 * words or any(not used[line.part] for line in left)):
         line = max(left, key=lambda line: line.score * 0.95 ** (used[line.passage] + used[line.part]))
@@ -123,15 +123,15 @@ def _within(lines: list[Line], words: int) -> list[Line]:
     return sorted(taken, key=lambda line: -line.score)
 
 
-def _under_headings(lines: list[Line], most: int) -> list[tuple[str, list[Line]]]:
+def _under_headings(lines: list[RankedLine], most: int) -> list[tuple[str, list[RankedLine]]]:
     """A section for each document, in the order of the question's parts."""
-    by_file: dict[str, list[Line]] = defaultdict(list)
+    by_file: dict[str, list[RankedLine]] = defaultdict(list)
     for line in lines:
         by_file[line.passage.file].append(line)
     groups = list(by_file.values())[:most]
     for group in sorted(groups, key=len, reverse=True):
         depth = len(_shared_headings(group)) + 1
-        pieces: dict[tuple[str, ...], list[Line]] = defaultdict(list)
+        pieces: dict[tuple[str, ...], list[RankedLine]] = defaultdict(list)
         for line in group:
             pieces[tuple(line.passage.heading.split(" › ")[:depth])].append(line)
         for piece in list(pieces.values()) if len(group) > max(LONG_SECTION, 0.6 * len(lines)) else []:
@@ -153,7 +153,7 @@ def _under_headings(lines: list[Line], most: int) -> list[tuple[str, list[Line]]
     ]
 
 
-def _shared_headings(lines: list[Line]) -> list[str]:
+def _shared_headings(lines: list[RankedLine]) -> list[str]:
     levels = zip(*(line.passage.heading.split(" › ") for line in lines), strict=False)
     return [level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)]
 
@@ -165,7 +165,7 @@ def _names_a_subject(heading: str) -> bool:
     return sum(map(str.isalpha, heading)) > sum(sum(map(str.isalpha, f.text)) for f in figures_in(heading))
 
 
-def _name(lines: list[Line]) -> str:
+def _name(lines: list[RankedLine]) -> str:
     return PurePosixPath(lines[0].passage.file).stem.replace("_", " ")
 
 

@@ -8,12 +8,12 @@ from pydantic import BaseModel, Field
 
 from copydesk.agents.turn import Output, show_passages
 from copydesk.config.spec import DEFAULT_SOURCES, MAX_SECTIONS
-from copydesk.documents.blocks import one_line
 from copydesk.engine.step import Step
 from copydesk.factcheck.claims import SectionPlan
 from copydesk.report import digest
 from copydesk.report.prompts import language_instruction, words_wanted
 from copydesk.report.retrieval import allocate_passages, fit_to_window, search, search_all
+from copydesk.text import one_line
 
 MAX_QUERIES = 6
 WORDS_A_SECTION = 200

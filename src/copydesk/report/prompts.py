@@ -6,12 +6,12 @@ from itertools import groupby
 
 from copydesk.agents.turn import Output, source_line
 from copydesk.config.spec import Spec
-from copydesk.documents.blocks import one_line
 from copydesk.engine.step import Step
 from copydesk.factcheck.claims import Evidence, EvidenceLine
 from copydesk.language import language_code, language_name, language_of
 from copydesk.llm.catalog import estimate_tokens
 from copydesk.report.retrieval import reading_order, room_for_evidence
+from copydesk.text import one_line
 
 DEFAULT_WORDS = 600
 

@@ -8,7 +8,6 @@ from pydantic import BaseModel
 
 from copydesk.agents.turn import Output
 from copydesk.config.spec import DEFAULT_SOURCES
-from copydesk.documents.blocks import one_line
 from copydesk.documents.passage import Passage
 from copydesk.engine.step import Step
 from copydesk.factcheck.claims import Evidence, EvidenceLine, SectionPlan
@@ -16,6 +15,7 @@ from copydesk.report import digest
 from copydesk.report.prompts import language_instruction, show_evidence, show_lines
 from copydesk.report.retrieval import fit_to_window, search_all, top_passages
 from copydesk.runs.journal import fingerprint
+from copydesk.text import one_line
 
 MAX_PICKS = 30
 MAX_QUERIES = 3
@@ -44,14 +44,14 @@ class EvidencePool:
         self._numbered = 0
 
     def add(self, passages: Sequence[Passage]) -> list[EvidenceLine]:
-        lines = [(passage, quote) for passage in passages for quote in passage.quotes()]
+        lines = [(passage, quote) for passage in passages for quote in passage.lines()]
         added = [EvidenceLine(str(number), *line) for number, line in enumerate(lines, self._numbered + 1)]
         self._numbered += len(added)
         return self.keep(added)
 
     def cite(self, passages: list[Passage]) -> str:
         """Tools run at once and end in any order, so the ids of their lines come from content."""
-        lines = [(passage, quote) for passage in passages for quote in passage.quotes()]
+        lines = [(passage, quote) for passage in passages for quote in passage.lines()]
         added = [EvidenceLine(f"t{fingerprint([p.file, p.heading, p.text, q.start])[:6]}", p, q) for p, q in lines]
         return show_lines(self.keep(added))
 

@@ -1,9 +1,7 @@
 """Finding passages for a task, and sharing them out among sections."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
 from functools import partial
 from itertools import accumulate
 from typing import Any
@@ -24,10 +22,10 @@ def search(step: Step, query: str, limit: int) -> list[Passage]:
     """The best passages, from the web too if that is on. A resumed run gets the same ones."""
 
     def find() -> list[dict[str, Any]]:
-        return [asdict(passage) for passage in step.run.shelves.search(query, limit)]
+        return [hit.passage.to_json() for hit in step.run.shelves.retrieve(query, limit)]
 
     found = step.run.journal.once(step.name, f"search {fingerprint([query, limit])}", find, inherit=False)
-    return [Passage(**passage) for passage in found]
+    return [Passage.from_json(passage) for passage in found]
 
 
 def search_all(step: Step, queries: Sequence[str], limit: int) -> list[Passage]:
@@ -84,9 +82,9 @@ def fit_to_window(step: Step, passages: Sequence[Passage]) -> list[Passage]:
     return sorted(kept, key=reading_order)
 
 
-def reading_order(passage: Passage) -> tuple[str, list[int], str]:
+def reading_order(passage: Passage) -> tuple[str, tuple[int, ...], str]:
     return passage.file, place_of(passage), passage.text
 
 
-def place_of(passage: Passage) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", passage.locator)]
+def place_of(passage: Passage) -> tuple[int, ...]:
+    return passage.position

@@ -6,7 +6,6 @@ from pydantic import BaseModel, Field
 
 from copydesk.agents.turn import Output
 from copydesk.config.spec import ReviewLoop
-from copydesk.documents.blocks import one_line
 from copydesk.documents.passage import Passage
 from copydesk.engine.output_type import Change, Review
 from copydesk.engine.step import Step
@@ -16,6 +15,7 @@ from copydesk.factcheck.claim_review import review_claims
 from copydesk.factcheck.claims import Claim, Draft
 from copydesk.report.prompts import fit_evidence_to_window, language_instruction
 from copydesk.report.writing import Written, draft_output
+from copydesk.text import one_line
 
 NOT_TRUSTED = "The reviewer twice passed a planted false sentence, so its approval does not count."
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations
 
-from copydesk.documents.passage import Passage, Quote
+from copydesk.documents.passage import Line, Passage
 from copydesk.factcheck.claims import EvidenceLine
 from copydesk.factcheck.numerals import figures_in
 from copydesk.language import language_of, without_accents
@@ -38,17 +38,17 @@ _BACK_MATTER = re.compile(
 
 
 @dataclass(frozen=True)
-class Line(EvidenceLine):
+class RankedLine(EvidenceLine):
     score: float = 0  # 1 for the best line on a part of the question
     part: int = 0
 
 
-def shortlist(parts: Sequence[Part], passages: Sequence[Passage], language: str) -> tuple[list[Line], list[Part]]:
+def shortlist(parts: Sequence[Part], passages: Sequence[Passage], language: str) -> tuple[list[RankedLine], list[Part]]:
     """The lines worth quoting, best first and without repeats, and the parts that no passage covers."""
-    lines = [Line("", passage, quote) for passage in passages for quote in _quotable(passage)]
+    lines = [RankedLine("", passage, quote) for passage in passages for quote in _quotable(passage)]
     weights = _weights(parts, passages)
     firsts = {passage.file: passage for passage in reversed(passages)}.values()
-    scored: list[Line] = []
+    scored: list[RankedLine] = []
     uncovered = []
     for number, part in enumerate(parts):
         candidates, needed = lines, COVERED
@@ -76,7 +76,7 @@ def shortlist(parts: Sequence[Part], passages: Sequence[Passage], language: str)
         subject = {term: value for term, value in own.items() if term in _held(leader.passage)}
         alike = [line for line in candidates if part.is_a_list or _coverage(line.passage, subject) >= SAME_SUBJECT]
         scored += [replace(line, score=scores[line] / scores[leader], part=number) for line in alike]
-    kept: list[Line] = []
+    kept: list[RankedLine] = []
     for line in sorted(scored, key=lambda line: -line.score)[:MOST_LINES]:
         if line.score >= RELEVANT and not any(_repeats(line.quote.text, earlier.quote.text) for earlier in kept):
             kept.append(replace(line, id=str(len(kept) + 1)))
@@ -111,15 +111,15 @@ def conflicts(exhibits: Sequence[EvidenceLine]) -> list[list[str]]:
     return found
 
 
-def _quotable(passage: Passage) -> Iterator[Quote]:
+def _quotable(passage: Passage) -> Iterator[Line]:
     """Whole statements. A sentence that leans on the one before it ("That was...") is quoted together with it."""
-    joined: list[Quote] = []
-    for quote in [] if _BACK_MATTER.search(passage.heading) else passage.quotes():
+    joined: list[Line] = []
+    for quote in [] if _BACK_MATTER.search(passage.heading) else passage.lines():
         after_a_lead = joined and len(joined[-1].text) < 80 and re.search(r"\b(?:its|their|his|her)\b", quote.text)
         if joined and not passage.is_table and (after_a_lead or _LEANS_BACK.match(quote.text)):
             text = passage.text[joined[-1].start : quote.end]
             if len(text) <= LONGEST_QUOTE and re.search(r"[.!?”\"\]]$", joined[-1].text):
-                joined[-1] = Quote(text, joined[-1].start, quote.end, _spanning(joined[-1].locator, quote.locator))
+                joined[-1] = Line(text, joined[-1].start, quote.end, joined[-1].place.extend_to(quote.place))
                 continue
         joined.append(quote)
     for quote in joined:
@@ -131,17 +131,12 @@ def _quotable(passage: Passage) -> Iterator[Quote]:
             yield quote
 
 
-def _spanning(first: str, last: str) -> str:
-    lines = re.fullmatch(r"lines? (\d+)\S* line (\d+)", f"{first} {last}")
-    return f"lines {lines[1]}-{lines[2]}" if lines and lines[1] != lines[2] else first
-
-
 def _coverage(passage: Passage, weights: dict[str, float]) -> float:
     held = _held(passage)
     return sum(value for term, value in weights.items() if term in held) / sum(weights.values()) if weights else 1
 
 
-def _score(line: Line, part: Part, weights: dict[str, float], language: str) -> float:
+def _score(line: RankedLine, part: Part, weights: dict[str, float], language: str) -> float:
     passage, text = line.passage, line.quote.text
     own, title = _words(text), _words(_title(passage))
     if passage.is_table:  # what every row says is the header

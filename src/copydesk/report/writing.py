@@ -8,13 +8,13 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from copydesk.agents.turn import Output
-from copydesk.documents.blocks import one_line
 from copydesk.engine.step import Step
 from copydesk.factcheck.checks import check_claim, cited_texts, find_misquotation, quotation, without_faults
 from copydesk.factcheck.claims import Claim, Draft, Evidence, EvidenceLine, SectionPlan
 from copydesk.factcheck.figures import unsupported_figures
 from copydesk.report import digest
 from copydesk.report.prompts import fit_evidence_to_window, language_instruction, words_wanted
+from copydesk.text import one_line
 
 ANSWER_SHARE, LONGEST_ANSWER = 0.2, 140  # words: however long the report, its opening is a few sentences
 INLINE_IDS = re.compile(r"\s*\[(\d*[A-Z]+\d+(?:\s*[,;]\s*\d*[A-Z]+\d+)*)\]")

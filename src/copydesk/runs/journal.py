@@ -16,8 +16,9 @@ from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
 from copydesk.errors import StorageError
+from copydesk.runs.migrations import upgrade_event
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "journal.sqlite"
 
 T = TypeVar("T")
@@ -86,8 +87,8 @@ class Journal:
 
     def recall(self, key: str, inherit: bool = False) -> dict[str, Any] | None:
         """With `inherit`, what the refreshed run recorded will do too."""
-        if rows := self._sql("SELECT data FROM events WHERE key = ?", key):
-            return cast(dict[str, Any], json.loads(rows[0][0]))
+        if rows := self._sql("SELECT kind, data FROM events WHERE key = ?", key):
+            return upgrade_event(rows[0][0], json.loads(rows[0][1]))
         return self.earlier.recall(key) if inherit and self.earlier else None
 
     def once(self, step: str, name: str, compute: Callable[[], T], inherit: bool = True) -> T:
@@ -100,7 +101,10 @@ class Journal:
 
     def events(self, kind: str | None = None) -> list[Event]:
         rows = self._sql("SELECT * FROM events WHERE ?1 IS NULL OR kind = ?1 ORDER BY id", kind)
-        return [Event(id, at, kind, step, key, json.loads(data)) for id, at, kind, step, key, data in rows]
+        return [
+            Event(id, at, kind, step, key, upgrade_event(kind, json.loads(data)))
+            for id, at, kind, step, key, data in rows
+        ]
 
     def close(self) -> None:
         with self._lock:

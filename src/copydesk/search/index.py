@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
@@ -11,10 +12,14 @@ from pathlib import Path
 import tantivy
 from filelock import FileLock
 
-from copydesk.documents.cache import cache_dir
+from copydesk.cache import cache_dir
+from copydesk.documents.chunking import chunk
+from copydesk.documents.document import load_document, reader_version
+from copydesk.documents.files import Unreadable
+from copydesk.documents.parts import Part, UnreadPart
 from copydesk.documents.passage import Passage
-from copydesk.documents.readers import Unreadable, stream_file
 from copydesk.errors import StorageError
+from copydesk.search.retriever import Hit
 from copydesk.search.terms import score, terms, weight
 
 _SHORTLIST = 20  # how many passages beyond the limit are scored again
@@ -31,7 +36,7 @@ class Entry:
     length: int = 0  # in terms
     headings: list[str] = field(default_factory=list)
     opening: str = ""
-    pictures: list[str] = field(default_factory=list)  # the pages that have no text layer
+    unread: dict[str, list[str]] = field(default_factory=dict)  # by cause: the places that could not be read
 
 
 class Index:
@@ -60,9 +65,12 @@ class Index:
         self._mean_length = sum(entry.length for entry in self.entries.values()) / max(self._searcher.num_docs, 1)
         self._holders = lru_cache(maxsize=10_000)(lambda term: self._count(self._query("terms", term)))
 
-    def search(self, query: str, limit: int) -> list[Passage]:
-        """Tantivy shortlists. Its scores still count deleted passages, so the shortlist is scored again
-        on the live ones: the same folder gives the same result, whatever edits led to it."""
+    def search(self, query: str, limit: int) -> list[Hit]:
+        """The best hits.
+
+        Tantivy's scores still count deleted passages, so its shortlist is scored again on the live ones: the same
+        folder gives the same result, whatever edits led to it.
+        """
         wanted = list(dict.fromkeys(terms(query)))[:_MAX_QUERY_TERMS]
         total = self._searcher.num_docs
         weights = {term: weight(term, self._holders(term), total) for term in wanted if self._holders(term)}
@@ -70,8 +78,8 @@ class Index:
             return []
         clauses = [(tantivy.Occur.Should, self._query("terms", term)) for term in weights]
         shortlist = self._load(self._best(tantivy.Query.boolean_query(clauses), min(limit, total) + _SHORTLIST))
-        shortlist.sort(key=lambda passage: -score(Counter(_terms(passage)), weights, self._mean_length))
-        return shortlist[:limit]
+        hits = [Hit(passage, score(Counter(_terms(passage)), weights, self._mean_length)) for passage in shortlist]
+        return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
     def passages(self, file: str) -> list[Passage]:
         query = self._query("file", file)
@@ -97,7 +105,9 @@ class Index:
     def _load(self, addresses: list[tantivy.DocAddress]) -> list[Passage]:
         """The passages, by file and then in the order of the file."""
         documents = sorted(map(self._searcher.doc, addresses), key=lambda document: document["order"][0])
-        return sorted((Passage(**json.loads(each["passage"][0])) for each in documents), key=lambda each: each.file)
+        return sorted(
+            (Passage.from_json(json.loads(each["passage"][0])) for each in documents), key=lambda each: each.file
+        )
 
     def _open(self) -> tantivy.Index:
         data = self._home / "data"
@@ -145,20 +155,25 @@ class Index:
 def _add(writer: tantivy.IndexWriter, name: str, path: Path, stamp: str) -> Entry:
     entry = Entry(stamp)
     headings: dict[str, None] = {}
+
+    def parts() -> Iterator[Part]:
+        for part in load_document(path).parts():
+            if isinstance(part, UnreadPart):
+                entry.unread.setdefault(part.cause, []).append(str(part.locator))
+            yield part
+
     try:
-        for order, passage in enumerate(
-            stream_file(path, name, entry.pictures), int(_digest(name.encode())[:8], 16) << 30
-        ):
+        for order, passage in enumerate(chunk(name, parts()), int(_digest(name.encode())[:8], 16) << 30):
             found = _terms(passage)
             document = tantivy.Document()
             document.add_text("file", name)
             document.add_text("terms", " ".join(found))
             document.add_unsigned("order", order)
-            document.add_bytes("passage", json.dumps(vars(passage)).encode())
+            document.add_bytes("passage", json.dumps(passage.to_json()).encode())
             writer.add_document(document)
             entry.length += len(found)
             entry.opening = entry.opening or passage.text[passage.body :][:120].strip().partition("\n")[0]
-            headings.update(dict.fromkeys(passage.heading.split(" › ")[:2]))
+            headings.update(dict.fromkeys(passage.headings[:2]))
     except Unreadable as error:
         writer.delete_documents_by_term("file", name)
         return Entry("" if isinstance(error.__cause__, OSError | MemoryError) else stamp, str(error))
@@ -184,7 +199,7 @@ def _stamp(path: Path) -> str:
 def _version() -> str:
     """An index is valid only for the code that read and analysed its files."""
     code = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    return _digest(code)
+    return _digest(code + reader_version().encode())
 
 
 def _digest(data: bytes) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from copydesk.documents.passage import Passage
 from copydesk.errors import ConfigError
+from copydesk.search.retriever import Hit
 
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 
@@ -15,7 +16,6 @@ class Library:
     """The folder as it was when the Library was made. Threads and runs may share one."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        from copydesk.documents.readers import SCANNED
         from copydesk.search.index import Index
 
         self.folder = Path(folder).expanduser().resolve()
@@ -28,9 +28,8 @@ class Library:
         entries = self._index.entries
         self.files = sorted(name for name, entry in entries.items() if not entry.fault)
         faults = self.unreadable | {name: entry.fault for name, entry in entries.items() if entry.fault}
-        faults |= {
-            f"{name} ({_list_pages(entry.pictures)})": SCANNED for name, entry in entries.items() if entry.pictures
-        }
+        for name, entry in entries.items():
+            faults |= {f"{name} ({_list_pages(places)})": cause for cause, places in entry.unread.items()}
         self.unreadable = dict(sorted(faults.items()))
         if not self.files:
             causes = "".join(f"\n  {name} {cause}" for name, cause in list(self.unreadable.items())[:20])
@@ -41,6 +40,9 @@ class Library:
 
     def search(self, query: str, limit: int = 5) -> list[Passage]:
         """The passages that match the query's words best, best first."""
+        return [hit.passage for hit in self.retrieve(query, limit)]
+
+    def retrieve(self, query: str, limit: int) -> list[Hit]:
         return self._index.search(query, limit)
 
     def passages(self, file: str) -> list[Passage]:

@@ -11,6 +11,7 @@ from contextlib import closing
 import sqlglot
 from sqlglot import exp
 
+from copydesk.documents.locator import Locator
 from copydesk.documents.passage import Passage
 from copydesk.errors import ConfigError
 from copydesk.search.library import Library
@@ -70,9 +71,9 @@ class TableDatabase:
         plain = _without_aliases(tree, table)
         if words := self._own_words(plain, table):
             return f"{_lines(names, rows)}\n(This cannot be cited, since {words!r} is not in the table.)"
-        heading = " › ".join(filter(None, [table.title, self._scope(plain, table)]))
+        headings = tuple(filter(None, [table.title, self._scope(plain, table)]))
         text = _lines([*_headings(tree, table)], rows)
-        return [Passage(table.file, plain.sql("sqlite", comments=False), text, heading, is_table=True)]
+        return [Passage(table.file, Locator(query=plain.sql("sqlite", comments=False)), text, headings, is_table=True)]
 
     def _own_words(self, select: exp.Expr, table: LoadedTable) -> str:
         """A name or a string that is the model's and not the table's. A citation prints the query."""

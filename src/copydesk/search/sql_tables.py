@@ -13,7 +13,7 @@ from math import isclose
 from pathlib import PurePosixPath
 from typing import Any
 
-from copydesk.documents.tables import Table, read_tables
+from copydesk.documents.tables import Grid, read_tables
 from copydesk.search.library import Library
 
 _BLANK = {"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null"}
@@ -74,7 +74,7 @@ def quote_name(name: str) -> str:
     return f"`{name.replace('`', '``')}`"
 
 
-def _load(db: sqlite3.Connection, name: str, file: str, table: Table, exact: bool) -> LoadedTable:
+def _load(db: sqlite3.Connection, name: str, file: str, table: Grid, exact: bool) -> LoadedTable:
     rows = [row.cells for row in table.rows if not _TOTAL.fullmatch(next(filter(None, row.cells)))]
     rows = rows or [row.cells for row in table.rows]
     columns, values = _infer_types(table.header, rows, exact)

@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 from copydesk.documents.passage import Passage
 from copydesk.documents.readers import READERS, Unreadable, read_file
 from copydesk.errors import ProviderError, StorageError
+from copydesk.search.retriever import Hit
 
 _PAGES = 5  # read for each search
 _MAX_PAGE_BYTES = 20_000_000
@@ -32,6 +33,9 @@ class Web:
         self._lock = threading.Lock()
 
     def search(self, query: str, limit: int = 5) -> list[Passage]:
+        return [hit.passage for hit in self.retrieve(query, limit)]
+
+    def retrieve(self, query: str, limit: int) -> list[Hit]:
         """The best passages of the top pages. Raises ProviderError; a page that cannot be read is skipped."""
         from copydesk.search.terms import rank
 
@@ -43,7 +47,7 @@ class Web:
                 found += page.result(timeout=0)
         scores = rank(query, [f"{passage.heading} {passage.text}" for passage in found])
         best = sorted(zip(scores, found, strict=True), key=lambda pair: -pair[0])
-        return [passage for score, passage in best if score > 0 and passage.quotes()][:limit]
+        return [Hit(passage, score) for score, passage in best if score > 0 and passage.lines()][:limit]
 
     def read(self, url: str) -> list[Passage]:
         """One page's passages, in order. Raises Unreadable."""
@@ -68,7 +72,7 @@ class Web:
 
     def _load(self, url: str, page: Future[list[Passage]]) -> None:
         try:
-            retrieved = f"retrieved {datetime.date.today()}"
+            retrieved = str(datetime.date.today())
             passages = [_add_date(passage, retrieved) for passage in _fetch(url)]
             if self._keep_in:
                 _keep(self._keep_in, url, retrieved, passages)
@@ -142,13 +146,13 @@ def _fetch(url: str) -> list[Passage]:
 
 
 def _add_date(passage: Passage, retrieved: str) -> Passage:
-    places = {f"{place}, {retrieved}": start for place, start in passage.places.items()}
-    return replace(passage, locator=f"{passage.locator}, {retrieved}", places=places)
+    segments = [segment._replace(place=segment.place._replace(retrieved=retrieved)) for segment in passage.segments]
+    return replace(passage, place=passage.place._replace(retrieved=retrieved), segments=tuple(segments))
 
 
 def _keep(folder: Path, url: str, retrieved: str, passages: list[Passage]) -> None:
     """As plain text, so that opening the copy runs nothing. A page that has changed gets a new file."""
-    text = "\n\n".join([f"{url}\n{retrieved}", *(passage.text for passage in passages)]) + "\n"
+    text = "\n\n".join([f"{url}\nretrieved {retrieved}", *(passage.text for passage in passages)]) + "\n"
     slug = re.sub(r"[^A-Za-z0-9]+", "-", url.partition("//")[2])[:60].strip("-")
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from copydesk.agents.tools.calculator import HELP, evaluate
 from copydesk.agents.tools.tool import Tool, from_function
+from copydesk.documents.locator import Locator
 from copydesk.documents.passage import Passage
 from copydesk.search.library import Library
 from copydesk.search.web import Web
@@ -69,5 +70,5 @@ def _part(passages: list[Passage], number: int) -> list[Passage]:
         raise ValueError(f"There is no part {number}. The last is {len(parts)}.")
     if len(parts) == 1:
         return passages
-    place = f"end of part {number} of {len(parts)}"
-    return [*parts[number - 1], Passage(passages[0].file, place, "", heading=place)]  # no text, so nothing to cite
+    end = f"end of part {number} of {len(parts)}"
+    return [*parts[number - 1], Passage(passages[0].file, Locator(), "", (end,))]  # no text, so nothing to cite

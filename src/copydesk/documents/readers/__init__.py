@@ -1,16 +1,17 @@
-"""A file to passages. Each format's module has `blocks(path)`, and is imported when it is first needed."""
+"""A file to its parts. Each format's module has `read(path)`, and is imported when it is first needed."""
 
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
-from copydesk.documents.blocks import Block, pack
+from copydesk.documents.chunking import chunk
+from copydesk.documents.files import Unreadable, catch_read_errors
+from copydesk.documents.parts import Block, Part, Table, UnreadPart
 from copydesk.documents.passage import Passage
-from copydesk.documents.text import Unreadable, catch_read_errors
+from copydesk.text import one_line
 
-__all__ = ["READERS", "SCANNED", "Unreadable", "read_file", "stream_file"]
+__all__ = ["READERS", "Unreadable", "read_file", "read_parts"]
 
-SCANNED = "is a scan or a picture, with no text layer; run OCR on it"
 READERS = {
     ".pdf": "pdf",
     ".docx": "word",
@@ -25,26 +26,26 @@ READERS = {
 
 def read_file(path: Path, name: str = "") -> list[Passage]:
     """The file's passages in order, under `name` or the file's own. Raises Unreadable."""
-    return list(stream_file(path, name or path.name, []))
+    return list(chunk(name or path.name, read_parts(path)))
 
 
-def stream_file(path: Path, name: str, pictures: list[str]) -> Iterator[Passage]:
-    """The passages, one at a time. Pages that are only a picture are noted in `pictures`."""
-
-    def text_blocks() -> Iterator[Block]:
-        for block in import_module(f"{__name__}.{reader}").blocks(path):
-            if block.kind == "picture":
-                pictures.append(block.locator)
-            else:
-                yield block
-
+def read_parts(path: Path) -> Iterator[Part]:
+    """The file's parts, one at a time. Raises Unreadable, at the end too if there was no text."""
     reader = READERS.get(path.suffix.lower())
     if reader is None:
         raise Unreadable("is of an unsupported type; save it as PDF, DOCX, PPTX, XLSX, CSV, HTML, JSON, MD or TXT")
+    has_text, cause = False, "is empty: it has no text; fill it or remove it"
     with catch_read_errors(path):
-        passages = pack(name, text_blocks() if path.stat().st_size else [])
-        first = next(passages, None)
-        if first is None:
-            raise Unreadable(SCANNED if pictures else "is empty: it has no text; fill it or remove it")
-        yield first
-        yield from passages
+        for part in import_module(f"{__name__}.{reader}").read(path) if path.stat().st_size else []:
+            has_text = has_text or _has_text(part)
+            if isinstance(part, UnreadPart):
+                cause = part.cause
+            yield part
+    if not has_text:
+        raise Unreadable(cause)
+
+
+def _has_text(part: Part) -> bool:
+    if isinstance(part, Table):
+        return any(any(row.cells) for row in part.rows)
+    return isinstance(part, Block) and bool(one_line(part.text))

@@ -7,9 +7,12 @@ from pathlib import Path
 import lxml.html
 from lxml.html import HtmlElement
 
-from copydesk.documents.blocks import RAISED, Block, one_line, unwrap
-from copydesk.documents.tables import Row, make_table, table_blocks
-from copydesk.documents.text import read_text
+from copydesk.documents.files import read_text
+from copydesk.documents.locator import Locator
+from copydesk.documents.parts import Block, Part, Table
+from copydesk.documents.readers.wrapping import RAISED, unwrap
+from copydesk.documents.tables import Row, make_table, table_parts
+from copydesk.text import one_line
 
 _UNSEEN = {"head", "script", "style", "noscript", "template", "svg", "iframe", "nav", "button", "select", "del", "s"}
 _HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden")
@@ -20,16 +23,16 @@ _BLOCK = re.compile(
 )
 
 
-def blocks(path: Path) -> Iterator[Block]:
-    return html_blocks(read_text(path))
+def read(path: Path) -> Iterator[Part]:
+    return html_parts(read_text(path))
 
 
-def html_blocks(html: str) -> Iterator[Block]:
+def html_parts(html: str) -> Iterator[Part]:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     page = lxml.html.document_fromstring(html.encode() + b"<p></p>", parser)  # lxml refuses a page with no element
     title, first_heading = one_line(page.findtext("head/title") or ""), one_line(_flat(page.find(".//h1")))
     if not first_heading or first_heading not in title:
-        yield Block(title, "paragraph 1", "heading")
+        yield Block(title, Locator(paragraph=1), "heading")
     content = next(iter(page.xpath("//main")), page)
     for element in list(content.iterdescendants()):
         if _is_unseen(element):
@@ -51,30 +54,36 @@ def _is_unseen(element: HtmlElement) -> bool:
     return bool(_HIDDEN.search(element.get("style", "")))
 
 
-def _located(found: Iterator[Block]) -> Iterator[Block]:
+def _located(found: Iterator[Part]) -> Iterator[Part]:
     """Paragraphs are counted from their heading, as a person would count them."""
     section, count = "", 0
-    for block in found:
-        if text := one_line(block.text):
-            if block.kind == "heading":
-                section, count = f"section {text if len(text) <= 60 else text[:59] + '…'}, ", 0
-                yield block._replace(locator=section.removesuffix(", "))
+    for part in found:
+        if isinstance(part, Table):
+            yield part._replace(rows=[r._replace(locator=r.locator._replace(section=section)) for r in part.rows])
+        elif isinstance(part, Block) and (text := one_line(part.text)):
+            if part.kind == "heading":
+                section, count = text if len(text) <= 60 else text[:59] + "…", 0
+                yield part._replace(locator=Locator(section=section))
+            elif part.locator.row:
+                yield part._replace(locator=part.locator._replace(section=section))
             else:
-                count += block.kind == "paragraph" and not block.locator
-                yield block._replace(locator=section + (block.locator or f"paragraph {count}"))
+                count += part.kind != "continuation"
+                yield part._replace(locator=Locator(section=section, paragraph=count))
 
 
-def _walk(element: HtmlElement) -> Iterator[Block]:
+def _walk(element: HtmlElement) -> Iterator[Part]:
     if element.tag in _HEADINGS:
-        yield Block(element.text_content(), "", "heading", _HEADINGS[element.tag])
+        yield Block(element.text_content(), Locator(), "heading", _HEADINGS[element.tag])
     elif element.tag == "table" and _holds_data(element):
-        yield Block(_flat(element.find("caption")), "")
+        yield Block(_flat(element.find("caption")), Locator())
         grid = _grid(element)
         has_header = len(element.xpath("./thead/tr")) == 1 and len(set(grid[0].cells)) > 1
         is_labelled = len(element.xpath("(./tr|./*/tr)[count(th)=1 and count(td)=1]")) > len(grid) / 2
-        yield from table_blocks(make_table("", grid, has_header or is_labelled), "row {row}", is_labelled)
+        yield from table_parts(
+            make_table("", grid, has_header or is_labelled), lambda row: Locator(row=row), is_labelled
+        )
     elif element.tag == "pre":
-        yield from unwrap([(line, "") for line in element.text_content().split("\n")])
+        yield from unwrap([(line, Locator()) for line in element.text_content().split("\n")])
     else:
         text = element.text or ""
         for child in element:
@@ -90,8 +99,8 @@ def _walk(element: HtmlElement) -> Iterator[Block]:
         yield from _lines(text)
 
 
-def _lines(text: str) -> Iterator[Block]:
-    return unwrap([(" ".join(line.split()), "") for line in text.split("\0")])
+def _lines(text: str) -> Iterator[Part]:
+    return unwrap([(" ".join(line.split()), Locator()) for line in text.split("\0")])
 
 
 def _flat(element: HtmlElement | None, line_break: str = " ") -> str:

@@ -9,9 +9,11 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
-from copydesk.documents.blocks import Block, unwrap
-from copydesk.documents.tables import Row, make_table, table_blocks
-from copydesk.documents.text import read_text
+from copydesk.documents.files import read_text
+from copydesk.documents.locator import Locator
+from copydesk.documents.parts import Block, Part, Table
+from copydesk.documents.readers.wrapping import unwrap
+from copydesk.documents.tables import Row, make_table, table_parts
 
 # Inline parsing is the slow half, so it is done apart, and only for text that has markup.
 _BLOCKS = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable(["inline", "text_join"])
@@ -21,30 +23,36 @@ _FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?---[ \t]*\n")
 _NOT_TEXT = re.compile(r"^\[(?:[ xX]|![A-Z]+)\]\s*|\[\^[\w-]+\]:?")  # check boxes, alert labels, footnote marks
 
 
-def blocks(path: Path) -> Iterator[Block]:
+def read(path: Path) -> Iterator[Part]:
     text = read_text(path).replace("\xa0", " ")
     if front := _FRONT_MATTER.match(text):
         if title := re.search(r"(?m)^title:(.+)", front[0]):
-            yield Block(title[1].strip(" \"'"), "line 1", "heading")
+            yield Block(title[1].strip(" \"'"), Locator(line=1), "heading")
         text = "\n" * front[0].count("\n") + text[front.end() :]
     links: EnvType = {}
     tokens = iter(_BLOCKS.parse(text, links))
     for token in tokens:
         line = token.map[0] + 1 if token.map else 0
         if token.type == "heading_open":
-            yield Block(_plain(next(tokens), links), f"line {line}", "heading", level=int(token.tag[1]))
+            yield Block(_plain(next(tokens), links), Locator(line=line), "heading", level=int(token.tag[1]))
         elif token.type == "table_open":
-            yield from table_blocks(make_table("", _rows(tokens, links), has_header=True), "line {row}")
+            yield from table_parts(make_table("", _rows(tokens, links), has_header=True), lambda row: Locator(line=row))
         elif token.type == "inline":
             lines = enumerate(_plain(token, links).split("\n"), line)
-            yield from unwrap([(each, f"line {number}") for number, each in lines])
+            yield from unwrap([(each, Locator(line=number)) for number, each in lines])
         elif token.type in ("fence", "code_block"):
             lines = enumerate(token.content.split("\n"), line + (token.type == "fence"))
-            yield from unwrap([(each, f"line {number}") for number, each in lines])
+            yield from unwrap([(each, Locator(line=number)) for number, each in lines])
         elif token.type == "html_block":
-            from copydesk.documents.readers.html import html_blocks
+            from copydesk.documents.readers.html import html_parts
 
-            yield from (block._replace(locator=f"line {line}") for block in html_blocks(token.content))
+            yield from (_move(part, Locator(line=line)) for part in html_parts(token.content))
+
+
+def _move(part: Part, locator: Locator) -> Part:
+    if isinstance(part, Table):
+        return part._replace(rows=[row._replace(locator=locator) for row in part.rows])
+    return part._replace(locator=locator) if isinstance(part, Block) else part
 
 
 def _rows(tokens: Iterator[Token], links: EnvType) -> list[Row]:

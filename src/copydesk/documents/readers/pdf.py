@@ -5,22 +5,25 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from copydesk.documents.blocks import Block, unwrap
+from copydesk.documents.locator import Locator
+from copydesk.documents.parts import Block, Part, UnreadPart
 from copydesk.documents.readers.pdf_lines import Cell, PdfLine, read_lines
+from copydesk.documents.readers.wrapping import unwrap
 from copydesk.documents.sentences import BULLET
-from copydesk.documents.tables import is_names, row_blocks
+from copydesk.documents.tables import is_names, single_row
 
+SCANNED = "is a scan or a picture, with no text layer; run OCR on it"
 _FIGURE = re.compile(r"(?!(?:19|20)\d\d$)(?:[A-Z]{3} )?[-+−($€£¥]{0,2}\d")  # "6,2 tỷ" or "USD 40", but not a year
 
 
-def blocks(path: Path) -> Iterator[Block]:
+def read(path: Path) -> Iterator[Part]:
     lines, pictures = read_lines(path)
-    yield from (Block("", f"page {number}", "picture") for number in pictures)
+    yield from (UnreadPart(SCANNED, Locator(page=number)) for number in pictures)
     headings = _headings(lines)
     header: list[Cell] = []
     in_prose, index = False, 0
     while index < len(lines):
-        line, place = lines[index], f"page {lines[index].page}"
+        line, place = lines[index], Locator(page=lines[index].page)
         if index in headings:
             is_wrapped = index - 1 in headings and _is_next_line(lines[index - 1], line)
             yield Block(line.text, place, "continuation" if is_wrapped else "heading", max(60 - round(line.size), 0))
@@ -30,7 +33,7 @@ def blocks(path: Path) -> Iterator[Block]:
             while index + 1 < len(lines) and (rest := _wrapped_cells(header, *lines[index : index + 2])):
                 row.update({name: f"{row.get(name, '')} {text}".strip() for name, text in rest.items()})
                 index += 1
-            yield from row_blocks([(name.text, text) for name, text in row.items()], place)
+            yield single_row([(name.text, text) for name, text in row.items()], place)
             in_prose = False
         elif _is_header(line, lines[index + 1 : index + 4]):
             header, in_prose = line.cells, False

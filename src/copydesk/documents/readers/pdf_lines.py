@@ -13,8 +13,8 @@ from typing import NamedTuple
 import pypdfium2
 from pypdfium2 import raw
 
-from copydesk.documents.blocks import RAISED
-from copydesk.documents.text import Unreadable
+from copydesk.documents.files import Unreadable
+from copydesk.documents.readers.wrapping import RAISED
 
 _PDFIUM = threading.Lock()  # it is not thread-safe
 _HYPHENATED = re.compile(r"\b(\w*)\ufffe(\w*)")  # how pdfium reports a hyphen at the end of a line

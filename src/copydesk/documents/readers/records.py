@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from copydesk.documents.blocks import Block
-from copydesk.documents.tables import row_blocks
-from copydesk.documents.text import Unreadable, read_text
+from copydesk.documents.files import Unreadable, read_text
+from copydesk.documents.locator import Locator
+from copydesk.documents.parts import Block, Part
+from copydesk.documents.tables import single_row
 
 _PROSE = 200  # a value this long is quoted by the sentence
 
 
-def blocks(path: Path) -> Iterator[Block]:
+def read(path: Path) -> Iterator[Part]:
     text = read_text(path)
     by_line = path.suffix.lower() == ".jsonl"
     for number, line in enumerate(text.split("\n") if by_line else [text], 1):
@@ -23,28 +24,29 @@ def blocks(path: Path) -> Iterator[Block]:
         except json.JSONDecodeError as error:
             where = f"line {number + error.lineno - 1}: {error.msg}"
             raise Unreadable(f"is corrupt: not valid JSON at {where}; mend that line") from error
-        for block in _walk(value, "", ""):
-            yield block._replace(locator=f"key {block.locator}" if block.locator and not by_line else f"line {number}")
+        yield from _walk(value, "", "", 0 if not by_line else number)
 
 
-def _walk(value: Any, path: str, name: str) -> Iterator[Block]:
+def _walk(value: Any, path: str, name: str, line: int) -> Iterator[Part]:
     """`name` is the keys above the value, which say what it is."""
+    place = Locator(key=path) if path and not line else Locator(line=line or 1)
     if _is_cell(value):
-        yield from row_blocks([(name, _cell(value))], path)
+        yield single_row([(name, _cell(value))], place)
     elif isinstance(value, str):
-        yield from (Block(paragraph, path) for paragraph in value.split("\n\n"))
+        yield from (Block(paragraph, place) for paragraph in value.split("\n\n"))
     elif isinstance(value, list):
         for index, item in enumerate(value):
-            yield from _walk(item, f"{path}[{index}]", name)
+            yield from _walk(item, f"{path}[{index}]", name, line)
     else:
-        cells = [(key, _cell(item)) for key, item in value.items() if _is_cell(item)]
-        for row in row_blocks(cells, path):
-            yield row._replace(text=f"{name} – {row.text}" if name and row.text else row.text)
+        cells = [(key, text) for key, item in value.items() if _is_cell(item) and (text := _cell(item))]
+        if cells:
+            (first, text), *rest = cells
+            yield single_row([(f"{name} – {first}" if name else first, text), *rest], place)
         owner = next((cell for _, cell in cells if path and 0 < len(cell) < 60), "")  # a record's first field names it
         for key, item in value.items():
             if not _is_cell(item):
                 yield from _walk(
-                    item, f"{path}.{key}" if path else key, " ".join(f"{name} {owner} {key}".split())[-200:]
+                    item, f"{path}.{key}" if path else key, " ".join(f"{name} {owner} {key}".split())[-200:], line
                 )
 
 

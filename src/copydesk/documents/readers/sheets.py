@@ -1,16 +1,20 @@
 """CSV and XLSX, located by sheet and row."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from copydesk.documents.blocks import Block
-from copydesk.documents.tables import read_tables, table_blocks
+from copydesk.documents.locator import Locator
+from copydesk.documents.parts import Block, Part
+from copydesk.documents.tables import read_tables, table_parts
 
 
-def blocks(path: Path) -> Iterator[Block]:
-    for table in read_tables(path):
-        if path.suffix.lower().startswith(".xls"):
-            yield Block(table.name, f"sheet {table.name}, row {table.header_row}", "heading", level=1)
-            yield from table_blocks(table, f"sheet {table.name}, row {{row}}")
-        else:
-            yield from table_blocks(table, "row {row}")
+def read(path: Path) -> Iterator[Part]:
+    for grid in read_tables(path):
+        sheet = grid.name if path.suffix.lower().startswith(".xls") else ""
+        yield Block(sheet, _locate(sheet, grid.header_row), "heading", level=1)
+        yield from table_parts(grid, partial(_locate, sheet))
+
+
+def _locate(sheet: str, row: int) -> Locator:
+    return Locator(sheet=sheet, row=row)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import mammoth
 
-from copydesk.documents.blocks import Block
-from copydesk.documents.readers.html import html_blocks
+from copydesk.documents.parts import Part
+from copydesk.documents.readers.html import html_parts
 
 _STYLES = "\n".join(
     [
@@ -17,7 +17,7 @@ _STYLES = "\n".join(
 )
 
 
-def blocks(path: Path) -> Iterator[Block]:
+def read(path: Path) -> Iterator[Part]:
     with path.open("rb") as file:
         converted = mammoth.convert_to_html(file, style_map=_STYLES, convert_image=lambda image: [])
-    return html_blocks(converted.value)
+    return html_parts(converted.value)

@@ -1,0 +1,20 @@
+"""Plain text that is safe to show: one line, and no invisible characters."""
+
+import re
+import unicodedata
+
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def visible(text: str) -> str:
+    """Without control characters, which Word refuses, and the overrides that reorder a line."""
+    return _INVISIBLE.sub(lambda found: " " if found[0].isspace() else "", text)
+
+
+def one_line(text: str) -> str:
+    """One line of NFC text, without control characters."""
+    if not text.isprintable() or "  " in text:
+        text = " ".join(visible(text).split())
+    return unicodedata.normalize("NFC", text.strip())
