@@ -8,7 +8,7 @@ from pathlib import Path
 
 from copydesk.cli.progress import Progress
 from copydesk.cli.terminal import say
-from copydesk.documents.files import read_text
+from copydesk.documents.encoding import read_text
 from copydesk.engine.human_input import Answer
 from copydesk.errors import AwaitingPerson
 

@@ -9,7 +9,8 @@ from typing import Any
 
 import yaml
 
-from copydesk.documents.files import Unreadable, read_text
+from copydesk.documents.encoding import read_text
+from copydesk.documents.files import Unreadable
 from copydesk.errors import ConfigError
 
 Where = tuple[str | int, ...]  # the keys that lead to a value

@@ -1,6 +1,5 @@
-"""Opening a file that a person saved: bytes to text, and the causes for which that fails."""
+"""Opening a file that a person saved, and the causes for which that fails."""
 
-import unicodedata
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,34 +10,10 @@ from copydesk.errors import ConfigError
 MAX_FILE_MB = 200
 # An Office file is zipped XML, and it is the XML that takes the time and the memory.
 MAX_XML_MB = {".docx": 50, ".pptx": 100, ".xlsx": 300, ".xlsm": 300}
-_ENCODINGS = [  # Unicode and the Windows code pages
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp874", "cp932", "cp949", "gb18030", "big5"),
-    *(f"cp{page}" for page in range(1250, 1259)),
-]
 
 
 class Unreadable(ConfigError):
     """A file cannot be read. The message is the cause and the fix, to follow the file's name."""
-
-
-def read_text(path: Path) -> str:
-    """The file's text, in NFC and with `\\n` line ends, whatever its encoding. Raises Unreadable."""
-    with catch_read_errors(path):
-        data = path.read_bytes()
-    text = data.decode("utf-8-sig", "replace")
-    beyond_ascii = len(text.encode()) - len(text.encode("ascii", "ignore"))
-    if "\0" not in text and beyond_ascii >= 5 * text.count("\ufffd"):
-        return normalise(text)  # chardet would drop UTF-8 for one stray byte, and is slow to load
-    import chardet
-
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise Unreadable("is not text; save it again as UTF-8")
-    return normalise(data.decode(encoding, "replace"))
-
-
-def normalise(text: str) -> str:
-    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager

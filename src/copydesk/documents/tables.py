@@ -10,7 +10,8 @@ from itertools import accumulate, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from copydesk.documents.files import Unreadable, catch_read_errors, read_text
+from copydesk.documents.encoding import read_text
+from copydesk.documents.files import Unreadable, catch_read_errors
 from copydesk.documents.locator import Locator
 from copydesk.documents.parts import Block, Part, Table, TableRow
 

@@ -9,7 +9,7 @@ from typing import Any
 import openpyxl
 from openpyxl.utils import range_boundaries
 
-from copydesk.documents.files import normalise
+from copydesk.documents.encoding import normalise
 
 _CURRENCY = re.compile(r"(?<![\[_])[$€£¥₫]|\b(?:VN[DĐ]|USD|EUR|đ)\b")  # "[$-409]" is a locale, and "_€" a space
 

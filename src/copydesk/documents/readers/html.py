@@ -7,7 +7,7 @@ from pathlib import Path
 import lxml.html
 from lxml.html import HtmlElement
 
-from copydesk.documents.files import read_text
+from copydesk.documents.encoding import read_text
 from copydesk.documents.locator import Locator
 from copydesk.documents.parts import Block, Part, Table
 from copydesk.documents.readers.wrapping import RAISED, unwrap

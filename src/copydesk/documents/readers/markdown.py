@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
-from copydesk.documents.files import read_text
+from copydesk.documents.encoding import read_text
 from copydesk.documents.locator import Locator
 from copydesk.documents.parts import Block, Part, Table
 from copydesk.documents.readers.wrapping import unwrap

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from copydesk.documents.files import read_text
+from copydesk.documents.encoding import read_text
 from copydesk.documents.locator import Locator
 from copydesk.documents.parts import Block, Part
 from copydesk.documents.readers.wrapping import unwrap

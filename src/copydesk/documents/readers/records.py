@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from copydesk.documents.files import Unreadable, read_text
+from copydesk.documents.encoding import read_text
+from copydesk.documents.files import Unreadable
 from copydesk.documents.locator import Locator
 from copydesk.documents.parts import Block, Part
 from copydesk.documents.tables import single_row
