@@ -59,7 +59,7 @@ def read_sheet(path: Path, options: Options, today: dict[str, str]) -> Sheet:
     columns = _columns(path, table, wanted, options)
     sheet, problems = Sheet(table.header), []
     alike: dict[str, list[int]] = defaultdict(list)
-    for number, cells in table.rows:
+    for number, cells, *_ in table.rows:
         inputs = {name: cells[at] or _default_value(name, options) for name, at in columns.items()}
         if faults := _faults(table, cells, inputs):
             problems += [f"{path.name}, row {number}: {fault}" for fault in faults]

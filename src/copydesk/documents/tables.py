@@ -23,8 +23,13 @@ _LONGEST_CELL = 10_000_000
 
 
 class Row(NamedTuple):
+    """One row of a grid. A gap in the numbers is an empty row."""
+
     number: int  # as a spreadsheet shows it, from 1
-    cells: list[str]
+    cells: list[str]  # a merged cell's text stands in every place that it covers
+    spans: tuple[tuple[int, int], ...] = ()  # of each cell merged across columns, its first and last index in `cells`
+    bold: bool = False  # every filled cell is
+    indent: float = 0  # of the first filled cell, in any unit that is the same for the whole grid
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,23 @@ class Grid:
     rows: list[Row]  # none is empty, and each is as wide as the header
     above: list[Row] = field(default_factory=list)  # the title and notes above the header
     header_row: int = 1
+
+
+def read_grid(
+    rows: Iterable[Row],
+    locate: Callable[[int], Locator],
+    *,
+    header_rows: int | None = None,
+    caption: tuple[str, ...] = (),
+    name: str = "",
+) -> Iterator[Part]:
+    """The tables in a grid of cells, and the text around them. `locate` gives the place of a row by its number.
+
+    `header_rows` is what the format declares: None if it does not say, and 0 for a table of labels and values.
+    """
+    grid = make_table(name, rows, has_header=header_rows is not None)
+    for part in table_parts(grid, locate, is_labelled=header_rows == 0):
+        yield part._replace(caption=caption) if isinstance(part, Table) else part
 
 
 def read_tables(path: Path) -> list[Grid]:
@@ -49,13 +71,13 @@ def read_tables(path: Path) -> list[Grid]:
 
 def make_table(name: str, grid: Iterable[Row], has_header: bool = False) -> Grid:
     """Find the header among the rows of a grid, unless it is known to be the first."""
-    stripped = (Row(number, [cell.strip() for cell in cells]) for number, cells in grid)
+    stripped = (Row(number, [cell.strip() for cell in cells]) for number, cells, *_ in grid)
     rows = [row for row in stripped if any(row.cells)]
     if not rows:
         return Grid(name, [], [])
     at = 0 if has_header else _header_index(rows)
     used = sorted({column for row in rows[at:] for column, cell in enumerate(row.cells) if cell})
-    top, *body = (Row(n, [cells[c] if c < len(cells) else "" for c in used]) for n, cells in rows[at:])
+    top, *body = (Row(n, [cells[c] if c < len(cells) else "" for c in used]) for n, cells, *_ in rows[at:])
     header = top.cells
     if len(body) > 1 and _is_subheader(header, body[0].cells, body[1].cells):
         # A CSV has a merged cell's text only once.
@@ -67,16 +89,18 @@ def make_table(name: str, grid: Iterable[Row], has_header: bool = False) -> Grid
 
 def table_parts(grid: Grid, locate: Callable[[int], Locator], is_labelled: bool = False) -> Iterator[Part]:
     """The notes above a table, then the table. `locate` gives the place of a row by its number."""
-    for index, (number, cells) in enumerate(grid.above):
+    for index, (number, cells, *_) in enumerate(grid.above):
         is_title = grid.name and index == 0
         yield Block(" ".join(dict.fromkeys(cells)), locate(number), "heading" if is_title else "paragraph", level=2)
     header, rows = grid.header, grid.rows
     if not rows or is_labelled or any(map(_AMOUNT.fullmatch, header)) or (len(header) == 2 and not is_names(header)):
         header, rows = [""] * len(header), [Row(grid.header_row, header), *rows]  # the first row is no header after all
     if len(header) == 2 and not any(header):
-        pairs = (Row(n, [": ".join(dict.fromkeys(cell.rstrip(":") for cell in cells if cell))]) for n, cells in rows)
+        pairs = (
+            Row(n, [": ".join(dict.fromkeys(cell.rstrip(":") for cell in cells if cell))]) for n, cells, *_ in rows
+        )
         header, rows = [""], list(pairs)
-    yield Table(header, [TableRow(cells, locate(number)) for number, cells in rows], name=grid.name)
+    yield Table(header, [TableRow(cells, locate(number)) for number, cells, *_ in rows], name=grid.name)
 
 
 def single_row(cells: Iterable[tuple[str, str]], locator: Locator) -> Table:
