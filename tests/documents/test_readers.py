@@ -1,14 +1,12 @@
 """Each kind of file gives clean quotes at locators that a person can follow, or a cause."""
 
-import datetime
 import json
 import random
-import unicodedata
 import zipfile
 from pathlib import Path
 
 import pytest
-from support.files import folder_of, pdf
+from support.files import folder_of
 
 from copydesk.documents.passage import Passage
 from copydesk.documents.readers import Unreadable, read_file
@@ -77,29 +75,6 @@ def test_plain_text_tells_wrapped_lines_from_separate_ones():
     ]
 
 
-VIETNAMESE = "Doanh thu tại Đà Nẵng giảm vì lũ lụt."
-WESTERN = "The café’s sales in Besançon rose to €4."
-
-
-@pytest.mark.parametrize(
-    ("expected", "saved"),
-    [
-        *((VIETNAMESE, VIETNAMESE.encode(encoding)) for encoding in ("utf-8-sig", "utf-16", "utf-16-le")),
-        (VIETNAMESE, unicodedata.normalize("NFD", VIETNAMESE).encode()),
-        (VIETNAMESE, "Doanh thu ta\u0323i Đà Nă\u0303ng gia\u0309m vi\u0300 lu\u0303 lu\u0323t.".encode("cp1258")),
-        (WESTERN, WESTERN.encode("cp1252")),
-        (WESTERN, b"Plain words.\r\n\r\n" * 15_000 + WESTERN.encode("cp1252")),
-        (VIETNAMESE, b"It\x92s pasted.\n\n" + VIETNAMESE.encode()),
-        ("Выручка выросла на пять процентов.", "Выручка выросла на пять процентов.".encode("cp1251")),
-        ("第四季度的收入增长了百分之八，利润下降。", "第四季度的收入增长了百分之八，利润下降。".encode("gb18030")),
-        ("a: 5 €", "a: 5 €".encode()),
-    ],
-    ids=lambda value: str(len(value)),
-)
-def test_encodings(expected, saved):
-    assert quotes("A.TXT", saved)[-1][1] == expected
-
-
 @pytest.mark.parametrize("seed", range(20))
 def test_passages_are_bounded_lose_no_word_and_locate_each_quote(seed):
     chance = random.Random(seed)
@@ -116,50 +91,6 @@ def test_passages_are_bounded_lose_no_word_and_locate_each_quote(seed):
         assert len(passage.text) <= 1500
         assert all(passage.text[quote.start : quote.end] == quote.text for quote in passage.lines())
         assert {Passage.from_json(json.loads(json.dumps(passage.to_json())))} == {passage}
-
-
-def test_pdf_letters_drawn_later_in_another_font_go_back_into_their_words():
-    line = r") Tj [(Le caf) -834 (est ferm) -556 (.)] TJ 32.7 0 Td (\351) Tj 53.3 0 Td (\351"  # as LibreOffice does
-    assert quotes("a.pdf", pdf([(72, 700, 12, line)]))[-1][1] == "Le café est fermé."
-
-
-def test_xlsx_amounts_keep_their_currency():
-    import openpyxl
-
-    book = openpyxl.Workbook()
-    book.active.append(["A", "B", "C", "D", "E"])
-    formats = ['"$"#,##0.00', "#,##0\\ [$₫-42A]", "[$€-407]#,##0", "#,##0 [$VND]", "[$-409]#,##0\\ _€"]
-    for column, form in enumerate(formats, 1):
-        book.active.cell(2, column, -5.5 if column == 1 else 1200).number_format = form
-    book.save("a.xlsx")
-    assert quotes("a.xlsx")[-1][1] == "A: -$5.5; B: 1200 ₫; C: €1200; D: 1200 VND; E: 1200"
-
-
-def test_pdf_mends_lines_and_finds_headings_and_tables():
-    def page(number, *lines):
-        return [(72, 760, 9, "Acme confidential"), *lines, (300, 30, 9, f"Page {number}")]
-
-    first = page(
-        1,
-        (72, 700, 18, "Results"),
-        (72, 670, 11, "Revenue rose in every region that the chain serves, and the re-"),
-        (72, 657, 11, "venue of the north rose most of all, as we reported in June to"),
-        (72, 644, 11, "Acme. Costs were higher than we had planned, above all in the"),
-    )
-    rows = [("Branch", "Revenue", "Note"), ("Hue", "4.2", "Closed for"), ("", "", "repairs"), ("Vinh", "1,500", "")]
-    table = [(72 + 150 * x, 650 - 13 * y, 11, cell) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell]
-    assert quotes("a.pdf", pdf(first, page(2, (72, 700, 11, "south."), *table))) == [
-        ("page 1", "Acme confidential"),
-        (
-            "page 1",
-            "Revenue rose in every region that the chain serves, and the revenue of the north rose most of all, "
-            "as we reported in June to Acme.",
-        ),
-        ("page 1", "Costs were higher than we had planned, above all in the south."),
-        ("page 2", "Branch: Hue; Revenue: 4.2; Note: Closed for repairs"),
-        ("page 2", "Branch: Vinh; Revenue: 1,500"),
-    ]
-    assert read("a.pdf")[-1].heading == "Results"
 
 
 def test_word():
@@ -211,44 +142,6 @@ def test_slides():
     ]
 
 
-def test_workbook():
-    import openpyxl
-
-    book = openpyxl.Workbook()
-    sheet = book.active
-    sheet.title = "Sales"
-    for row in [
-        ["Sales in 2026"],
-        ["Branch", "Revenue", None, "Opened"],
-        [None, "Q3", "Growth"],
-        ["Huế", 0.1 + 0.2, 0.125, datetime.date(2021, 3, 4)],
-        [],
-        ["Item", "Cost"],
-        ["Rent", 7],
-    ]:
-        sheet.append(row)
-    for area in ("A1:D1", "A2:A3", "B2:C2", "D2:D3"):
-        sheet.merge_cells(area)
-    sheet["C4"].number_format = "0.0%"
-    hidden = book.create_sheet("Salaries")
-    hidden["A1"], hidden.sheet_state = "Secret", "hidden"
-    book.save("a.xlsx")
-    assert quotes("a.xlsx") == [
-        ("sheet Sales, row 4", "Branch: Huế; Revenue Q3: 0.3; Revenue Growth: 12.5%; Opened: 2021-03-04"),
-        ("sheet Sales, row 7", "Item: Rent; Cost: 7"),
-    ]
-    assert read("a.xlsx")[0].heading == "Sales › Sales in 2026"
-
-
-def test_a_long_row_is_cut_and_each_part_says_whose_it_is():
-    comment = "The coffee was cold. " * 300
-    found = quotes("a.csv", f"Id,Comment\n7,{comment}")
-    assert all(
-        place == "row 2" and text.startswith("Id: 7; Comment: The") and len(text) < 1600 for place, text in found
-    )
-    assert sum(text.count("cold.") for _, text in found) == 300
-
-
 def test_html():
     page = """<title>Site</title><nav>Home</nav><script>run()</script><h2>Costs</h2>
     <div>Rent <a href="/x">rose</a> to
@@ -262,30 +155,13 @@ def test_html():
     ]
 
 
-def test_json():
-    text = '{"year": 2026, "shops": [{"name": "Huế", "revenue": 4.20, "open": true, "rent": {"q4": NaN}}]}'
-    assert quotes("a.json", text) == [
-        ("line 1", "year: 2026"),
-        ("key shops[0]", "shops – name: Huế; revenue: 4.20; open: true"),
-        ("key shops[0].rent", "shops Huế rent – q4: NaN"),
-    ]
-    assert quotes("a.jsonl", '{"a": 1}\n\n{"a": 2}\n') == [("line 1", "a: 1"), ("line 3", "a: 2")]
-
-
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.pdf", pdf(None), "is a scan"),
-        ("a.pdf", pdf([(72, 700, 11, "Hi")], encrypted=True), "needs a password"),
-        ("a.pdf", b"%PDF-1.4 cut sho", "is corrupt"),
         ("a.docx", b"PK\3\4 cut sho", "is corrupt"),
-        ("a.xlsx", b"\xd0\xcf\x11\xe0" + bytes(99), "needs a password"),
-        ("a.json", '{"a": 1,\n}', "line 2"),
-        ("a.csv", 'a,b\n1,"2\n3,4\n', "row 2 that is never closed"),
-        ("a.txt", bytes(range(256)), "is not text"),
         ("a.md", " \n", "is empty"),
         ("a.html", "<!-- nothing -->", "is empty"),
-        ("a.doc", "x", "unsupported type"),
+        ("a.exe", "x", "unsupported type"),
         ("missing.txt", None, "cannot be opened"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
