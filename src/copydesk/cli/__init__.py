@@ -20,6 +20,7 @@ COMMANDS = {
     "refresh": "run",
     "check": "check",
     "show": "show",
+    "read": "read",
     "search": "search",
     "verify": "run",
     "init": "init",

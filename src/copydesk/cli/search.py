@@ -1,12 +1,12 @@
 """`copydesk search`: what the crew would find in the documents, with no model."""
 
-import json
 import textwrap
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from copydesk.cli.read import say_json
 from copydesk.cli.terminal import say
 
 
@@ -26,7 +26,7 @@ def search(
     passages = library.search(query, limit)
     if as_json:
         found = [{"file": p.file, "locator": p.locator, "heading": p.heading, "text": p.text} for p in passages]
-        say(json.dumps(found, ensure_ascii=False, indent=2))
+        say_json(found)
         return
     for number, passage in enumerate(passages, 1):
         say(f"{number}. {passage.file}, {passage.locator}\n{textwrap.indent(passage.text, '   ')}\n")

@@ -35,12 +35,16 @@ def load_document(path: Path) -> Document:
     with catch_read_errors(path), path.open("rb") as file:
         content = hashlib.file_digest(file, "sha256").hexdigest()[:32]
     stored = cache_dir() / "documents" / f"{content}{path.suffix.lower()}-{reader_version()}.jsonl.gz"
+    unfinished = stored.with_suffix(".unfinished")  # never looked up, so the file is parsed again
     if not stored.exists():
         stored.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the documents' text
         draft = stored.with_name(f".{secrets.token_hex(4)}.tmp")
         try:
             with gzip.open(draft, "wt", encoding="utf-8", compresslevel=1) as out:
-                out.writelines(json.dumps(_encode(part)) + "\n" for part in read_parts(path))
+                for part in read_parts(path):
+                    out.write(json.dumps(_encode(part)) + "\n")
+                    if isinstance(part, UnreadPart) and part.temporary:
+                        stored = unfinished
             draft.replace(stored)
         finally:
             draft.unlink(missing_ok=True)
@@ -70,6 +74,6 @@ def _decode(stored: list[Any]) -> Part:
             return Table(columns, rows, tuple(caption), name, continued)
         case ["Omission", what, place]:
             return Omission(what, Locator.from_json(place))
-        case ["UnreadPart", cause, place]:
-            return UnreadPart(cause, Locator.from_json(place))
+        case ["UnreadPart", cause, place, temporary]:
+            return UnreadPart(cause, Locator.from_json(place), temporary)
     return Metadata(*stored[1:])

@@ -63,6 +63,7 @@ class UnreadPart(NamedTuple):
 
     cause: str  # with the fix, in words that follow the file's name
     locator: Locator
+    temporary: bool = False  # the cause may pass, as missing OCR languages do, so the file is read again next time
 
 
 Part = Metadata | Block | Table | Omission | UnreadPart

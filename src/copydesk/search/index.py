@@ -160,6 +160,7 @@ def _add(writer: tantivy.IndexWriter, name: str, path: Path, stamp: str) -> Entr
         for part in load_document(path).parts():
             if isinstance(part, UnreadPart):
                 entry.unread.setdefault(part.cause, []).append(str(part.locator))
+                entry.stamp = "" if part.temporary else entry.stamp
             yield part
 
     try:
@@ -176,7 +177,7 @@ def _add(writer: tantivy.IndexWriter, name: str, path: Path, stamp: str) -> Entr
             headings.update(dict.fromkeys(passage.headings[:2]))
     except Unreadable as error:
         writer.delete_documents_by_term("file", name)
-        return Entry("" if isinstance(error.__cause__, OSError | MemoryError) else stamp, str(error))
+        return Entry("" if isinstance(error.__cause__, OSError | MemoryError) else entry.stamp, str(error))
     entry.headings = list(filter(None, headings))[:_MAX_HEADINGS]
     return entry
 
