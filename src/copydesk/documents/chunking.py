@@ -1,19 +1,21 @@
 """Cuts a document's parts into passages, and gives each line its context."""
 
-import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from itertools import count
 from typing import NamedTuple
 
-from copydesk.documents.parts import Block, BlockKind, Metadata, Part, Table, TableRow
+from copydesk.documents.context import add_context, bound, shorten
+from copydesk.documents.opening import Opening, mark_openings
+from copydesk.documents.paragraphs import Paragraph, is_same_surface, join_blocks
+from copydesk.documents.parts import Part, Table
 from copydesk.documents.passage import Passage, Segment
 from copydesk.documents.sentences import spans
 from copydesk.text import one_line
 
 PASSAGE_SIZE = 1000
 LONGEST = 1500  # a paragraph or a row up to this size stays whole
-LONGEST_HEADING = 200
-_NO_SPACE_AFTER = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff01-\uff5e]$|\w-$")
+_MOST_HEADINGS = 6
 
 
 class _Unit(NamedTuple):
@@ -21,79 +23,86 @@ class _Unit(NamedTuple):
 
     text: str
     segments: list[Segment]
-    kind: BlockKind | None  # None for a table's row
-    level: int = 0
-    caption: tuple[str, ...] = ()
+    heading_level: int | None = None
+    caption: tuple[str, ...] | None = None  # set for a table's row, and only for that
 
 
-@dataclass
 class _PassageBuilder:
-    text: str = ""
-    body: int = 0
-    is_table: bool = False
-    caption: tuple[str, ...] = ()
-    segments: list[Segment] = field(default_factory=list)
+    """A passage ends at a heading, a new page or slide, the edge of a table, or about PASSAGE_SIZE characters."""
 
-    @property
-    def has_body(self) -> bool:
-        return len(self.text) > self.body
+    def __init__(self, file: str) -> None:
+        self._file = file
+        self._positions = count()
+        self._opening = Opening()
+        self._headings: dict[int, str] = {}  # by level
+        self._text = ""
+        self._body = 0
+        self._caption: tuple[str, ...] | None = None
+        self._segments: list[Segment] = []
 
-    def add(self, unit: _Unit) -> None:
-        if not self.has_body:
-            self.segments = []  # a passage is located by its body, if it has one
-        self.is_table, self.caption = unit.kind is None, unit.caption
-        if self.text:
-            self.text += "\n" if self.is_table and self.has_body else "\n\n"
-        for start, place, context in unit.segments:
-            if not self.segments or self.segments[-1][1:] != (place, context):
-                self.segments.append(Segment(len(self.text) + start, place, context))
-        self.text += unit.text
+    def start_document(self, opening: Opening) -> None:
+        self._opening, self._headings = Opening(*(shorten(one_line(each)) for each in opening)), {}
 
     def is_ended_by(self, unit: _Unit) -> bool:
-        """Whether a body must end here: it is full, or the page, the slide or the table changes."""
-        here, there = self.segments[-1].place, unit.segments[0].place
-        is_turned = (here.page, here.slide, here.notes) != (there.page, there.slide, there.notes)
-        is_other_table = (self.is_table, self.caption) != (unit.kind is None, unit.caption)
-        return len(self.text) + len(unit.text) > PASSAGE_SIZE or is_turned or is_other_table
+        if len(self._text) == self._body:  # so far it has only headings, and takes a lower one too
+            return bool(self._text) and unit.heading_level is not None and unit.heading_level <= max(self._headings)
+        if unit.heading_level is not None or unit.caption != self._caption:
+            return True
+        here, there = self._segments[-1].place, unit.segments[0].place
+        is_turned = here.page != there.page or not is_same_surface(here, there)
+        return is_turned or len(self._text) + len(unit.text) > PASSAGE_SIZE
+
+    def add(self, unit: _Unit) -> None:
+        has_body = len(self._text) > self._body
+        if not has_body:
+            self._segments = []  # a passage is located by its body, if it has one
+        if self._text:
+            self._text += "\n" if has_body and unit.caption is not None else "\n\n"
+        segments, offset = self._segments, len(self._text)
+        for start, place, context in unit.segments:
+            if not segments or segments[-1].place != place or segments[-1].context != context:
+                segments.append(Segment(offset + start, place, context))
+        self._text += unit.text
+        self._caption = unit.caption
+        if unit.heading_level is not None:
+            self._headings = {level: text for level, text in self._headings.items() if level < unit.heading_level}
+            self._headings[unit.heading_level] = unit.text
+            self._body = len(self._text)
+
+    def finish(self) -> Iterator[Passage]:
+        """The passage so far, if there is one."""
+        if not self._text:
+            return
+        headings = list(self._headings.values())
+        del headings[2 : 2 - _MOST_HEADINGS]
+        yield Passage(
+            file=self._file,
+            place=self._segments[0].place.extend_to(self._segments[-1].place),
+            text=self._text,
+            headings=tuple(dict.fromkeys(filter(None, [self._opening.title, *headings]))),
+            context=tuple(filter(None, [self._opening.date, *(self._caption or ())])),
+            body=self._body,
+            is_table=self._caption is not None,
+            segments=tuple(self._segments),
+            position=(next(self._positions),),
+            title=self._opening.shown_title,
+        )
+        self._text, self._body = "", 0
 
 
 def chunk(file: str, parts: Iterable[Part]) -> Iterator[Passage]:
-    """A passage ends at a heading, a new page or slide, the edge of a table, or about PASSAGE_SIZE characters."""
-    builder, about, count = _PassageBuilder(), Metadata(), 0
-    headings: dict[int, str] = {}
-
-    def finish() -> Passage:
-        return Passage(
-            file=file,
-            place=builder.segments[0].place.extend_to(builder.segments[-1].place),
-            text=builder.text,
-            headings=tuple(dict.fromkeys(filter(None, [about.title, *headings.values()]))),
-            context=tuple(filter(None, [about.date, *builder.caption])),
-            body=builder.body,
-            is_table=builder.is_table,
-            segments=tuple(builder.segments),
-            position=(count,),
-        )
-
-    for unit in _units(parts):
-        if isinstance(unit, Metadata):
-            about = Metadata(one_line(unit.title), one_line(unit.date))
+    """The passages of a file, in order. Only a few of its parts are in memory at a time."""
+    builder = _PassageBuilder(file)
+    for piece in add_context(mark_openings(join_blocks(parts))):
+        if isinstance(piece, Opening):
+            yield from builder.finish()
+            builder.start_document(piece)
             continue
-        is_heading = unit.kind == "heading" and len(unit.text) <= LONGEST_HEADING
-        if builder.has_body:
-            ends = is_heading or builder.is_ended_by(unit)
-        else:
-            ends = bool(builder.text) and is_heading and unit.level <= max(headings)
-        if ends:
-            yield finish()
-            builder, count = _PassageBuilder(), count + 1
-        builder.add(unit)
-        if is_heading:
-            headings = {level: text for level, text in headings.items() if level < unit.level}
-            headings[unit.level] = unit.text
-            builder.body = len(builder.text)
-    if builder.text:
-        yield finish()
+        for unit in _table_units(piece) if isinstance(piece, Table) else _paragraph_units(piece):
+            if builder.is_ended_by(unit):
+                yield from builder.finish()
+            builder.add(unit)
+    yield from builder.finish()
 
 
 def split_text(text: str, size: int = PASSAGE_SIZE) -> Iterator[tuple[int, int]]:
@@ -114,50 +123,48 @@ def split_text(text: str, size: int = PASSAGE_SIZE) -> Iterator[tuple[int, int]]
     yield first, last
 
 
-def _units(parts: Iterable[Part]) -> Iterator[_Unit | Metadata]:
-    lines: list[Block] = []
-    for part in parts:
-        if isinstance(part, Block) and not (part := part._replace(text=one_line(part.text))).text:
-            continue
-        is_continuation = isinstance(part, Block) and part.kind == "continuation"
-        if lines and isinstance(part, Block | Table) and not is_continuation:
-            yield from _join_lines(lines)
-            lines = []
-        if isinstance(part, Block):
-            lines.append(part)
-        elif isinstance(part, Table):
-            caption = tuple(filter(None, map(one_line, part.caption)))
-            for row in part.rows:
-                segments = [Segment(0, row.locator, tuple(map(one_line, row.group)))]
-                yield from (_Unit(text, segments, None, caption=caption) for text in _row_texts(part.columns, row))
-        elif isinstance(part, Metadata):
-            yield part
-    if lines:
-        yield from _join_lines(lines)
-
-
-def _join_lines(lines: list[Block]) -> Iterator[_Unit]:
-    """One paragraph, or a few if it is long, with the place at which each of its lines starts."""
-    texts = [line.text + ("" if _NO_SPACE_AFTER.search(line.text[-2:]) else " ") for line in lines]
-    text, first = "".join(texts).rstrip(), lines[0]
-    index = offset = 0
+def _paragraph_units(paragraph: Paragraph) -> Iterator[_Unit]:
+    """The paragraph, or its pieces if it is long."""
+    text, segments = paragraph.text, _segments(paragraph)
+    if len(text) <= LONGEST:
+        yield _Unit(text, segments, paragraph.level if paragraph.kind == "heading" else None)
+        return
+    starts = [segment.start for segment in segments]
     for start, end in split_text(text):
-        while offset + len(texts[index]) <= start:
-            offset += len(texts[index])
-            index += 1
-        segments = [Segment(0, lines[index].locator, first.context)]
-        while offset + len(texts[index]) < end:
-            offset += len(texts[index])
-            index += 1
-            segments.append(Segment(offset - start, lines[index].locator, first.context))
-        yield _Unit(text[start:end], segments, first.kind, first.level)
+        within = segments[bisect_right(starts, start) - 1 : bisect_right(starts, end - 1)]
+        yield _Unit(text[start:end], [Segment(max(at - start, 0), place, context) for at, place, context in within])
 
 
-def _row_texts(columns: list[str], row: TableRow) -> Iterator[str]:
+def _segments(paragraph: Paragraph) -> list[Segment]:
+    """One for each change of place or of context."""
+    shared = bound(paragraph.context) + paragraph.frame if paragraph.context else paragraph.frame
+    if not paragraph.sentence_frames:
+        return [Segment(start, place, shared) for start, place in paragraph.places]
+    places, frames = dict(paragraph.places), dict(paragraph.sentence_frames)
+    segments, place, context = [], paragraph.place, shared
+    for start in sorted(places.keys() | frames.keys()):
+        place = places.get(start, place)
+        context = shared + bound(frames[start]) if start in frames else context
+        segments.append(Segment(start, place, context))
+    return segments
+
+
+def _table_units(table: Table) -> Iterator[_Unit]:
+    labels = [f"{shorten(name)}: " if name else "" for name in table.columns]
+    group: tuple[str, ...] = ()
+    context = group
+    for row in table.rows:
+        if row.group != group:
+            group, context = row.group, bound(row.group)
+        for text in _row_texts(labels, row.cells):
+            yield _Unit(text, [Segment(0, row.locator, context)], None, table.caption)
+
+
+def _row_texts(labels: list[str], cells: list[str]) -> Iterator[str]:
     """`Header: value; Header: value`. A row too long for a passage becomes several, each led by its first cell."""
-    filled = [(f"{name}: " if name else "", value) for name, value in zip(columns, row.cells, strict=True) if value]
-    line = "; ".join(label + value for label, value in filled)
+    line = "; ".join([label + value for label, value in zip(labels, cells, strict=True) if value])
     if len(line) > LONGEST:
+        filled = [(label, value) for label, value in zip(labels, cells, strict=True) if value]
         line, *rest = (label + value[start:end] for label, value in filled for start, end in split_text(value))
         lead = f"{line}; " if len(line) < 100 else ""
         for piece in rest:

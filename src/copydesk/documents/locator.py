@@ -62,12 +62,16 @@ class Locator(NamedTuple):
     @property
     def unit(self) -> str:
         """The finest of COUNTED that is set, or ""."""
-        return next((name for name in COUNTED if getattr(self, name)), "")
+        for name in COUNTED:
+            if getattr(self, name):
+                return name
+        return ""
 
     def extend_to(self, other: "Locator") -> "Locator":
         """The range from here to a later place of the same kind. For any other place, this one."""
         unit = self.unit
-        alike = unit == other.unit and (self.sheet, self.section) == (other.sheet, other.section)
+        within, other_within = ((each.attachment, each.sheet, each.section) for each in (self, other))
+        alike = unit == other.unit and within == other_within
         end = getattr(other, unit) if unit and alike else 0
         return self._replace(last=end if end > getattr(self, unit or "line") else 0, box=None)
 

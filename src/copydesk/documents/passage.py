@@ -48,6 +48,7 @@ class Passage:
     is_table: bool = False  # each line of the body is a row
     segments: tuple[Segment, ...] = field(default=(), hash=False)
     position: tuple[int, ...] = ()  # sorts the passages of one file in reading order
+    title: str = ""  # what the document's opening shows as one, where the reader gave none to `headings`
 
     @property
     def locator(self) -> str:
@@ -61,11 +62,13 @@ class Passage:
         body = self.text[self.body :]
         segments = self.segments or (Segment(0, self.place),)
         starts = [segment.start for segment in segments]
+        shared = [self.title] if self.title and self.title not in self.headings else []
+        shared += [*self.headings, *self.context]
         lines = []
         for start, end in [row.span() for row in re.finditer(r".+", body)] if self.is_table else spans(body):
             if any(map(str.isalnum, text := body[start:end])):
                 segment = segments[max(bisect_right(starts, self.body + start) - 1, 0)]
-                context = tuple(dict.fromkeys([*self.headings, *self.context, *segment.context]))
+                context = tuple(each for each in dict.fromkeys([*shared, *segment.context]) if each != text)
                 lines.append(Line(text, self.body + start, self.body + end, segment.place, context))
         return lines
 
@@ -87,4 +90,5 @@ class Passage:
             is_table=data["is_table"],
             segments=tuple(segments),
             position=tuple(data["position"]),
+            title=data.get("title", ""),
         )

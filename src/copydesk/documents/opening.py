@@ -1,0 +1,139 @@
+"""A document's title and date, as its opening shows them. They stand in where the reader gives none."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from copydesk.documents.paragraphs import Content, Paragraph
+from copydesk.documents.parts import Metadata, Table
+from copydesk.documents.sentences import spans
+
+_OPENING = 30  # paragraphs
+_LONGEST_LINE = 120
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
+_DAY, _YEAR = r"[0-3]?\d(?:st|nd|rd|th)?", r"(?:19|20)\d\d"
+_DATE_FORMS = [
+    rf"(?:{_DAY}[ -](?:day )?(?:of )?)?{_MONTH},?[ -]{_YEAR}",
+    rf"{_MONTH} {_DAY},? {_YEAR}",
+    rf"(?:ngày {_DAY},? )?tháng \d\d?(?:,? năm |/){_YEAR}",
+    rf"(?:ngày )?[0-3]?\d[/.-][0-3]?\d[/.-]{_YEAR}",
+    rf"{_YEAR}[/.-][01]\d[/.-][0-3]\d",
+    rf"{_YEAR}年\d\d?月\d\d?日",
+]
+_DATE = re.compile(rf"(?i)(?<![\w/-])(?:{'|'.join(_DATE_FORMS)})(?![\w/-])")
+# What may stand before the date when a dateline ends in a full stop: nothing, "Hà Nội," or "Date:".
+_PLACE_OR_LABEL = re.compile(r"(?:[^,:]{2,30}[,:] )?")
+# A sentence that dates the document itself: "This lease is dated 3 May 2026", "Hôm nay, ngày 3 tháng 5 năm 2026".
+_SELF_DATING = re.compile(
+    r"(?i)(?:^|^this \w.{0,80}?)\b(?P<words>(?:dated|made|entered into|effective|issued|published|(?:last )?updated"
+    r"|revised|hôm nay|ban hành|cập nhật|có hiệu lực)(?: on| as of| from| this| từ)?,? )$"
+)
+# Lines that stand above a title: "Ref: 12", and the state's name and motto on every formal paper in Vietnam.
+_LETTERHEAD = re.compile(r"(?i)[^:]{1,20}: |cộng h(?:òa|oà) xã hội|độc lập\W+tự do|(?:table of )?contents$|mục lục$")
+_WORD = re.compile(r"[^\W\d]{2}")
+
+
+class Opening(NamedTuple):
+    """The start of a document, or of an attachment in it."""
+
+    title: str = ""  # as the reader gives it
+    shown_title: str = ""  # as the first lines show it, if the reader gives none
+    date: str = ""
+
+
+def mark_openings(contents: Iterable[Content]) -> Iterator[Opening | Paragraph | Table]:
+    """The same, with an Opening at the start and in the place of each Metadata."""
+    given = Metadata()
+    held: list[Paragraph] | None = []
+    for content in contents:
+        if held is not None:
+            if isinstance(content, Paragraph) and len(held) < _OPENING:
+                held.append(content)
+                continue
+            yield _read_opening(given, held, is_followed=not isinstance(content, Metadata))
+            yield from held
+            held = None
+        if isinstance(content, Metadata):
+            given, held = content, []
+        else:
+            yield content
+    if held:
+        yield _read_opening(given, held, is_followed=False)
+        yield from held
+
+
+def _read_opening(given: Metadata, paragraphs: list[Paragraph], is_followed: bool) -> Opening:
+    if not paragraphs or paragraphs[0].place.sheet:  # the top of one sheet says nothing of the next
+        return Opening(given.title, "", given.date)
+    start = paragraphs[0].place
+    first_page = list(takewhile(lambda p: (p.place.page, p.place.slide) == (start.page, start.slide), paragraphs))
+    has_body = is_followed or len(first_page) < len(paragraphs) or any(map(_is_body, paragraphs))
+    shown = _find_title(first_page, paragraphs) if has_body and not given.title else ""
+    return Opening(given.title, shown, given.date or _find_date(first_page))
+
+
+def _is_body(paragraph: Paragraph) -> bool:
+    if paragraph.kind != "paragraph":
+        return paragraph.kind != "heading"
+    return len(paragraph.text) > _LONGEST_LINE or paragraph.is_sentence or paragraph.introduces
+
+
+def _find_title(first_page: list[Paragraph], paragraphs: list[Paragraph]) -> str:
+    """The most prominent heading above the body, else the line that stands there as a title does."""
+    top = list(takewhile(lambda paragraph: not _is_body(paragraph), first_page))
+    lines = [line for line in top if _may_be_title(line.text)]
+    if headings := [line for line in lines if line.kind == "heading"]:
+        heading = min(headings, key=lambda line: line.level)
+        rest = paragraphs[paragraphs.index(heading) + 1 :]
+        peer = next((each for each in rest if each.kind == "heading" and each.level <= heading.level), None)
+        # The first of several sections is no title: "Myths" does not hold for what stands under "Facts".
+        is_cover = len(top) == len(first_page) < len(paragraphs)
+        stands_apart = peer and (peer in top or (heading.text.isupper() and not peer.text.isupper()))
+        if is_cover or (stands_apart and not heading.text[0].isdigit()):
+            return heading.text
+        lines = [line for line in lines if top.index(line) < top.index(headings[0])]
+    # Under a letterhead, which is often in capitals too, the title is the last line in capitals.
+    capitals = [line for line in lines if line.text.isupper()]
+    return capitals[-1].text if capitals else lines[0].text if lines else ""
+
+
+def _may_be_title(text: str) -> bool:
+    is_open = text[0].islower() or text.endswith((",", ";")) or text[0] == "("
+    return bool(_WORD.search(text)) and not is_open and not _LETTERHEAD.match(text) and not _is_only_date(text)
+
+
+def _find_date(first_page: list[Paragraph]) -> str:
+    """The first dateline above the body or at its start, with its own words, so that it is not taken for another."""
+    body = 0
+    for at, paragraph in enumerate(first_page):
+        if paragraph.kind == "paragraph" and (found := _dateline(paragraph)):
+            later = (_dateline(each) for each in first_page[at + 1 :] if each.kind == "paragraph")
+            is_diary = any(each and each != found and _DATE.sub("", each) == _DATE.sub("", found) for each in later)
+            return "" if is_diary else found
+        body += _is_body(paragraph)
+        if body > 1 or (body and paragraph.kind == "heading"):
+            break
+    return ""
+
+
+def _dateline(paragraph: Paragraph) -> str:
+    text = paragraph.text[:400]
+    if not _DATE.search(text):
+        return ""
+    if not _is_body(paragraph):
+        return text
+    for sentence in (text[start:end].rstrip(".") for start, end in spans(text)):
+        if _is_only_date(sentence):
+            return sentence
+        if (date := _DATE.search(sentence)) and (cue := _SELF_DATING.search(sentence[: date.start()])):
+            return cue["words"] + date[0]
+    return ""
+
+
+def _is_only_date(text: str) -> bool:
+    date = _DATE.search(text)
+    return bool(date and date.end() == len(text) and _PLACE_OR_LABEL.fullmatch(text[: date.start()]))
