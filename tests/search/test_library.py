@@ -6,6 +6,7 @@ import random
 import shutil
 import subprocess
 import sys
+import time
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,10 +14,13 @@ from pathlib import Path
 import pytest
 from support import ROOT
 from support.files import folder_of, pdf
+from support.readings import DAMAGE, age, damage, parsed
 
 from copydesk.cache import cache_dir
+from copydesk.documents.locator import Locator
+from copydesk.documents.parts import Block, Omission, UnreadPart
 from copydesk.errors import ConfigError, StorageError
-from copydesk.search import index
+from copydesk.runs.folder import claim_journal
 from copydesk.search.library import Library
 from copydesk.search.terms import rank
 
@@ -61,8 +65,7 @@ def test_rank():
 
 def test_only_changed_files_are_read_again(monkeypatch):
     library()
-    read, real = [], index.load_document
-    monkeypatch.setattr(index, "load_document", lambda path: read.append(path.name) or real(path))
+    read = parsed(monkeypatch)
     before = library({})
     assert read == []
     edited, times = Path("docs/deep/er/en.TXT"), Path("docs/deep/er/en.TXT").stat()
@@ -96,23 +99,160 @@ def test_runs_that_start_together_share_one_index():
     assert [run.communicate()[0] for run in runs] == ["1\n", "1\n"]
 
 
-def test_an_interrupted_update_is_finished_by_the_next(monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
+def test_a_moved_or_copied_file_is_not_parsed_again(monkeypatch):
+    library({**FILES, "blank.txt": " "})
+    read = parsed(monkeypatch)
+    moved = Path("docs").rename("moved")
+    shutil.copy(moved / "vi.md", moved / "copy.md")
+    documents = Library(moved)
+    assert sorted(found(documents, "da nang")) == ["copy.md", "vi.md"] and "blank.txt" in documents.unreadable
+    assert read == []
+
+
+def test_progress_counts_the_files_that_are_read():
+    calls = []
+    for _ in range(2):
+        Library(folder_of(Path("docs"), {} if calls else FILES), lambda *counts: calls.append(counts))
+    assert calls == [(done, 5) for done in range(6)]
+
+
+def test_an_interrupted_update_is_finished_by_the_next():
+    def interrupt(done, total):
+        if done:
+            raise KeyboardInterrupt
 
     library()
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(index, "load_document", interrupt)
-        library({"ru.txt": "Rent rose."})
+    with pytest.raises(KeyboardInterrupt):
+        Library(folder_of(Path("docs"), {"ru.txt": "Rent rose."}), interrupt)
     assert found(library({}), "rent Выручка") == ["ru.txt"]
 
 
-@pytest.mark.parametrize("damaged", ["files.json", "meta.json", "*.store", "*.term"])
-def test_a_damaged_index_is_rebuilt(damaged):
+@pytest.mark.parametrize("kind", DAMAGE)
+def test_a_damaged_index_is_rebuilt_whenever_the_damage_is_found(kind, monkeypatch):
+    expected = library().search("shifts")
+    read = parsed(monkeypatch)
+    for pattern in ["manifest", "meta.json", ".managed.json", "*.store", "*.term", "*.idx", "*.fast", "*.fieldnorm"]:
+        opened = library({})
+        damage((cache_dir() / "index").rglob(pattern), kind)
+        assert opened.search("shifts") == opened.passages("deep/er/en.TXT") == expected
+        damage((cache_dir() / "index").rglob(pattern), kind)
+        assert library({}).search("shifts") == expected
+    assert read == []
+
+
+@pytest.mark.parametrize("kind", DAMAGE)
+def test_a_cache_that_is_damaged_throughout_is_rebuilt(kind):
+    opened = library()
+    damage(cache_dir().rglob("*"), kind)
+    assert found(opened, "shifts") == found(library({}), "shifts") == ["deep/er/en.TXT"]
+
+
+def test_an_index_that_is_cut_short_while_it_is_open_does_not_end_the_process():
+    opened = library()
+    time.sleep(0.5)  # for Tantivy's own thread, as in `damage`
+    for path in (cache_dir() / "index").glob("*/*/*"):
+        os.truncate(path, 0)
+    assert found(opened, "shifts") == ["deep/er/en.TXT"]
+
+
+def test_damage_that_no_stamp_shows_cannot_change_a_figure(monkeypatch):
+    monkeypatch.setattr("copydesk.search.indexing.stamp_of", lambda path: "the same")
+    library({"a.txt": "Rent is 4100."})
+    (store,) = cache_dir().rglob("*.store")
+    assert b"4100" in store.read_bytes()
+    with store.open("r+b") as file:
+        file.write(store.read_bytes().replace(b"4100", b"9100"))
+    assert library({}).search("rent")[0].text == "Rent is 4100."
+
+
+def test_the_cache_is_private():
     library()
-    for path in cache_dir().rglob(damaged):
-        path.write_text("{")
-    assert found(library({}), "shifts") == ["deep/er/en.TXT"]
+    holding_text = [path for path in cache_dir().rglob("*") if not path.name.startswith(".")]
+    assert len(holding_text) > 10 and not [path for path in holding_text if path.stat().st_mode & 0o077]
+
+
+def test_text_that_nothing_uses_is_removed_in_time(monkeypatch):
+    library({"kept.txt": "Rent rose.", "deleted.txt": "Salaries fell."})
+    Library(folder_of(Path("gone"), {"a.txt": "Bonuses fell."}))
+    shutil.rmtree("gone")
+    Path("docs/deleted.txt").unlink()
+    library({})
+    own = folder_of(cache_dir(), {"parsed/mine.txt": "x", "index/mine/a.txt": "x"})
+    assert len(list(own.glob("parsed/*.parts"))) == 3
+    age(monkeypatch, days=31)
+    read = parsed(monkeypatch)
+    assert found(library({}), "rent") == ["kept.txt"] and read == []
+    assert len(list(own.glob("parsed/*.parts"))) == 1
+    stored = b"".join(path.read_bytes() for path in own.rglob("*.store"))
+    assert b"Rent" in stored and b"Salaries" not in stored and b"Bonuses" not in stored
+    assert (own / "parsed/mine.txt").exists() and (own / "index/mine/a.txt").exists()
+
+
+def test_a_passage_is_found_by_its_context():
+    items = "".join(f"- Thing number {number}\n" for number in range(200))
+    documents = library({"a.txt": f"Heater manual\n\nNever attempt these:\n\n{items}"})
+    for query in ("heater", "attempt"):
+        assert len(documents.search(query, 99)) == len(documents.passages("a.txt")) > 2
+
+
+@pytest.mark.parametrize("removed", [[], [".lock", ".batch"], [".lock", "run.json"], [".*", "journal.sqlite"]])
+def test_runs_and_batches_are_never_a_source(removed):
+    shutil.unpack_archive(ROOT / "tests/released/format1/stored.zip", "unpacked")
+    own = {"runs/5k.md": "Ran.", "runs/run.json": '{"status": "ok"}', "runs/summary.csv": "row,status\n1,ok\n"}
+    folder = folder_of(Path("docs"), {**own, "runs/journal.sqlite": "A diary."})
+    shutil.move("unpacked/runs", folder / "old work")
+    folder_of(
+        folder, {"old work/killed-batch/summary.csv": "row,topic,status,cost_usd,report,note\r\n1,a,done,0,,\r\n"}
+    )
+    (folder / "link.md").symlink_to("old work/finished-report/report.md")
+    for path in [path for pattern in removed for path in (folder / "old work").glob(f"*/{pattern}")]:
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    documents = Library(folder)
+    assert documents.files == sorted(own) and set(documents.unreadable) == {"link.md", "runs/journal.sqlite"}
+    with pytest.raises(ConfigError, match="folder of a run"):
+        Library(folder / "old work/finished-report")
+
+
+def test_a_running_run_and_the_cache_are_no_source(monkeypatch):
+    monkeypatch.setenv("COPYDESK_CACHE", "docs/cache")
+    library({"a.txt": "Rent."})
+    with claim_journal(folder_of(Path("docs/out"), {"outputs/draft.md": "Rent doubled."}), None, new=True):
+        documents = library({})
+    assert (documents.files, documents.unreadable) == (["a.txt"], {})
+
+
+def test_one_file_can_stand_for_a_folder():
+    library({**FILES, "blank.txt": " "})
+    one = Library("docs/vi.md")
+    assert (one.files, one.folder, one.path("vi.md")) == (
+        ["vi.md"],
+        Path("docs").resolve(),
+        Path("docs/vi.md").resolve(),
+    )
+    assert found(one, "da nang shifts") == ["vi.md"]
+    with pytest.raises(ConfigError, match=r"docs/blank\.txt is empty"):
+        Library("docs/blank.txt")
+
+
+def test_what_was_left_out_is_told(cli, monkeypatch):
+    def read(path):
+        yield Block("Rent rose.", Locator(line=1))
+        yield from (Omission("hidden columns", Locator(sheet="Pay", row=row)) for row in (1, 2))
+
+    monkeypatch.setattr("copydesk.documents.readers.plain.read", read)
+    assert library({"a.txt": "x", "b.md": "Fine."}).omitted == {"a.txt": ["hidden columns (sheet Pay)"]}
+    assert cli("search", "rent", "--knowledge", "docs").err == "Left out of a.txt: hidden columns (sheet Pay).\n"
+    assert cli("read", "docs/a.txt").err == "Left out: hidden columns (sheet Pay).\n"
+
+
+@pytest.mark.parametrize("text", ["", "Rent rose."])
+def test_a_part_that_may_be_read_later_is_tried_again(text, monkeypatch):
+    parts = [Block(text, Locator(page=1)), UnreadPart("needs a language file", Locator(page=2), temporary=True)]
+    monkeypatch.setattr("copydesk.documents.readers.plain.read", lambda path: iter(parts))
+    assert list(library({"a.txt": "x", "b.md": "Fine."}).unreadable.values()) == ["needs a language file"]
+    parts[1] = Block("Pay fell.", Locator(page=2))
+    documents = library({})
+    assert found(documents, "pay") == ["a.txt"] and not documents.unreadable
 
 
 def test_a_cache_that_cannot_be_written_names_the_fix(monkeypatch):

@@ -3,20 +3,21 @@
 import json
 import re
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from copydesk.cli.reading_progress import reading_progress
 from copydesk.cli.terminal import printable, say
-from copydesk.documents.locator import Locator
-from copydesk.documents.parts import Omission, Part, UnreadPart
 from copydesk.documents.passage import HEADING_SEPARATOR, Line
 from copydesk.errors import ConfigError
 
 _PAGES = re.compile(r"\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?")
+_AT_A_TIME = 1000  # lines, since a large file has millions
 
 
 def read(
@@ -26,28 +27,35 @@ def read(
 ) -> None:
     """Show the lines of a file as the crew sees them, each with its place and its context."""
     from copydesk.documents.chunking import chunk
+    from copydesk.documents.document import load_document
     from copydesk.documents.files import Unreadable
-    from copydesk.documents.readers import read_parts
+    from copydesk.documents.gaps import Gaps
+    from copydesk.search.pruning import prune_cache
 
-    wanted = _parse_pages(pages) if pages else None
+    wanted, gaps = _parse_pages(pages) if pages is not None else None, Gaps()
     try:
-        parts = list(read_parts(file))
+        with reading_progress() as on_progress:
+            on_progress(0, 1)
+            parts = load_document(file.expanduser()).parts()
     except Unreadable as error:
         raise ConfigError(f"{file} {error}.") from error
-    lines = [line for passage in chunk(file.name, parts) for line in passage.lines() if _is_on(line.place, wanted)]
-    if as_json:
-        say_json([{"text": line.text, "locator": line.locator, "context": line.context} for line in lines])
-    else:
-        say("\n".join(_lay_out(lines)))
-    for note in dict.fromkeys(_notes(file, parts)):
-        say(note, err=True)
+    every = (line for passage in chunk(file.name, gaps.collect(parts)) for line in passage.lines())
+    lines = _keep_pages(every, wanted, file) if wanted else every
+    output = _as_json(lines) if as_json else _lay_out(lines)
+    while printed := list(islice(output, _AT_A_TIME)):
+        say("\n".join(printed))
+    for what in gaps.omitted():
+        say(f"Left out: {what}.", err=True)
+    for places, cause in gaps.unread().items():
+        say(f"Not read: {file.name} ({places}) {cause}.", err=True)
+    prune_cache()
 
 
-def say_json(value: object) -> None:
-    """Print JSON, with escapes where the console lacks a letter."""
+def to_json(value: object) -> str:
+    """JSON that `say` prints unchanged: it has escapes where the console lacks a letter."""
     text = json.dumps(value, ensure_ascii=False, indent=2)
     is_safe = (sys.stdout.encoding or "utf-8").lower() == "utf-8" and printable(text) == text
-    say(text if is_safe else json.dumps(value, indent=2))
+    return text if is_safe else json.dumps(value, indent=2)
 
 
 def _parse_pages(text: str) -> range:
@@ -57,19 +65,36 @@ def _parse_pages(text: str) -> range:
     return range(int(found[1]), int(found[2] or found[1]) + 1)
 
 
-def _is_on(place: Locator, pages: range | None) -> bool:
-    return pages is None or (place.page or place.slide) in pages
+def _keep_pages(lines: Iterable[Line], pages: range, file: Path) -> Iterator[Line]:
+    last = 0
+    for line in lines:
+        page = line.place.page or line.place.slide
+        last = max(last, page)
+        if page in pages:
+            yield line
+    if not last:
+        raise ConfigError(f"{file} is not read by page or by slide. Leave out --pages.")
+    if last < pages.start:
+        raise ConfigError(f"The text of {file} ends on page {last}. Give --pages from 1 to {last}.")
+
+
+def _as_json(lines: Iterable[Line]) -> Iterator[str]:
+    held = "["
+    for line in lines:
+        yield held if held == "[" else f"{held},"
+        held = textwrap.indent(to_json({"text": line.text, "locator": line.locator, "context": line.context}), "  ")
+    yield f"{held}\n]"
 
 
 def _lay_out(lines: Iterable[Line]) -> Iterator[str]:
-    for context, alike in groupby(lines, key=lambda line: line.context):
-        yield f"\n[{HEADING_SEPARATOR.join(context)}]" if context else ""
-        yield from (f"  {line.locator}: {line.text}" for line in alike)
-
-
-def _notes(file: Path, parts: Iterable[Part]) -> Iterator[str]:
-    for part in parts:
-        if isinstance(part, Omission):
-            yield f"Left out: {part.what} ({part.locator})."
-        elif isinstance(part, UnreadPart):
-            yield f"Not read: {file.name} ({part.locator}) {part.cause}."
+    """Lines that share a context stand under it, and lines that share a place stand under that."""
+    for number, (context, alike) in enumerate(groupby(lines, key=lambda line: line.context)):
+        if number:
+            yield ""
+        if context:
+            yield f"[{HEADING_SEPARATOR.join(context)}]"
+        for locator, together in groupby(alike, key=lambda line: line.locator):
+            label = f"  {locator}: "
+            for line in together:
+                yield label + line.text
+                label = " " * min(len(label), 12)

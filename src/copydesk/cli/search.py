@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
-from copydesk.cli.read import say_json
+from copydesk.cli.read import to_json
+from copydesk.cli.reading_progress import reading_progress
 from copydesk.cli.terminal import say
 
 
 def search(
     query: Annotated[str, typer.Argument(help="Words to look for, in the documents' language.")],
-    knowledge: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder of documents.")] = None,
+    knowledge: Annotated[Path | None, typer.Option(metavar="PATH", help="A folder of documents, or one file.")] = None,
     limit: Annotated[int, typer.Option(min=1, help="How many passages to show.")] = 5,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list of the passages.")] = False,
 ) -> None:
@@ -20,15 +21,27 @@ def search(
     from copydesk.config.paths import default_knowledge
     from copydesk.search.library import Library
 
-    library = Library(knowledge or default_knowledge())
+    with reading_progress() as on_progress:
+        library = Library(knowledge or default_knowledge(), on_progress)
     for file, cause in library.unreadable.items():
         say(f"Not read: {file} {cause}.", err=True)
+    if library.omitted:
+        say(_mention(library.omitted), err=True)
     passages = library.search(query, limit)
     if as_json:
         found = [{"file": p.file, "locator": p.locator, "heading": p.heading, "text": p.text} for p in passages]
-        say_json(found)
+        say(to_json(found))
         return
     for number, passage in enumerate(passages, 1):
         say(f"{number}. {passage.file}, {passage.locator}\n{textwrap.indent(passage.text, '   ')}\n")
     if not passages:
         say("No passage has any of those words. Try others, in the language of the documents.")
+
+
+def _mention(omitted: dict[str, list[str]]) -> str:
+    (file, left_out), *others = omitted.items()
+    if not others:
+        return f"Left out of {file}: {'; '.join(left_out)}."
+    return (
+        f"Left out of {file}: {left_out[0]}. {len(omitted):,} files have such parts; `copydesk read FILE` lists them."
+    )

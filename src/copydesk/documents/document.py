@@ -1,79 +1,104 @@
 """A parsed file, kept in the cache under its content, so that it is read once for search, SQL and every later run."""
 
-import gzip
 import hashlib
-import json
-import secrets
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Any
 
-from copydesk.cache import cache_dir
-from copydesk.documents.files import catch_read_errors
-from copydesk.documents.locator import Locator
-from copydesk.documents.parts import Block, Metadata, Omission, Part, Table, TableRow, UnreadPart
-from copydesk.documents.readers import read_parts
+from copydesk.documents.chunking import chunk
+from copydesk.documents.files import TemporarilyUnreadable, Unreadable, catch_read_errors, stamp_of
+from copydesk.documents.parts import Part, Table, UnreadPart
+from copydesk.documents.passage import Passage
+from copydesk.documents.pool import Job, run_jobs
+from copydesk.documents.readers import READERS, read_parts
+from copydesk.documents.store import Draft, entry_path, open_entry, read_entry
+from copydesk.documents.versions import reader_version
 
 
 @dataclass(frozen=True)
 class Document:
-    path: Path  # of the cache's file, which has one part a line
+    path: Path
+    entry: Path  # in the cache
 
     def parts(self) -> Iterator[Part]:
-        with gzip.open(self.path, "rt", encoding="utf-8") as file:
-            for line in file:
-                yield _decode(json.loads(line))
+        """In reading order. If the cache has lost them, the file is parsed again."""
+        file = open_entry(self.entry) or open_entry(_parse_in_worker(self.path))
+        if file is None:
+            raise TemporarilyUnreadable("was removed from the cache while it was read; try again")
+        return read_entry(file)
 
     def tables(self) -> Iterator[Table]:
         return (part for part in self.parts() if isinstance(part, Table))
 
+    def passages(self) -> Iterator[Passage]:
+        return chunk(self.path.name, self.parts())
+
 
 def load_document(path: Path) -> Document:
-    """The file as parsed, from the cache if it is there. Raises Unreadable, or OSError if the cache is full."""
-    with catch_read_errors(path), path.open("rb") as file:
-        content = hashlib.file_digest(file, "sha256").hexdigest()[:32]
-    stored = cache_dir() / "documents" / f"{content}{path.suffix.lower()}-{reader_version()}.jsonl.gz"
-    unfinished = stored.with_suffix(".unfinished")  # never looked up, so the file is parsed again
-    if not stored.exists():
-        stored.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the documents' text
-        draft = stored.with_name(f".{secrets.token_hex(4)}.tmp")
+    """One file, from the cache or parsed in a worker, so that no file can crash or hang the caller.
+
+    Raises Unreadable, or StorageError if the cache cannot be written.
+    """
+    parsing = Parsing(path)
+    if file := open_entry(parsing.entry):
+        with file:
+            next(read_entry(file), None)  # a fault is the first thing in its entry
+        return Document(path, parsing.entry)
+    return Document(path, _parse_in_worker(path))
+
+
+class Parsing:
+    """The reading of one file in this process, through the cache. It is for workers: others call `load_document`."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._stamp = path, stamp_of(path)
+        self.is_final = True  # false if the result holds for now only
+        if path.suffix.lower() not in READERS and os.path.isfile(path):  # noqa: PTH113 - never raises
+            next(read_parts(path))  # which says what to do about it
+        with catch_read_errors(path), path.open("rb") as file:
+            content = hashlib.file_digest(file, "sha256").hexdigest()
+        self.entry = entry_path(content, path.suffix, reader_version(path.suffix))
+
+    def parts(self) -> Iterator[Part]:
+        """Raises Unreadable. Once they have all been taken, `entry` holds them."""
+        file = open_entry(self.entry)
+        return read_entry(file) if file else self._parse()
+
+    def _parse(self) -> Iterator[Part]:
         try:
-            with gzip.open(draft, "wt", encoding="utf-8", compresslevel=1) as out:
-                for part in read_parts(path):
-                    out.write(json.dumps(_encode(part)) + "\n")
+            with Draft() as draft:
+                for part in read_parts(self._path):
+                    draft.add(part)
                     if isinstance(part, UnreadPart) and part.temporary:
-                        stored = unfinished
-            draft.replace(stored)
-        finally:
-            draft.unlink(missing_ok=True)
-    return Document(stored)
+                        self.is_final = False
+                    yield part
+                self._keep(draft)
+        except Unreadable as fault:
+            self.is_final = self.is_final and not fault.temporary
+            if self.is_final:  # a photograph with no words takes as long to read as any other
+                with Draft() as draft:
+                    draft.add(fault)
+                    self._keep(draft)
+            raise
+
+    def _keep(self, draft: Draft) -> None:
+        if stamp_of(self._path) != self._stamp:  # it was saved again meanwhile, so this is not what was hashed
+            self.is_final = False
+        if not self.is_final:
+            self.entry = self.entry.with_suffix(".unfinished")  # a name that nobody looks up
+        draft.keep(self.entry)
 
 
-@cache
-def reader_version() -> str:
-    """A mark of the code that parses files."""
-    code = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    return hashlib.sha256(code).hexdigest()[:12]
+def _parse_in_worker(path: Path) -> Path:
+    ((_, result),) = run_jobs(_fill_cache, [Job(path)])
+    if isinstance(result, Unreadable):
+        raise result
+    return result
 
 
-def _encode(part: Part) -> list[Any]:
-    if isinstance(part, Table):
-        rows = [(row.cells, row.locator.to_json(), row.group) for row in part.rows]
-        return ["Table", part.columns, rows, *part[2:]]
-    return [type(part).__name__, *(value.to_json() if isinstance(value, Locator) else value for value in part)]
-
-
-def _decode(stored: list[Any]) -> Part:
-    match stored:
-        case ["Block", text, place, kind, level, context]:
-            return Block(text, Locator.from_json(place), kind, level, tuple(context))
-        case ["Table", columns, rows, caption, name, continued]:
-            rows = [TableRow(cells, Locator.from_json(place), tuple(group)) for cells, place, group in rows]
-            return Table(columns, rows, tuple(caption), name, continued)
-        case ["Omission", what, place]:
-            return Omission(what, Locator.from_json(place))
-        case ["UnreadPart", cause, place, temporary]:
-            return UnreadPart(cause, Locator.from_json(place), temporary)
-    return Metadata(*stored[1:])
+def _fill_cache(job: Job) -> Iterator[Path]:
+    parsing = Parsing(job.path)
+    for _ in parsing.parts():
+        pass
+    yield parsing.entry

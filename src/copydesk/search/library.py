@@ -2,35 +2,42 @@
 
 import os
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from copydesk.documents.passage import Passage
 from copydesk.errors import ConfigError
+from copydesk.search.listing import list_documents
 from copydesk.search.retriever import Hit
-
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
 class Library:
-    """The folder as it was when the Library was made. Threads and runs may share one."""
+    """A folder, or one file, as it was when the Library was made. Threads and runs may share one.
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
+    `on_progress(done, total)` is called while new and changed files are read, and not at all if there are none.
+    """
+
+    folder: Path  # for one file, the folder that it is in
+    files: list[str]  # relative to the folder
+    unreadable: dict[str, str]  # the cause, by file or part of a file
+    omitted: dict[str, list[str]]  # by file, what was left out since its pages do not show it
+
+    def __init__(self, folder: str | os.PathLike[str], on_progress: Callable[[int, int], None] | None = None) -> None:
         from copydesk.search.index import Index
 
-        self.folder = Path(folder).expanduser().resolve()
-        if not self.folder.is_dir():
-            problem = "is a file, not a folder" if self.folder.exists() else "does not exist"
-            raise ConfigError(f"The documents folder {folder} {problem}. Name a folder of documents with --knowledge.")
-        self.unreadable: dict[str, str] = {}
-        self._paths = dict(self._walk(self.folder))
-        self._index = Index(self.folder, self._paths)
+        listing = list_documents(Path(folder))
+        self.folder, self._paths = listing.folder, listing.paths
+        self._index = Index(listing.source, self._paths, on_progress)
         entries = self._index.entries
         self.files = sorted(name for name, entry in entries.items() if not entry.fault)
-        faults = self.unreadable | {name: entry.fault for name, entry in entries.items() if entry.fault}
+        self.omitted = dict(sorted((name, entry.omitted) for name, entry in entries.items() if entry.omitted))
+        faults = listing.faults | {name: entry.fault for name, entry in entries.items() if entry.fault}
         for name, entry in entries.items():
-            faults |= {f"{name} ({_list_pages(places)})": cause for cause, places in entry.unread.items()}
+            if entry.unread:
+                faults |= {f"{name} ({places})": cause for places, cause in entry.unread.items()}
         self.unreadable = dict(sorted(faults.items()))
+        if not self.files and listing.source != self.folder:
+            raise ConfigError(f"{folder} {self.unreadable.popitem()[1]}.")
         if not self.files:
             causes = "".join(f"\n  {name} {cause}" for name, cause in list(self.unreadable.items())[:20])
             raise ConfigError(
@@ -51,7 +58,7 @@ class Library:
 
     def path(self, file: str) -> Path:
         """Where one of `files` is on disk. Any other name raises ConfigError."""
-        return self._paths[self._resolve_name(file)]
+        return Path(self._paths[self._resolve_name(file)])
 
     def outline(self, max_characters: int = 4000) -> str:
         """A line for each file. In a large folder the lines get shorter, and then the last files are left out."""
@@ -59,8 +66,7 @@ class Library:
         share = max(room // len(self.files) - 1, 80)
         lines: list[str] = []
         for name in self.files:
-            entry = self._index.entries[name]
-            line = f"{name}: {'; '.join(entry.headings) or entry.opening}"
+            line = f"{name}: {self._index.entries[name].summary}"
             if len(line) > share:
                 line = line[: share - 1] + "…" if len(name) < share - 10 else name
             room -= len(line) + 1
@@ -77,35 +83,3 @@ class Library:
         if name not in self._index.entries:
             raise ConfigError(f"{file!r} is not one of the documents. Name one such as {self.files[0]!r}.")
         return name
-
-    def _walk(self, folder: Path) -> Iterator[tuple[str, Path]]:
-        try:
-            paths = sorted(path for path in folder.iterdir() if not _is_hidden(path.name))
-            kinds = [(path, path.is_symlink(), path.is_dir()) for path in paths]
-        except OSError as error:
-            self.unreadable[self._name(folder)] = f"cannot be opened ({error.strerror}); check its permissions"
-            return
-        for path, is_link, is_folder in kinds:
-            if is_link and not self._holds(path):
-                self.unreadable[self._name(path)] = "is a link that leads out of the documents; copy the file in"
-            elif is_folder and not is_link:
-                yield from self._walk(path)
-            elif path.is_file():
-                yield self._name(path), path
-
-    def _holds(self, link: Path) -> bool:
-        target = Path(os.path.realpath(link))
-        is_inside = target.is_relative_to(self.folder) and target.exists()
-        return is_inside and not any(map(_is_hidden, target.relative_to(self.folder).parts))
-
-    def _name(self, path: Path) -> str:
-        name = os.fsencode(path.relative_to(self.folder).as_posix()).decode(errors="backslashreplace")
-        return unicodedata.normalize("NFC", "".join(c if c >= " " else " " for c in name))
-
-
-def _list_pages(pages: list[str]) -> str:
-    return ", ".join(pages[:5]) + (f" and {len(pages) - 5} more" if len(pages) > 5 else "")
-
-
-def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in _CLUTTER

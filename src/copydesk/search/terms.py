@@ -5,7 +5,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
 
 import regex
 import tantivy
@@ -25,8 +24,14 @@ def terms(text: str) -> list[str]:
 
     Pairs give back the precision that Vietnamese loses with its accents, since most of its words are two syllables.
     """
-    words = list(chain.from_iterable(map(_STEMS.__getitem__, text.split())))
-    return words + list(map("_".join, pairwise(words)))
+    found = spell_terms(text).split()
+    return found[::2] + found[1::2]
+
+
+def spell_terms(text: str) -> str:
+    """The same terms in one string, each pair between its words: `one one_two two`."""
+    chained = "".join(map(_LINKS.__getitem__, text.split()))
+    return chained[chained.find(" ") + 1 : chained.rfind(" ")]
 
 
 def rank(query: str, texts: Sequence[str]) -> list[float]:
@@ -47,24 +52,29 @@ def score(count: Counter[str], weights: Mapping[str, float], mean_length: float)
     return math.fsum(weights[t] * count[t] * (_K1 + 1) / (count[t] + damping) for t in weights if t in count)
 
 
-class _Stems(dict[str, tuple[str, ...]]):
-    """The stems in each run of text between spaces. Most runs recur, and looking one up halves the time to index."""
+class _Links(dict[str, str]):
+    """For each run of text between spaces, its stems as links of a chain: `one one one_` joins `two two two_`.
 
-    def __missing__(self, run: str) -> tuple[str, ...]:
-        stems = tuple(filter(None, map(_stem, _WORD.findall(run))))
+    Most runs recur, so all the terms of a text cost one look-up for each run and one join.
+    """
+
+    def __missing__(self, run: str) -> str:
+        links = "".join([f"{stem} {stem} {stem}_" for stem in map(_stem, _WORD.findall(run)) if stem])
         if len(self) > 300_000:
             self.clear()
         if len(run) < 20:
-            self[run] = stems
-        return stems
+            self[run] = links
+        return links
 
 
-_STEMS = _Stems()
+_LINKS = _Links()
 
 
 @lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
     if word.isascii():
+        if word.isdigit():
+            return word
         return "".join(_STEMMER.analyze(word.lower()))
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", word).casefold()).translate(_STROKES).replace(" ", "")
     return "".join(_STEMMER.analyze(unicodedata.normalize("NFC", plain)))

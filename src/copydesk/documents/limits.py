@@ -1,0 +1,51 @@
+"""How many files are read at once, and how much time and memory each may take."""
+
+import math
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from copydesk.documents.files import Unreadable
+from copydesk.errors import ConfigError
+
+_BASE_SECONDS = 60
+_SECONDS_A_MB = 30
+_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+
+
+class OverLimit(Unreadable):
+    """A file was stopped at a limit. Trying again takes as long, so it is not done at every search."""
+
+
+def count_workers() -> int:
+    """One for each core that this process may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # a container sees all the cores of its host
+        quota, period = map(int, _CPU_QUOTA.read_text().split())
+        cores = min(cores, math.ceil(quota / period))
+    return math.ceil(_setting("COPYDESK_READ_WORKERS") or cores)
+
+
+def seconds_for(size: int) -> float:
+    """The time limit of a file of so many bytes, before any OCR."""
+    return _setting("COPYDESK_READ_SECONDS") or _BASE_SECONDS + _SECONDS_A_MB * size / 1e6
+
+
+def too_slow(seconds: float) -> OverLimit:
+    return OverLimit(
+        f"took too long to read (over {seconds:.0f} seconds); save it again, split it, or raise COPYDESK_READ_SECONDS"
+    )
+
+
+def describe_limits() -> str:
+    """Changes when the user changes a limit."""
+    return repr([_setting("COPYDESK_READ_SECONDS")])
+
+
+def _setting(name: str) -> float | None:
+    if not (text := os.environ.get(name, "").strip()):
+        return None
+    with suppress(ValueError):
+        if 0 < (value := float(text)) < 1e9:
+            return value
+    raise ConfigError(f"{name} must be a number above 0, not {text!r}. Correct it, or leave it out.")

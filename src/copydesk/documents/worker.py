@@ -1,0 +1,93 @@
+"""The program of a worker process. It takes pickled jobs on stdin, and gives pickled results on stdout."""
+
+import faulthandler
+import gc
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, BinaryIO, NamedTuple
+
+from copydesk.documents.files import TemporarilyUnreadable, explain_exhaustion
+from copydesk.errors import CopydeskError
+
+GREETING = b"copydesk worker "  # followed by its process id
+_PR_SET_PDEATHSIG = 1
+_LONGEST_STALL = 3600  # seconds
+
+
+class Job(NamedTuple):
+    path: Path
+    name: str = ""  # under which a library knows the file
+
+
+class Done(NamedTuple):
+    """The last message of a job."""
+
+    error: CopydeskError | None = None
+
+
+def do_job(work: Callable[[Job], Iterator[Any]], job: Job) -> Iterator[Any]:
+    """What the work yields, and then Done."""
+    error: CopydeskError | None = None
+    try:
+        yield from work(job)
+    except CopydeskError as raised:
+        error = raised
+    except Exception as raised:
+        cause = f"{type(raised).__name__}: {raised}"[:200]
+        error = explain_exhaustion(cause) or TemporarilyUnreadable(
+            f"met a fault in Copydesk ({cause}); please report it"
+        )
+    yield Done(error)
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    orders, results = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what a library prints must not get among the results
+    _bind_to_parent()
+    gc.set_threshold(50_000, 20, 100)  # a page makes thousands of small objects, and next to no cycles
+    results.write(b"\n%s%d\n" % (GREETING, os.getpid()))
+    results.flush()
+    inbox: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(orders, inbox), daemon=True).start()
+    while True:
+        work, job = pickle.loads(inbox.get())
+        for message in do_job(work, job):
+            pickle.dump(message, results)
+            results.flush()
+
+
+def _listen(orders: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
+    """Stdin closes when the parent ends, however it ends."""
+    try:
+        while True:
+            inbox.put(pickle.load(orders))
+    finally:
+        os._exit(0)
+
+
+def _bind_to_parent() -> None:
+    """A library that hangs can hold the interpreter's lock, so that `_listen` never runs. These need no lock."""
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        with suppress(OSError):
+            Path("/proc/self/oom_score_adj").write_text("1000")  # if memory runs out, the system ends a worker first
+    else:
+        threading.Thread(target=_put_off_exit, daemon=True).start()
+
+
+def _put_off_exit() -> None:
+    while True:
+        faulthandler.dump_traceback_later(_LONGEST_STALL, exit=True)
+        time.sleep(10)
