@@ -16,11 +16,10 @@ from pathlib import Path
 
 import httpx
 
-from copydesk.language import language_of
+from copydesk.language import key_phrases
 from copydesk.llm.embedded import endpoint
-from copydesk.report.digest import PASSAGES_A_PART
-from copydesk.report.question import parts_of
-from copydesk.report.shortlist import shortlist
+from copydesk.report.digest import PASSAGES_A_PART, RELEVANT
+from copydesk.report.ranking import rank_lines
 from copydesk.search.library import Library
 
 
@@ -29,9 +28,8 @@ def read(path: Path) -> list[dict]:
 
 
 def ranked(library: Library, question: str) -> list[str]:
-    parts = parts_of(question)
-    passages = dict.fromkeys(found for part in parts for found in library.search(part.query, PASSAGES_A_PART))
-    return [line.quote.text for line in shortlist(parts, list(passages), language_of(question))[0]]
+    passages = library.search(" ".join(key_phrases(question)), PASSAGES_A_PART)
+    return [line.quote.text for line in rank_lines(question, passages) if line.score >= RELEVANT]
 
 
 def model_pick(question: str, lines: list[str]) -> str:

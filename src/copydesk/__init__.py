@@ -15,7 +15,7 @@ from copydesk.errors import (
 )
 
 if TYPE_CHECKING:
-    from copydesk.api import Answer, Hooks, Result, refresh, resume, run, verify
+    from copydesk.api import Answer, Hooks, Result, RunHandle, refresh, resume, run, start, verify
     from copydesk.search.library import Library
 
 __all__ = [
@@ -29,17 +29,19 @@ __all__ = [
     "LimitReached",
     "ProviderError",
     "Result",
+    "RunHandle",
     "StorageError",
     "TaskFailed",
     "refresh",
     "resume",
     "run",
+    "start",
     "verify",
 ]
 
 
 def __getattr__(name: str) -> Any:
-    """Loaded on first use, so that `copydesk --help` doesn't wait for them."""
+    """The rest of the API, loaded on first use, so that `copydesk --help` doesn't wait for them."""
     if name not in __all__:
         raise AttributeError(f"module 'copydesk' has no attribute {name!r}")
     return getattr(import_module("copydesk.search.library" if name == "Library" else "copydesk.api"), name)

@@ -1,33 +1,37 @@
-"""The Python API. The command line is a thin layer over it."""
+"""The Python API. The command line, CopydeskCrew and batches all start the same Run."""
 
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Literal, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
-from copydesk.config.environment import load_environment
 from copydesk.config.load import load
 from copydesk.config.options import check_options
+from copydesk.config.project import Project, open_project
 from copydesk.config.spec import Process, Spec
 from copydesk.engine.human_input import Answer
 from copydesk.errors import ConfigError
+from copydesk.handle import RunHandle
 from copydesk.results import Result
-from copydesk.runner import Hooks, execute_run, load_saved_spec
+from copydesk.runner import Hooks, Run, load_saved_spec
 
-__all__ = ["Answer", "Hooks", "Result", "refresh", "resume", "run", "verify"]
+__all__ = ["Answer", "Hooks", "Result", "RunHandle", "refresh", "resume", "run", "start", "verify"]
 
 Folder = str | PathLike[str]
 
 
 class Changes(TypedDict, total=False):
-    """What may be changed when a run is resumed or refreshed."""
+    """What may be given when a run is resumed or refreshed."""
 
     model: str | None
     knowledge: Folder | None
     max_cost: Decimal | float | None
     max_tokens: int | None
     timeout: float | None
+    project: Folder | None  # where config/, knowledge/, runs/ and .env are. Default: the current folder
+    environment: Mapping[str, str] | None  # MODEL, keys and base URLs for this run alone
 
 
 class RunOptions(Changes, total=False):
@@ -47,48 +51,57 @@ class RunOptions(Changes, total=False):
     allow_side_effects: bool
 
 
+def start(topic: str | None = None, *, hooks: Hooks | None = None, **options: Unpack[RunOptions]) -> RunHandle:
+    """Start a crew in the background. Wrong YAML or options, and a missing key, are raised at once."""
+    return RunHandle(partial(Run, _load(topic, options)), hooks)
+
+
 def run(topic: str | None = None, *, hooks: Hooks | None = None, **options: Unpack[RunOptions]) -> Result:
     """Run a crew to its end. A CopydeskError that has a `run_dir` leaves a run there that can be resumed."""
-    load_environment()
-    return execute_run(load(check_options(topic=topic, **options)), hooks or Hooks())
+    return Run(_load(topic, options), hooks).execute()
 
 
 def resume(run_dir: Folder, *, hooks: Hooks | None = None, **changes: Unpack[Changes]) -> Result:
     """Finish a run with its saved YAML and options. Nothing finished is done or paid for again."""
-    folder, spec, earlier = _reopen(run_dir, changes)
-    return execute_run(spec, hooks or Hooks(), resumed=folder, earlier=earlier)
+    folder, spec, earlier = reopen(run_dir, *split_project(changes))
+    return Run(spec, hooks, resumed=folder, earlier=earlier).execute()
 
 
 def refresh(
     run_dir: Folder, *, output: Folder | None = None, hooks: Hooks | None = None, **changes: Unpack[Changes]
 ) -> Result:
     """Read the documents again into a new run, which keeps the outline and pays only for what changed."""
-    folder, spec, _ = _reopen(run_dir, changes)
+    folder, spec, _ = reopen(run_dir, *split_project(changes))
     beside = (folder.parent.parent / "knowledge").resolve()
     by_default = spec.reads_documents and not (spec.options.knowledge or spec.options.config)
     if by_default and folder.parent.name == "runs" and beside.is_dir() and beside != spec.knowledge:
         raise ConfigError(f"This run read {spec.knowledge}, but now lies beside {beside}. Choose one with --knowledge.")
     spec.options.output = check_options(output=output).output
-    return execute_run(spec, hooks or Hooks(), earlier=folder)
+    return Run(spec, hooks, earlier=folder).execute()
 
 
 def verify(file: Folder, *, hooks: Hooks | None = None, **options: Unpack[RunOptions]) -> Result:
     """Check each claim of a document against the folder. The result has `rulings`."""
-    load_environment()
     document = Path(file).expanduser().resolve()
     if not document.is_file():
         raise ConfigError(f"There is no file {file}. Name the document to check.")
-    spec = load(check_options(topic=f"Verify {document.name}", **options))
-    return execute_run(spec.model_copy(update={"document": document}), hooks or Hooks())
+    spec = _load(f"Verify {document.name}", options)
+    return Run(spec.model_copy(update={"document": document}), hooks).execute()
 
 
-def _reopen(run_dir: Folder, changes: Changes) -> tuple[Path, Spec, Path | None]:
-    """A run's folder, its setup with the changes made, and the run that it refreshes."""
-    load_environment()
+def split_project(options: Mapping[str, Any]) -> tuple[Project, dict[str, Any]]:
+    """The project that the options name, and the rest of them."""
+    rest = dict(options)
+    return open_project(rest.pop("project", None), rest.pop("environment", None)), rest
+
+
+def reopen(run_dir: Folder, project: Project, changes: Mapping[str, Any]) -> tuple[Path, Spec, Path | None]:
+    """A run's folder, its Spec with the changes made, and the run that it refreshes."""
     if fixed := changes.keys() - Changes.__annotations__.keys():
         raise ConfigError(f"A saved run keeps its `{min(fixed)}`. Leave it out, or start a new run.")
     given = check_options(**changes).model_dump(exclude_unset=True, exclude_none=True)
     spec, earlier = load_saved_spec(folder := Path(run_dir).expanduser().resolve())
+    spec.project = project
     spec.options = spec.options.model_copy(update=given)
     spec.config = _follow_move(spec.config, folder)
     spec.knowledge = given.pop("knowledge", None) or _follow_move(spec.knowledge, folder)
@@ -103,7 +116,12 @@ def _reopen(run_dir: Folder, changes: Changes) -> tuple[Path, Spec, Path | None]
     return folder, spec, earlier and _follow_move(earlier, folder)
 
 
+def _load(topic: str | None, options: RunOptions) -> Spec:
+    project, rest = split_project(options)
+    return load(check_options(topic=topic, **rest), project)
+
+
 def _follow_move(saved: Path, run_dir: Path) -> Path:
     """Where a folder is now, if its project was moved or renamed with the run inside it."""
     places = (saved, run_dir.parent / saved.name, run_dir.parent.parent / saved.name)
-    return next((place.resolve() for place in places if place.is_dir() and place != run_dir), saved)
+    return next((place.resolve() for place in places if place.exists() and place != run_dir), saved)

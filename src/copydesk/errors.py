@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+NO_TEST = "Copydesk has no `test`: use `copydesk check --ping` for the crew, and `copydesk verify FILE` for a report."
+NO_TRAINING = "Copydesk has no `train`: use `human_input: true`, or `strategy: reflexion`, which keeps its lessons."
+
 
 class CopydeskError(Exception):
     """The root of every error that Copydesk raises on purpose."""

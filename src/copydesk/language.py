@@ -39,6 +39,28 @@ _SYLLABLE = re.compile(
 )
 
 
+# Words that shape a question without naming its subject. In Vietnamese, "_" joins the syllables of one.
+_FUNCTION_WORDS = {
+    "en": """a about after all also an and any are as at be been before between both but by can could did do does
+    during each for from had has have he her his how i if in into is it its many me most much my not of on one or other
+    our over s she should so some than that the their them there these they this those to up us was we were what when
+    where which while who whom whose why will with would you your
+    compare describe explain give happen happened list please summarise summarize summary tell document documents""",
+    "vi": """ai à ạ bao_nhiêu bao_lâu bao_giờ bị bởi các cái cho chúng_ta chúng_tôi chúng chưa có của cần đã đang đâu
+    đây để điều đó được gì hay hãy khi không là làm lại mà mấy một nào này nên như những ở phải ra rằng sao sẽ tại
+    thế_nào thì trong từ và vào về vì với so_sánh mô_tả giải_thích xảy cho_biết tóm_tắt tài_liệu""",
+}
+
+
+def key_phrases(question: str) -> list[str]:
+    """The runs of words in an English or Vietnamese question that name its subject."""
+    words = sorted(_FUNCTION_WORDS[language_of(question) or "en"].split(), key=len, reverse=True)
+    pattern = "|".join(words).replace("_", " ")
+    pattern = without_accents(pattern) if question.isascii() else pattern
+    phrases = re.split(rf"\b(?:{pattern})\b|[,:()?]", question, flags=re.IGNORECASE)
+    return [phrase.strip() for phrase in phrases if any(map(str.isalnum, phrase))]
+
+
 def without_accents(text: str) -> str:
     """Lower case, as it would be typed on a keyboard with no accents."""
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.lower())).replace("đ", "d")

@@ -1,152 +1,218 @@
 """Wires one run together, and sees that whatever ends it leaves the finished work saved."""
 
 import gc
-import sys
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from copydesk.agents.task_output import OutputListener
 from copydesk.config.lint import unused_inputs
 from copydesk.config.spec import Spec
+from copydesk.config.user_code import UserCode, is_reference
+from copydesk.engine.callbacks import Callbacks
+from copydesk.engine.guardrail import Guardrails
 from copydesk.engine.human_input import HumanInput, HumanReviewer
+from copydesk.engine.scheduler import Scheduler
+from copydesk.engine.step import Step
 from copydesk.errors import CopydeskError, Interrupted, StorageError
+from copydesk.factcheck.claim_extraction import read_claims
+from copydesk.factcheck.claims import Claim
+from copydesk.factcheck.verify import Verifier, find_review_loop
+from copydesk.llm import litellm_process
 from copydesk.llm.gateway import Gateway, SharedBudget, preflight
-from copydesk.llm.provider import loading
-from copydesk.results import Result, save, save_rulings, save_summary
+from copydesk.output_types import choose_output_types, make_searcher
+from copydesk.results import Result, save, save_summary, save_verdicts
+from copydesk.runs.events import Event, Listener, Note, RunStarted
 from copydesk.runs.folder import claim_journal, new_folder, open_journal
-from copydesk.runs.journal import Event, Journal, Listener
+from copydesk.runs.journal import Journal
+from copydesk.runs.step_name import StepName
 from copydesk.search.library import Library
 from copydesk.search.sources import Sources
 from copydesk.search.web import Web
+from copydesk.strategies import StrategyContext
+from copydesk.strategies import preflight as check_strategies
 
 if TYPE_CHECKING:
-    from copydesk.engine.step import Run
+    from copydesk.agents.team import Team
 
 MOST_FILES_NAMED = 20
+
+_importing = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Hooks:
     """How a caller takes part in a run."""
 
-    on_event: Listener | None = None  # hears each event of the journal, from many threads
+    on_event: Listener | None = None  # is given each event of the journal, from many threads
     on_resume: Callable[[list[Event]], None] | None = None  # is told what the run had already done
     person: HumanReviewer | None = None  # without one, a question waits in a file and side effects are refused
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What a batch or a CopydeskCrew brings to its runs, beyond what a Spec can hold."""
+
     library: Library | None = None  # for runs that share one index
     shared_budget: SharedBudget | None = None  # for runs that share one cap on money
-    own_process: bool = False  # the process has no other use for LiteLLM, so a second one may load it, for speed
+    objects: Mapping[str, Any] = field(default_factory=dict)  # Python objects, by the reference that the Spec has
+    on_output: OutputListener | None = None  # is given each task's output
+    verbose: bool = False  # CrewAI prints each turn
 
 
-def execute_run(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path | None = None) -> Result:
-    """A new run, or the rest of the one in `resumed`. `earlier` is the run that it refreshes."""
-    if spec.document:
-        return _verify(spec, spec.document, hooks, resumed, earlier)
-    with _open_run(spec, hooks, resumed, earlier) as run:
-        from copydesk.engine.scheduler import Scheduler
-        from copydesk.output_types import OUTPUT_TYPES
+class Run:
+    """A new run, or the rest of the one in `resumed`. `earlier` is the run that it refreshes.
 
-        flow = Scheduler(run, OUTPUT_TYPES, _outlines_of(run.journal.earlier, spec))
-        with _save_on_failure(run, partial(save, run, flow)):
-            flow.run()
-            return save(run, flow)
+    Making one checks the keys and claims a folder. `execute` does the work, and must be called once.
+    """
 
+    def __init__(
+        self,
+        spec: Spec,
+        hooks: Hooks | None = None,
+        resumed: Path | None = None,
+        earlier: Path | None = None,
+        resources: Resources | None = None,
+    ) -> None:
+        preflight(spec)
+        self.spec = spec
+        self._hooks = hooks or Hooks()
+        self._resources = resources or Resources()
+        self._is_resumed = resumed is not None
+        self._earlier = earlier
+        self._user_code = UserCode(spec.config, self._resources.objects)
+        self._sources = Sources(spec.knowledge, spec.documents_optional, self._resources.library)
+        self._gateway: Gateway | None = None
+        self._is_cancelled = False
+        self._stack = ExitStack()
+        self.run_dir = resumed or self._stack.enter_context(
+            new_folder(spec.options.output, spec.question, spec.project.folder)
+        )
 
-def load_saved_spec(run_dir: Path) -> tuple[Spec, Path | None]:
-    with open_journal(run_dir) as journal:
-        setups = journal.events("setup")
-    if not setups:
-        raise StorageError(f"The run in {run_dir} ended before it began, and spent nothing. Delete it and run again.")
-    earlier = setups[-1].data["earlier"]
-    return Spec.model_validate(setups[-1].data["spec"]), earlier and Path(earlier)
+    def execute(self) -> Result:
+        with self._stack:
+            if self.spec.document:
+                find_review_loop(self.spec)
+                return self._verify(read_claims(self.spec.document))
+            return self._run_tasks()
 
+    def cancel(self) -> None:
+        """Ends the run from any thread. `execute` then saves the finished work and raises Interrupted."""
+        self._is_cancelled = True
+        if self._gateway:
+            self._gateway.stop()
 
-@contextmanager
-def _open_run(spec: Spec, hooks: Hooks, resumed: Path | None = None, earlier: Path | None = None) -> Iterator["Run"]:
-    """All that a run needs. Whatever can be refused is refused first, before a folder is made or a call paid for."""
-    preflight(spec)
-    shelves = Sources(spec.knowledge, spec.documents_optional, hooks.library)
-    folder = shelves.folder() if spec.reads_documents else None
-    with ExitStack() as stack:
-        run_dir = resumed or stack.enter_context(new_folder(spec.options.output, spec.question))
-        import_libraries(hooks.own_process)
-        from copydesk import strategies
+    def _run_tasks(self) -> Result:
+        spec, user_code = self.spec, self._user_code
+        team, journal, human_input = self._open()
+        strategy_context = StrategyContext(spec, user_code, human_input.review)
+        output_types = choose_output_types(spec, self._sources, user_code, strategy_context)
+        callbacks = Callbacks(spec, user_code, self._resources.on_output)
+        scheduler = Scheduler(spec, team, journal, output_types, Guardrails(spec, user_code), human_input, callbacks)
+        with self._save_on_failure(partial(save, spec, journal, scheduler)):
+            scheduler.run()
+            return save(spec, journal, scheduler)
+
+    def _verify(self, claims: list[tuple[str, Claim]]) -> Result:
+        spec = self.spec
+        team, journal, _ = self._open()
+        name = find_review_loop(spec).review
+        step = Step(team, journal, StepName(name), name, spec.tasks[name], str(spec.tasks[name].agent))
+        with self._save_on_failure(lambda error: save_summary(spec, journal, error.status, error=str(error))):
+            return save_verdicts(spec, journal, Verifier(spec, make_searcher(spec, self._sources)).verify(step, claims))
+
+    def _open(self) -> tuple["Team", Journal, HumanInput]:
+        """Sets the run up. Whatever can be refused is refused before the journal is begun or a call is paid for."""
+        spec, keep = self.spec, self._stack.enter_context
+        folder = self._sources.folder() if spec.reads_documents else None
+        import_libraries()
         from copydesk.agents.team import Team
         from copydesk.agents.tool_executor import ToolExecutor
         from copydesk.agents.toolbox import Toolbox
-        from copydesk.engine.guardrail import rule_function
-        from copydesk.engine.step import Run
 
-        web = Web(run_dir / "web")
-        shelves.web = web if spec.options.web else None
-        toolbox = stack.enter_context(closing(Toolbox(spec, shelves.library, web, run_dir)))
-        strategies.preflight(spec)
-        for name in spec.tasks:
-            rule_function(spec, spec.tasks[name])
-            for tool in spec.tools_for(name):
-                toolbox.get(tool)
-        journal = stack.enter_context(claim_journal(run_dir, hooks.on_event, new=not resumed))
-        if earlier and (earlier.exists() or not resumed):
-            journal.earlier = stack.enter_context(open_journal(earlier))
-        if resumed and hooks.on_resume:
-            hooks.on_resume(journal.events())
-        journal.record("setup", spec=spec.model_dump(mode="json"), earlier=earlier and str(earlier))
-        save_summary(spec, journal, "running")
+        web = Web(self.run_dir / "web")
+        self._sources.web = web if spec.options.web else None
+        toolbox = keep(closing(Toolbox(spec, self._sources.library, web, self.run_dir, self._user_code)))
+        check_strategies(spec)
+        _load_user_code(spec, self._user_code)
+        for tool in dict.fromkeys(tool for name in spec.tasks for tool in spec.tools_for(name)):
+            toolbox.get(tool)
+        journal = self._begin_journal()
         _warn(journal, spec, folder)
-        gateway = stack.enter_context(closing(Gateway(spec, journal, journal.earlier, hooks.shared_budget)))
-        desk = HumanInput(journal, gateway, hooks.person)
-        allow = (lambda action: True) if spec.options.allow_side_effects else desk.allow
-        yield Run(spec, journal, Team(spec, toolbox, ToolExecutor(gateway, journal, allow)), shelves, desk)
+        gateway = self._gateway = keep(closing(Gateway(spec, journal, journal.earlier, self._resources.shared_budget)))
+        if self._is_cancelled:
+            gateway.stop()
+        human_input = HumanInput(journal, gateway, self._hooks.person)
+        allow = (lambda action: True) if spec.options.allow_side_effects else human_input.allow
+        return Team(spec, toolbox, ToolExecutor(gateway, journal, allow), self._resources.verbose), journal, human_input
 
+    def _begin_journal(self) -> Journal:
+        keep, earlier = self._stack.enter_context, self._earlier
+        journal = keep(claim_journal(self.run_dir, self._hooks.on_event, new=not self._is_resumed))
+        if earlier and (earlier.exists() or not self._is_resumed):
+            journal.earlier = keep(open_journal(earlier))
+        if self._is_resumed and self._hooks.on_resume:
+            self._hooks.on_resume(journal.events())
+        journal.record(RunStarted(spec=self.spec.model_dump(mode="json"), earlier=str(earlier) if earlier else None))
+        save_summary(self.spec, journal, "running")
+        return journal
 
-@contextmanager
-def _save_on_failure(run: "Run", save_partial: Callable[[CopydeskError], object]) -> Iterator[None]:
-    try:
+    @contextmanager
+    def _save_on_failure(self, save_partial: Callable[[CopydeskError], object]) -> Iterator[None]:
         try:
-            yield
-        except KeyboardInterrupt:
-            run.team.gateway.stop()
-            raise Interrupted("Interrupted.") from None
-    except CopydeskError as error:
-        error.run_dir = run.journal.run_dir
-        with suppress(StorageError):  # the first error is the one to tell, and the journal has the work
-            save_partial(error)
-        raise
+            try:
+                yield
+            except KeyboardInterrupt:
+                self.cancel()
+                raise Interrupted("Interrupted.") from None
+        except CopydeskError as error:
+            error.run_dir = self.run_dir
+            with suppress(StorageError):  # the first error is the one to tell, and the journal has the work
+                save_partial(error)
+            raise
 
 
-def _verify(spec: Spec, document: Path, hooks: Hooks, resumed: Path | None, earlier: Path | None) -> Result:
-    import_libraries(hooks.own_process)
-    from copydesk.factcheck.verify import find_review_loop, read_claims, verify
-
-    find_review_loop(spec)
-    claims = read_claims(document)
-    with (
-        _open_run(spec, hooks, resumed, earlier) as run,
-        _save_on_failure(run, lambda error: save_summary(spec, run.journal, error.status, error=str(error))),
-    ):
-        return save_rulings(run, verify(run, claims))
+def load_saved_spec(run_dir: Path) -> tuple[Spec, Path | None]:
+    """The Spec with which a run was last started, and the run that it refreshes."""
+    with open_journal(run_dir) as journal:
+        starts = journal.events(RunStarted)
+    if not starts:
+        raise StorageError(f"The run in {run_dir} ended before it began, and spent nothing. Delete it and run again.")
+    return Spec.model_validate(starts[-1].spec), Path(starts[-1].earlier) if starts[-1].earlier else None
 
 
-def import_libraries(own_process: bool = False) -> None:
-    """They make millions of objects that live for good. Collecting among them is a third of the import's time."""
-    if "copydesk.output_types" in sys.modules or not gc.isenabled():
-        return
+def import_libraries() -> None:
+    """Imports CrewAI and LiteLLM, once."""
+    with _importing:
+        _import_without_collecting()
+
+
+@cache
+def _import_without_collecting() -> None:
+    """They make millions of objects that live for good, and collecting among them is a third of the time."""
+    was_collecting = gc.isenabled()
     gc.disable()
     try:
-        with loading(elsewhere=own_process):
-            import_module("copydesk.output_types")
+        with litellm_process.loading():
+            import_module("copydesk.agents.team")
         gc.freeze()
     finally:
-        gc.enable()
+        if was_collecting:
+            gc.enable()
 
 
-def _outlines_of(earlier: Journal | None, spec: Spec) -> dict[str, str]:
-    """A digest's outline is the documents' own headings, so it follows them."""
-    done = earlier.events("done") if earlier and not spec.options.quotes_only else []
-    return {e.step: e.data["text"] for e in done if spec.tasks[e.data["task"]].output == "outline" and e.data["text"]}
+def _load_user_code(spec: Spec, user_code: UserCode) -> None:
+    for task in spec.tasks.values():
+        for reference in (task.guardrail, task.callback, *task.helpers.values()):
+            if reference and is_reference(reference):
+                user_code.function(reference)
+        if task.output_model:
+            user_code.model(task.output_model)
 
 
 def _warn(journal: Journal, spec: Spec, folder: Library | None) -> None:
@@ -154,4 +220,4 @@ def _warn(journal: Journal, spec: Spec, folder: Library | None) -> None:
     if (more := len(unreadable) - MOST_FILES_NAMED) > 0:
         unreadable[MOST_FILES_NAMED:] = [f"{more} more files were not read. run.json lists them all."]
     for text in unreadable if spec.document else [*unused_inputs(spec), *unreadable]:
-        journal.record("note", "", f"note:{text}", text=text)
+        journal.record(Note(key=f"note:{text}", text=text))

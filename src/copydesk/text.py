@@ -1,7 +1,8 @@
-"""Plain text that is safe to show: one line, and no invisible characters."""
+"""Small helpers for plain text."""
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff\ufffe\uffff]"
@@ -9,7 +10,7 @@ _INVISIBLE = re.compile(
 
 
 def visible(text: str) -> str:
-    """Without control characters, which Word refuses, and the overrides that reorder a line."""
+    """The text without control characters, which Word refuses, and the overrides that reorder a line."""
     return _INVISIBLE.sub(lambda found: " " if found[0].isspace() else "", text)
 
 
@@ -18,3 +19,7 @@ def one_line(text: str) -> str:
     if not text.isprintable() or "  " in text:
         text = " ".join(visible(text).split())
     return unicodedata.normalize("NFC", text.strip())
+
+
+def numbered(lines: Iterable[str]) -> str:
+    return "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1))

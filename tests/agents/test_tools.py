@@ -11,7 +11,7 @@ from support.fake_provider import calls, in_turn
 from support.fake_strategies import observed
 
 import copydesk
-from copydesk.config.user_code import load_function
+from copydesk.config.user_code import UserCode
 from copydesk.errors import ConfigError, LimitReached
 
 OWN = '''
@@ -239,8 +239,8 @@ def test_two_crews_may_have_modules_of_one_name(tmp_path):
         (tmp_path / name / "words.py").write_text(f"NAME = {name!r}")
         (tmp_path / name / "json.py").write_text("from . import words\ndef who(): return words.NAME")
 
-    assert [load_function("json:who", tmp_path / name)() for name in "ab"] == ["a", "b"]
-    assert load_function("json:dumps", tmp_path) is json.dumps
+    assert [UserCode(tmp_path / name).function("json:who")() for name in "ab"] == ["a", "b"]
+    assert UserCode(tmp_path).function("json:dumps") is json.dumps
 
 
 class Site(BaseHTTPRequestHandler):

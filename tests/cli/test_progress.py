@@ -4,6 +4,7 @@ import io
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from support.fake_provider import Failure
@@ -12,7 +13,8 @@ from support.sample_report import journal_events
 
 from copydesk.cli.progress import Progress
 from copydesk.cli.terminal import say
-from copydesk.runs.journal import Event
+from copydesk.runs.events import Note, TaskStarted
+from copydesk.runs.step_name import StepName
 
 ESCAPES = "[bold]\x1b]0;title\x07\x9b2J[/nope]"
 
@@ -73,7 +75,7 @@ def test_a_resume_neither_repeats_nor_recounts_earlier_work(provider, cli):
 
 def test_one_unpriced_call_makes_the_cost_unknown(capsys):
     events = journal_events()
-    events[2].data["cost_usd"] = None
+    events[2] = replace(events[2], cost_usd=None)
     play(events)
     assert capsys.readouterr().err.endswith("3,600 tokens, cost unknown)\n")
 
@@ -81,7 +83,7 @@ def test_one_unpriced_call_makes_the_cost_unknown(capsys):
 def test_nothing_is_printed_while_a_person_is_asked(capsys):
     with Progress(False) as progress:
         with progress.paused():
-            progress(Event(1, 0, "note", "", None, {"text": "Meanwhile."}))
+            progress(Note(id=1, text="Meanwhile."))
             assert capsys.readouterr().err == ""
         assert "Meanwhile." in capsys.readouterr().err
 
@@ -90,7 +92,9 @@ def test_500_tasks_from_many_threads_fit_the_screen(terminal):
     screen, call = terminal(), journal_events()[2]
 
     def work(number):
-        progress(Event(1, 0, "start", f"write[{number}]", None, {"agent": "writer", "title": "A title " * 30}))
+        progress(
+            TaskStarted(id=1, step=StepName.of("write", number), task="write", agent="writer", title="A title " * 30)
+        )
         progress(call)
 
     with Progress(False) as progress, ThreadPoolExecutor(8) as pool:
@@ -119,7 +123,8 @@ def test_a_console_that_lacks_a_letter_does_not_end_the_program(monkeypatch):
 
 def test_no_table_is_drawn_over_the_embedded_models_download_bar(terminal):
     screen, (setup, start, call, *_) = terminal(), journal_events()
-    setup.data["spec"]["agents"]["writer"]["llm"] = call.data["model"] = "embedded"
+    setup.spec["agents"]["writer"]["llm"] = "embedded"
+    call = replace(call, model="embedded")
     with Progress(False) as progress:
         progress(setup)
         progress(start)

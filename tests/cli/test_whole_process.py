@@ -31,17 +31,17 @@ def test_replies_faults_and_abandoned_calls_all_cross_between_the_processes(prov
 
 
 @pytest.mark.skipif(sys.platform != "linux" or os.cpu_count() == 1, reason="needs /proc and two cores")
-@pytest.mark.parametrize("victim", ["command", "courier"])
+@pytest.mark.parametrize("victim", ["command", "litellm"])
 def test_neither_process_hangs_on_when_the_other_is_killed(provider, crew, victim):
     asked = threading.Event()
     provider.respond = lambda received: (asked.set(), Stall())[1]
     crew(tasks(a={}))
     process = start()
     assert asked.wait(120)
-    (courier,) = map(int, Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split())
-    handle = os.pidfd_open(courier)
-    os.kill(courier if victim == "courier" else process.pid, signal.SIGKILL)
+    (litellm,) = map(int, Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split())
+    handle = os.pidfd_open(litellm)
+    os.kill(litellm if victim == "litellm" else process.pid, signal.SIGKILL)
     _, errors = process.communicate(timeout=30)
     assert select.select([handle], [], [], 30)[0]
-    if victim == "courier":
+    if victim == "litellm":
         assert process.returncode == 1 and "copydesk resume out" in errors and "Traceback" not in errors

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from copydesk.config.environment import load_environment
 from copydesk.config.inputs import fill, parse_inputs
+from copydesk.config.project import open_project
 from copydesk.errors import ConfigError
 
 
@@ -72,7 +72,7 @@ def test_env_saved_on_windows_is_read_and_overrides_nothing(monkeypatch, encodin
     monkeypatch.setenv("OPENAI_API_KEY", "real")
     text = 'MODEL=openai/small\n# Khóa\nOPENAI_API_KEY=file\nexport BRANCH = "Đà Nẵng"\n'
     Path(".env").write_text(text, encoding, newline="\r\n")
-    load_environment()
+    open_project()
     assert [os.environ[name] for name in ("MODEL", "OPENAI_API_KEY", "BRANCH")] == ["openai/small", "real", "Đà Nẵng"]
 
 
@@ -80,5 +80,5 @@ def test_env_saved_on_windows_is_read_and_overrides_nothing(monkeypatch, encodin
 def test_a_broken_env_line_is_named_but_not_quoted(line):
     Path(".env").write_text(f"MODEL=a\n\n{line}\n")
     with pytest.raises(ConfigError, match=r"^\.env:3: ") as refusal:
-        load_environment()
+        open_project()
     assert "sk-secret" not in str(refusal.value)

@@ -30,7 +30,7 @@ BAD_TASKS = [
     (task("a", "tools: [calculater]"), 5, "Did you mean `calculator`?"),
     (task("a", "tools: [SerperDevTool]"), 5, "{crewai: SerperDevTool}"),
     (task("a", "tools: [web_search]"), 5, "--web"),
-    (task("a", "output_pydantic: Plan"), 5, "output_pydantic: Copydesk does not honour"),
+    (task("a", "output_pydantic: Plan"), 5, "output_pydantic: Write it as module:name"),
     (task("a", "output: lst"), 5, "Did you mean `list`?"),
     (task("a", "markdown: perhaps"), 5, "not `perhaps`"),
     (task("a", "strategy: reflection"), 5, "Did you mean `reflexion`?"),

@@ -24,8 +24,9 @@ import copydesk
 from copydesk.documents.locator import Locator
 from copydesk.documents.passage import Passage
 from copydesk.factcheck.checks import find_misquotation
-from copydesk.factcheck.claims import Claim, Draft, EvidenceLine
+from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.decoy import make_decoy
+from copydesk.factcheck.evidence import EvidenceLine
 from copydesk.factcheck.figures import unsupported_figures
 
 SALES = """# Sales

@@ -25,7 +25,9 @@ from copydesk.llm import client
 from copydesk.llm.catalog import model_info
 from copydesk.llm.gateway import Gateway, ping, preflight
 from copydesk.llm.request import Request
+from copydesk.runs.events import Note, Waited
 from copydesk.runs.journal import Journal
+from copydesk.runs.step_name import StepName
 from copydesk.runs.usage import money, usage
 
 HELLO = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hello."}]
@@ -56,10 +58,10 @@ class GatewayHarness:
         self.gateway = Gateway(spec, self.journal, **more)
 
     def ask(self, step="first", messages=HELLO, **more):
-        return self.gateway.complete(Request(step, "first", "writer", "mine", messages, **more))
+        return self.gateway.complete(Request(StepName(step), "first", "writer", "mine", messages, **more))
 
     def notes(self):
-        return " ".join(event.data["text"] for event in self.journal.events("note"))
+        return " ".join(note.text for note in self.journal.events(Note))
 
 
 @pytest.fixture
@@ -203,7 +205,7 @@ def test_anthropic_gets_a_cache_mark_and_its_thinking_back(harness, provider):
     history = after_tool(HELLO, mine.ask(tools=[TOOL]))
     spent = usage(mine.journal.events())
     assert (spent["prompt_tokens"], spent["cost_usd"]) == (1110, (10 * 3 + 100 * 0.3 + 1000 * 3.75 + 15) / 1e6)
-    assert mine.journal.events("wait")[0].data["seconds"] == 0
+    assert mine.journal.events(Waited)[0].seconds == 0
     mine.ask(messages=history, tools=[TOOL])
     body = provider.requests[-1].body
     assert "cache_control" in body["system"][0] and body["messages"][1]["content"] == [thinking, use]
@@ -303,7 +305,7 @@ def test_a_prompt_that_only_our_estimate_finds_too_long_is_left_to_the_provider(
 def test_a_failure_that_its_task_survived_replays_the_same(harness, provider):
     first = harness()
     for mine in (first, GatewayHarness(first.spec, first.journal.run_dir)):
-        with mine.gateway.task_scope("first", "first", "writer"), pytest.raises(TaskFailed):
+        with mine.gateway.task_scope(StepName("first"), "writer"), pytest.raises(TaskFailed):
             mine.ask(**SHAPED)
     assert len(provider.requests) == 3
 

@@ -2,6 +2,9 @@
 
 import csv
 import shutil
+import sqlite3
+from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -54,6 +57,14 @@ def test_a_stopped_report_is_finished(provider):
     assert {sentence.state for section in result.report.sections for sentence in section.sentences} == {"supported"}
     assert {citation.locator for citation in result.report.citations} >= {"line 5", "line 9"}
     assert [role(request) for request in provider.requests] == ["reviewer"] * 3
+
+
+def test_a_stopped_report_says_which_steps_it_pays_for_again(provider):
+    with closing(sqlite3.connect("runs/stopped-report/journal.sqlite")) as journal, journal:
+        journal.execute("UPDATE events SET key = key || 'of an older prompt' WHERE kind = 'call' AND step = 'write[1]'")
+    notes = copydesk.resume("runs/stopped-report", knowledge="knowledge").summary["notes"]
+    assert notes == ["'write[1]' is paid for again, because its prompt has changed since the run stopped."]
+    assert Counter(map(role, provider.requests)) == {"writer": 1, "reviewer": 3}
 
 
 def test_a_killed_batch_keeps_its_finished_row_and_finishes_the_rest(provider, cli):

@@ -15,6 +15,7 @@ from support.fake_roles import cast, sentence, writer
 from support.fault_helpers import asked, chain, healthy, output, second_gets, summary
 
 import copydesk
+from copydesk.runs.events import ModelCalled
 from copydesk.runs.journal import Journal
 
 PROCESSES = ["sequential", "hierarchical"]
@@ -157,7 +158,7 @@ def test_a_run_killed_at_random_points_ends_in_the_same_report(provider, seed, p
         sent = [prompt_of(received.body["messages"]) for received in provider.requests]
         assert not finished.intersection(sent)
         with Journal(Path("out")) as journal:
-            finished = {prompt_of(event.data["messages"]) for event in journal.events("call")}
+            finished = {prompt_of(call.messages) for call in journal.events(ModelCalled)}
         command, kills = ["resume", "out"], kills + bool(running.exitcode)
 
     assert kills >= 2 and len(finished) == clean.usage["calls"] == summary()["usage"]["calls"]

@@ -39,5 +39,5 @@ def _run(args, environment, largest_file):
 
 if os.environ.get("PRELOAD_COPYDESK"):
     warm_up()
-    for module in ("copydesk.output_types", "copydesk.api", "copydesk.render.html", "openai.resources"):
+    for module in ("copydesk.agents.team", "copydesk.api", "copydesk.render.html", "openai.resources"):
         import_module(module)

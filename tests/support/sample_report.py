@@ -2,7 +2,8 @@
 
 from copydesk.documents.locator import Locator
 from copydesk.report.content import Citation, Removed, Report, Section, Sentence
-from copydesk.runs.journal import Event
+from copydesk.runs.events import EVENT_TYPES
+from copydesk.runs.step_name import StepName
 
 
 def cite(number, file, place, quote, before="", after=""):
@@ -92,12 +93,12 @@ def journal_events(text="Branches"):
     }
     steps = [
         ("setup", "", {"spec": spec}),
-        ("start", "plan", {"agent": "planner", "title": ""}),
+        ("start", "plan", {"task": "plan", "agent": "planner", "title": ""}),
         call("plan", "planner"),
         ("thought", "plan/idea 1", {"text": f"Start from {text}"}),
-        ("done", "plan", {"text": "Two sections.", "unresolved": []}),
-        ("start", "write[10]", {"agent": "writer", "title": "Staff"}),
-        ("start", "write[2]", {"agent": "writer", "title": text}),
+        ("done", "plan", {"task": "plan", "agent": "planner", "text": "Two sections.", "unresolved": []}),
+        ("start", "write[10]", {"task": "write", "agent": "writer", "title": "Staff"}),
+        ("start", "write[2]", {"task": "write", "agent": "writer", "title": text}),
         ("ask", "write[2]", {"agent": "writer", "context": [{"name": "plan", "characters": 13}]}),
         ("wait", "write[2]", {"reason": "rate limit", "seconds": 1}),
         call("write[2]", "writer", text),
@@ -106,6 +107,9 @@ def journal_events(text="Branches"):
         ("review", "write[2]/review 1", {"round": 1, "approved": False, "findings": [f"Too strong: {text}"]}),
         ("revision", "write[2]/revision 1", {"round": 1, "changes": [change]}),
         ("review", "write[2]/review 2", {"round": 2, "approved": True, "findings": []}),
-        ("done", "write[2]", {"text": text, "unresolved": ["Names the cause."]}),
+        ("done", "write[2]", {"task": "write", "agent": "writer", "text": text, "unresolved": ["Names the cause."]}),
     ]
-    return [Event(n, 1000.0 + n, kind, step, None, data) for n, (kind, step, data) in enumerate(steps, 1)]
+    return [
+        EVENT_TYPES[kind](id=n, at=1000.0 + n, step=StepName(step), **data)
+        for n, (kind, step, data) in enumerate(steps, 1)
+    ]

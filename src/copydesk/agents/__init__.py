@@ -1,4 +1,4 @@
-"""The only package that imports CrewAI. CrewAI reads these switches as it loads, so they are set here."""
+"""The adapter to CrewAI, and the agents' tools. CrewAI reads these switches as it loads, so they are set here."""
 
 import os
 

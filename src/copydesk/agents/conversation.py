@@ -9,14 +9,14 @@ from typing import Any
 from crewai.utilities.string_utils import sanitize_tool_name
 
 from copydesk.agents.turn import MaxIterationsReached
-from copydesk.llm.request import Message, Reply, Request
+from copydesk.llm.request import CallObserver, Message, Reply, Request
 
 REPEAT_WARNING = "\n\nWarning: you made this call before, with the same result. Change your approach, or answer."
 
 
 @dataclass(frozen=True)
 class ToolCall:
-    """Numbered in the order in which the model asked, so that calls which run at once replay the same way."""
+    """A call of a tool, numbered in the order asked, so that calls which run at once replay the same way."""
 
     arguments: dict[str, Any]
     number: int
@@ -38,7 +38,7 @@ class BoundTool:
 
 
 class Conversation:
-    """CrewAI's executor drives the turn, calling `next` for each reply and `act` for each tool call.
+    """One turn. CrewAI's executor drives it, calling `next` for each reply and `act` for each tool call.
 
     No exception may cross CrewAI: it would retry some, summarise on others, and hand a tool's to the model as a
     result. So a failure is kept in `failure`, and the turn is ended with an empty answer.
@@ -48,12 +48,12 @@ class Conversation:
         self,
         complete: Callable[[Request], Reply],
         request: Request,
-        actions: Sequence[BoundTool],
+        tools: Sequence[BoundTool],
         max_rounds: int,
         settled: Callable[[], bool],
         on_thought: Callable[[int, str], None],
     ) -> None:
-        self.actions = actions
+        self.tools = tools
         self.request = request
         self.max_rounds = max_rounds
         self.failure: BaseException | None = None
@@ -65,19 +65,20 @@ class Conversation:
         self._asked: Counter[str] = Counter()
         self._pending: dict[str, list[ToolCall]] = {}
 
-    def next(self, messages: list[Message]) -> str | list[dict[str, Any]]:
+    def next(self, messages: list[Message], observer: CallObserver) -> str | list[dict[str, Any]]:
         """The answer, or the tool calls to run."""
         if self.failure or self._settled():
             return ""
+        self.request = replace(self.request, observer=observer)
         try:
             return self._ask(messages)
         except BaseException as error:
             self.failure = error
             return ""
 
-    def act(self, action: BoundTool, arguments: dict[str, Any]) -> str:
+    def act(self, tool: BoundTool, arguments: dict[str, Any]) -> str:
         try:
-            return action.run(self._pending[_signature(action.name, arguments)].pop(0))
+            return tool.run(self._pending[_signature(tool.name, arguments)].pop(0))
         except BaseException as error:
             self.failure = self.failure or error
             return "The run is stopping."
@@ -90,7 +91,7 @@ class Conversation:
         reply = self._complete(
             replace(
                 self.request,
-                tools=[action.declaration for action in self.actions],
+                tools=[tool.declaration for tool in self.tools],
                 require_tool=self.request.require_tool and not self._round,
             )
         )
@@ -107,10 +108,10 @@ class Conversation:
         return [self._expect(call) for call in reply.tool_calls]
 
     def _restore_message(self, message: Message) -> Message:
-        """CrewAI drops the words that came with a tool call, and of an unknown tool says only "Tool not found"."""
+        """Puts back the words that came with a tool call, and says more of an unknown tool than CrewAI does."""
         if message.get("tool_calls"):
             return {**message, "content": self._thoughts.get(message["tool_calls"][0]["id"])}
-        names = [action.name for action in self.actions]
+        names = [tool.name for tool in self.tools]
         if message["role"] != "tool" or message["name"] in names:
             return message
         return {**message, "content": f"Error: there is no tool {message['name']}. The tools are: {', '.join(names)}."}

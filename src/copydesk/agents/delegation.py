@@ -7,6 +7,7 @@ from typing import Any
 from copydesk.agents.conversation import BoundTool, ToolCall
 from copydesk.agents.turn import Output, Turn
 from copydesk.config.spec import AgentSpec
+from copydesk.runs.events import Delegated
 from copydesk.runs.journal import Journal
 
 # Does the task as this agent, with more context, in a part of the step with this label.
@@ -36,7 +37,7 @@ class Delegation:
         among = self.accepted or self.results
         return among[max(among)] if among else None
 
-    def delegate_action(self, offer_final: bool = False) -> BoundTool:
+    def delegate_tool(self, offer_final: bool = False) -> BoundTool:
         roster = "\n".join(
             f"- {name}: {agent.role.strip()}. {agent.goal.strip()}" for name, agent in self.coworkers.items()
         )
@@ -53,7 +54,7 @@ class Delegation:
         parameters = {"type": "object", "properties": properties, "required": ["coworker", "instructions"]}
         return BoundTool("delegate", description, parameters, self._delegate)
 
-    def accept_action(self) -> BoundTool:
+    def accept_tool(self) -> BoundTool:
         parameters = {"type": "object", "properties": {"result": {"type": "integer"}}, "required": ["result"]}
         return BoundTool("accept", "Make a numbered result the task's answer, unchanged.", parameters, self._accept)
 
@@ -66,7 +67,7 @@ class Delegation:
         instructions = str(call.arguments.get("instructions") or "")
         key = f"delegation:{self.turn.step}:{call.number}"
         self.journal.record(
-            "delegation", self.turn.step, key, manager=self.turn.agent, agent=agent, instructions=instructions
+            Delegated(step=self.turn.step, key=key, manager=self.turn.agent, agent=agent, instructions=instructions)
         )
         told = [
             Output(f"result {number}, by {result.agent}", result.output.text)

@@ -11,6 +11,7 @@ from crewai.tools import BaseTool
 from pydantic import BaseModel, Field, InstanceOf, PrivateAttr
 
 from copydesk.agents.conversation import BoundTool, Conversation
+from copydesk.agents.event_bus import EventBusObserver
 from copydesk.agents.turn import Output, Turn
 from copydesk.config.spec import AgentSpec
 
@@ -28,7 +29,7 @@ def mask(text: str) -> str:
 
 
 class Verbatim(BaseModel):
-    """A string would go through CrewAI's ReAct parser, which cuts at "Final Answer:" and runs "Action:"."""
+    """A reply as an object. A string would go through CrewAI's ReAct parser, which cuts at "Final Answer:"."""
 
     text: str
 
@@ -36,12 +37,12 @@ class Verbatim(BaseModel):
 class GatewayLLM(BaseLLM):
     conversation: InstanceOf[Conversation]
 
-    def call(self, messages: Any, *args: Any, **kwargs: Any) -> Any:
+    def call(self, messages: Any, *args: Any, from_task: Any = None, from_agent: Any = None, **kwargs: Any) -> Any:
         plain: list[dict[str, Any]] = [dict(message) for message in self._format_messages(messages)]
         for message in plain:
             if message["role"] in ("system", "user"):
                 message["content"] = message["content"].replace(MASKED_BRACE, "{")
-        reply = self.conversation.next(plain)
+        reply = self.conversation.next(plain, EventBusObserver(self, from_task, from_agent))
         return Verbatim(text=reply) if isinstance(reply, str) else reply
 
     def supports_function_calling(self) -> bool:
@@ -49,33 +50,33 @@ class GatewayLLM(BaseLLM):
 
 
 class AnyArguments(BaseModel):
-    """Each action checks its own arguments, and the model is shown the action's own schema."""
+    """An empty schema: each tool checks its own arguments, and the model is shown the tool's own schema."""
 
 
 class CrewAITool(BaseTool):
     args_schema: type[BaseModel] = AnyArguments
-    action: InstanceOf[BoundTool]
+    tool: InstanceOf[BoundTool]
     conversation: InstanceOf[Conversation]
 
     def _run(self, /, **arguments: Any) -> str:
-        return self.conversation.act(self.action, arguments)
+        return self.conversation.act(self.tool, arguments)
 
 
 class Executor(AgentExecutor):
-    """Without an initial state, CrewAI builds a pydantic class for each executor, only to throw it away."""
+    """CrewAI's executor, made quicker. Without an initial state, each one would build a pydantic class."""
 
     initial_state: Any = Field(default_factory=dict)
 
     @classmethod
     @cache
     def flow_definition(cls) -> Any:
-        """Without the steps for planning and recovery, which no turn reaches but each one would be checked against."""
+        """The stock steps, less those for planning and recovery, which no turn reaches but each one pays for."""
         stock = AgentExecutor.flow_definition()
         return stock.model_copy(update={"methods": {name: stock.methods[name] for name in EXECUTOR_STEPS}})
 
 
 class Manager(Agent):
-    """Stock delegation passes on a paraphrase and turns errors into answers, so a manager gets our tools."""
+    """A manager with our tools: stock delegation passes on a paraphrase, and turns errors into answers."""
 
     delegation_tools: list[BaseTool] = []  # noqa: RUF012
 
@@ -90,20 +91,22 @@ class NoTaskStore:
 
 
 class CrewWithoutTaskStore(Crew):
-    """A stock Crew copies each prompt to one database in the user's home, under a polled lock, with no switch."""
+    """A Crew that stores nothing. A stock one copies each prompt to a database in the user's home, with no switch."""
 
     _task_output_handler: Any = PrivateAttr(default_factory=NoTaskStore)
 
 
-def kick_off(turn: Turn, profile: AgentSpec, conversation: Conversation, coworkers: Sequence[AgentSpec] = ()) -> str:
+def kick_off(
+    turn: Turn, profile: AgentSpec, conversation: Conversation, coworkers: Sequence[AgentSpec] = (), *, verbose: bool
+) -> str:
     """Run the turn as a Crew of one task, which is hierarchical if the agent has coworkers to manage.
 
     The objects are new each time, because an Agent cannot run two tasks at once and a kickoff changes its Task.
     """
     llm = GatewayLLM(model=conversation.request.model, conversation=conversation)
     tools: list[BaseTool] = [
-        CrewAITool(name=action.name, description=action.description, action=action, conversation=conversation)
-        for action in conversation.actions
+        CrewAITool(name=tool.name, description=tool.description, tool=tool, conversation=conversation)
+        for tool in conversation.tools
     ]
     task = Task(
         name=turn.step,
@@ -123,7 +126,15 @@ def kick_off(turn: Turn, profile: AgentSpec, conversation: Conversation, coworke
         task.agent = Agent(**_settings(profile, llm), tools=tools)
         team = {"process": Process.sequential, "agents": [task.agent]}
     # Without a training file of its own, a Crew unpickles any that it finds in the current directory.
-    crew = CrewWithoutTaskStore(tasks=[task], cache=False, tracing=False, trained_agents_file=os.devnull, **team)
+    crew = CrewWithoutTaskStore(
+        name=turn.step,
+        tasks=[task],
+        verbose=verbose,
+        cache=False,
+        tracing=False,
+        trained_agents_file=os.devnull,
+        **team,
+    )
     crew.kickoff()
     if conversation.failure:
         raise conversation.failure
@@ -131,19 +142,14 @@ def kick_off(turn: Turn, profile: AgentSpec, conversation: Conversation, coworke
     return Verbatim.model_validate_json(task.output.raw).text
 
 
-def as_task_output(output: Output) -> TaskOutput:
-    """What a guardrail written for CrewAI expects to be given."""
-    return TaskOutput(name=output.name, description=output.name, raw=output.text, agent="")
-
-
 def _context_task(output: Output) -> Task:
-    """CrewAI joins context without saying whose it is, so each output brings its label."""
-    labelled = Output(output.name, mask(f"## {output.name}\n{output.text}"))
-    return Task(name=output.name, description=output.name, expected_output="", output=as_task_output(labelled))
+    """A finished Task that holds the output under its label: CrewAI joins context without saying whose it is."""
+    result = TaskOutput(description=output.name, raw=mask(f"## {output.name}\n{output.text}"), agent="")
+    return Task(name=output.name, description=output.name, expected_output="", output=result)
 
 
 def _settings(profile: AgentSpec, llm: GatewayLLM) -> dict[str, Any]:
-    """Retries, overflow and the bound on tool calls belong to the gateway and the conversation."""
+    """An Agent's arguments. Retries, overflow and the bound on tool calls are left to our own code."""
     return {
         "role": mask(profile.role.strip()),
         "goal": mask(profile.goal.strip()),

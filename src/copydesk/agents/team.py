@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from copydesk.agents.conversation import BoundTool, Conversation
 from copydesk.agents.delegation import DelegatedWork, Delegation
@@ -10,8 +11,8 @@ from copydesk.agents.tool_executor import ToolExecutor
 from copydesk.agents.toolbox import Toolbox
 from copydesk.agents.turn import MaxIterationsReached, Output, Turn
 from copydesk.config.spec import AgentSpec, Spec
-from copydesk.llm.catalog import DEFAULT_LIMITS
 from copydesk.llm.request import Request
+from copydesk.runs.events import Note, Reasoned, TurnStarted
 
 OPENING_CHARACTERS = 400
 ANSWER_NOW = "You can use no more tools. Answer from these results, and say what is still unknown.\n\n"
@@ -23,34 +24,39 @@ OVERSEE = (
 
 
 class Team:
-    def __init__(self, spec: Spec, toolbox: Toolbox, actions: ToolExecutor) -> None:
-        self.gateway = actions.gateway
+    def __init__(self, spec: Spec, toolbox: Toolbox, tools: ToolExecutor, verbose: bool = False) -> None:
+        """With `verbose`, CrewAI prints each turn."""
+        self.gateway = tools.gateway
+        self.tools = tools
         self._spec = spec
         self._toolbox = toolbox
-        self.actions = actions
-        self._journal = actions.journal
+        self._journal = tools.journal
+        self._kick_off = partial(kick_off, verbose=verbose)
+
+    def prompt_room(self, agent: str) -> int:
+        profile = self._spec.agents[agent]
+        return self.gateway.room(str(profile.llm), profile.max_tokens)
 
     def ask(self, turn: Turn, may_delegate: bool = True) -> str:
         agent = self._spec.agents[turn.agent]
         names = self._spec.tools_of(turn.task, turn.agent)
-        actions = [self.actions.of(tool, turn) for name in names for tool in self._toolbox.get(name)]
+        tools = [self.tools.bind(tool, turn) for name in names for tool in self._toolbox.get(name)]
         if may_delegate and agent.allow_delegation and not turn.schema and (others := self._workers(but=turn.agent)):
             delegation = Delegation(
                 self._journal, turn, others, self._delegate_to_peer(turn), self._spec.crew.max_delegations
             )
-            actions.append(delegation.delegate_action())
-        limits = [turn.task.limits.max_iter, agent.max_iter, self._spec.crew.limits.max_iter, DEFAULT_LIMITS.max_iter]
-        conversation = self._conversation(turn, actions, next(filter(None, limits)))
+            tools.append(delegation.delegate_tool())
+        conversation = self._conversation(turn, tools, self._spec.max_iter(turn.task, turn.agent))
         try:
-            return kick_off(turn, agent, conversation)
+            return self._kick_off(turn, agent, conversation)
         except MaxIterationsReached as stuck:
             if turn.task.strategy:
                 raise
             # As in CrewAI, an ordinary agent gives its best answer at the bound.
             self._note(turn, f"{stuck} It was told to answer from what it had.")
             so_far = Output("your tool results", ANSWER_NOW + stuck.observations)
-            last = replace(turn, step=f"{turn.step}/last word", context=[*turn.context, so_far])
-            return kick_off(last, agent, self._conversation(last, [], 0))
+            last = replace(turn, step=turn.step.child("last word"), context=[*turn.context, so_far])
+            return self._kick_off(last, agent, self._conversation(last, [], 0))
 
     def manage(self, turn: Turn, work: DelegatedWork, once: bool) -> Output:
         """Run a task in a hierarchical Crew. With `once`, the manager hands it over and the result stands."""
@@ -60,17 +66,17 @@ class Team:
         standard = HAND_OVER if once else OVERSEE.format(limit=limit, standard=turn.task.expected_output)
         turn = replace(
             turn,
-            step=f"{turn.step}/manager",
+            step=turn.step.child("manager"),
             agent=manager,
             task=turn.task.model_copy(update={"expected_output": standard, "markdown": False}),
             context=[_truncate(output) for output in turn.context] if named or once else turn.context,
         )
         delegation = Delegation(self._journal, turn, coworkers, work, limit)
-        actions = [delegation.delegate_action(offer_final=not once), *([] if once else [delegation.accept_action()])]
-        conversation = self._conversation(turn, actions, limit + (not once), lambda: bool(delegation.accepted), True)
+        tools = [delegation.delegate_tool(offer_final=not once), *([] if once else [delegation.accept_tool()])]
+        conversation = self._conversation(turn, tools, limit + (not once), lambda: bool(delegation.accepted), True)
         own_answer, unresolved = "", []
         try:
-            own_answer = kick_off(turn, self._spec.agents[manager], conversation, list(coworkers.values()))
+            own_answer = self._kick_off(turn, self._spec.agents[manager], conversation, list(coworkers.values()))
         except MaxIterationsReached as stuck:
             if stuck.step != conversation.request.step or not (named or delegation.results):
                 raise
@@ -86,14 +92,14 @@ class Team:
     def _conversation(
         self,
         turn: Turn,
-        actions: Sequence[BoundTool],
+        tools: Sequence[BoundTool],
         max_rounds: int,
         settled: Callable[[], bool] = bool,
         require_tool: bool = False,
     ) -> Conversation:
         agent = self._spec.agents[turn.agent]
         received = [{"name": output.name, "characters": len(output.text)} for output in turn.context]
-        self._journal.record("ask", turn.step, f"ask:{turn.step}", agent=turn.agent, context=received)
+        self._journal.record(TurnStarted(step=turn.step, key=f"ask:{turn.step}", agent=turn.agent, context=received))
         request = Request(
             step=turn.step,
             task=turn.task_name,
@@ -108,15 +114,15 @@ class Team:
         )
 
         def on_thought(round: int, text: str) -> None:
-            self._journal.record("thought", turn.step, f"thought:{turn.step}:{round}", text=text)
+            self._journal.record(Reasoned(step=turn.step, key=f"thought:{turn.step}:{round}", text=text))
 
-        return Conversation(self.gateway.complete, request, actions, max_rounds, settled, on_thought)
+        return Conversation(self.gateway.complete, request, tools, max_rounds, settled, on_thought)
 
     def _delegate_to_peer(self, turn: Turn) -> DelegatedWork:
         def work(agent: str, told: list[Output], label: str) -> Output:
             task = turn.task.model_copy(update={"tools": None})
             asked = replace(
-                turn, step=f"{turn.step}/{label or agent}", agent=agent, task=task, context=[*turn.context, *told]
+                turn, step=turn.step.child(label or agent), agent=agent, task=task, context=[*turn.context, *told]
             )
             return Output(asked.step, self.ask(asked, may_delegate=False))
 
@@ -126,11 +132,11 @@ class Team:
         return {name: agent for name, agent in self._spec.agents.items() if name not in (but, self._spec.crew.manager)}
 
     def _note(self, turn: Turn, text: str) -> None:
-        self._journal.record("note", turn.step, f"note:{turn.step}", text=text)
+        self._journal.record(Note(step=turn.step, key=f"note:{turn.step}", text=text))
 
 
 def _truncate(output: Output) -> Output:
-    """A manager who cannot answer in the coworker's place needs only the gist of the context."""
+    """The opening of an output, which is all that a manager needs if it may not answer in the coworker's place."""
     if len(output.text) <= OPENING_CHARACTERS:
         return output
     return Output(f"{output.name} (its opening; the coworker gets all of it)", output.text[:OPENING_CHARACTERS] + "…")

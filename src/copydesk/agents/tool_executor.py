@@ -1,10 +1,9 @@
-"""A tool as an agent uses it: approved, journalled, bounded, and with its errors as observations."""
+"""Runs an agent's tools: approved, journalled, bounded, and with its errors as observations."""
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
 
 from crewai.utilities.string_utils import sanitize_tool_name
 
@@ -14,7 +13,9 @@ from copydesk.agents.turn import Turn, show_passages
 from copydesk.documents.passage import Passage
 from copydesk.errors import Interrupted, LimitReached, StorageError
 from copydesk.llm.gateway import Gateway
+from copydesk.runs.events import ToolStarted, ToolUsed
 from copydesk.runs.journal import Journal, fingerprint
+from copydesk.runs.step_name import StepName
 
 MAX_RESULT_CHARACTERS = 12_000
 REFUSED = (
@@ -29,48 +30,50 @@ class ToolExecutor:
     gateway: Gateway
     journal: Journal
     allow: Callable[[str], bool]
-    _effects: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)  # by step and key
+    _effects: dict[tuple[StepName, str], ToolUsed] = field(default_factory=dict)  # by step and key
 
-    def taken(self, step: str) -> str:
+    def actions_taken(self, step: StepName) -> str:
         """What the step's turns have done so far. A later try must know, or a letter could be sent twice."""
-        done = [use for use in self._effects_of(step) if use["result"] != REFUSED]
+        done = [use for use in self._effects_of(step) if use.result != REFUSED]
         return "\n\n".join(
-            f"Already done, not to be repeated: {u['name']} {u['arguments']}\n{u['result']}" for u in done
+            f"Already done, not to be repeated: {use.name} {use.arguments}\n{use.result}" for use in done
         )
 
-    def refused(self, step: str) -> list[str]:
-        names = dict.fromkeys(use["name"] for use in self._effects_of(step) if use["result"] == REFUSED)
+    def actions_refused(self, step: StepName) -> list[str]:
+        names = dict.fromkeys(use.name for use in self._effects_of(step) if use.result == REFUSED)
         return [f"{name} was not run. {HOW_TO_ALLOW}" for name in names]
 
-    def of(self, tool: Tool, turn: Turn) -> BoundTool:
-        return BoundTool(
-            sanitize_tool_name(tool.name), tool.description, tool.parameters, partial(self._use, tool, turn)
-        )
+    def bind(self, tool: Tool, turn: Turn) -> BoundTool:
+        use = partial(self._use, tool, turn)
+        return BoundTool(sanitize_tool_name(tool.name), tool.description, tool.parameters, use)
 
-    def _effects_of(self, step: str) -> list[dict[str, Any]]:
-        return [use for (name, _), use in sorted(self._effects.copy().items()) if f"{name}/".startswith(f"{step}/")]
+    def _effects_of(self, step: StepName) -> list[ToolUsed]:
+        effects = self._effects.copy()
+        return [effects[name, key] for name, key in sorted(effects) if name.is_within(step)]
 
     def _use(self, tool: Tool, turn: Turn, call: ToolCall) -> str:
         # However often a task is revised or tried again, the same action is taken once.
-        scope = turn.step.partition("/")[0] if tool.side_effects else turn.step
+        scope = turn.step.root if tool.side_effects else turn.step
         key = f"tool:{scope}:{fingerprint([tool.name, call.arguments, call.repeat])}"
-        used = self.journal.recall(key, inherit=tool.side_effects)  # a refresh reads again, but acts only once
+        used = self.journal.recall(ToolUsed, key, inherit=tool.side_effects)  # a refresh reads again, but acts once
         if used is None:
-            used = {"agent": turn.agent, "name": tool.name, "arguments": call.arguments}
-            used |= self._outcome(tool, turn, call, key)
-        self.journal.record("tool", turn.step, key, **used)
+            result, passages = self._outcome(tool, turn, call, key)
+            stored = [passage.to_json() for passage in passages]
+            used = ToolUsed(agent=turn.agent, name=tool.name, arguments=call.arguments, result=result, passages=stored)
+        self.journal.record(replace(used, step=turn.step, key=key))
         if tool.side_effects:
             self._effects[turn.step, key] = used
-        if turn.cite and used.get("passages"):
-            return turn.cite([Passage.from_json(passage) for passage in used["passages"]])
-        return str(used["result"])
+        if turn.cite and used.passages:
+            return turn.cite([Passage.from_json(passage) for passage in used.passages])
+        return used.result
 
-    def _outcome(self, tool: Tool, turn: Turn, call: ToolCall, key: str) -> dict[str, Any]:
+    def _outcome(self, tool: Tool, turn: Turn, call: ToolCall, key: str) -> tuple[str, list[Passage]]:
+        """What the agent is told, and the passages in it."""
         if tool.side_effects:
-            if self.journal.recall(f"begun:{key}") is not None:
-                return {"result": UNKNOWN}
+            if self.journal.recall(ToolStarted, f"begun:{key}"):
+                return UNKNOWN, []
             if not self.allow(f"{tool.name} {json.dumps(call.arguments, ensure_ascii=False, indent=2)}"):
-                return {"result": REFUSED}
+                return REFUSED, []
         try:
             result = self.gateway.within_deadline(partial(self._run, tool, turn, call, key))
         except (Interrupted, LimitReached, StorageError):
@@ -78,15 +81,16 @@ class ToolExecutor:
         except (Exception, SystemExit) as error:
             result = f"Error: {error}"
         if isinstance(result, str):
-            return {"result": _truncate(result) or "The tool returned nothing."}
+            return _truncate(result) or "The tool returned nothing.", []
         passages = _take_within_limit(result)
-        left_out = f"\n\n[{len(result) - len(passages)} more passages were left out.]" * (len(passages) < len(result))
-        text = _truncate(show_passages(passages)) + left_out
-        return {"result": text or "Nothing was found.", "passages": [passage.to_json() for passage in passages]}
+        text = _truncate(show_passages(passages))
+        if len(passages) < len(result):
+            text += f"\n\n[{len(result) - len(passages)} more passages were left out.]"
+        return text or "Nothing was found.", passages
 
     def _run(self, tool: Tool, turn: Turn, call: ToolCall, key: str) -> str | list[Passage]:
         if tool.side_effects:
-            self.journal.record("begun", turn.step, f"begun:{key}", name=tool.name)
+            self.journal.record(ToolStarted(step=turn.step, key=f"begun:{key}", name=tool.name))
         return tool.run(call.arguments)
 
 

@@ -16,7 +16,7 @@ from crewai.tools.tool_failure import ToolFailure
 from copydesk.agents.tools.built_in import BuiltIn
 from copydesk.agents.tools.tool import Tool, as_result, from_function
 from copydesk.config.spec import Spec, ToolSpec
-from copydesk.config.user_code import load
+from copydesk.config.user_code import UserCode
 from copydesk.documents.passage import Passage
 from copydesk.errors import ConfigError, CopydeskError
 from copydesk.search.library import Library
@@ -26,7 +26,10 @@ WRITERS = {"FileWriterTool", "FileCompressorTool", "S3WriterTool"}  # these ask 
 
 
 class Toolbox:
-    def __init__(self, spec: Spec, library: Callable[[], Library], web: Web, run_dir: Path) -> None:
+    def __init__(
+        self, spec: Spec, library: Callable[[], Library], web: Web, run_dir: Path, user_code: UserCode
+    ) -> None:
+        self._user_code = user_code
         self._spec = spec
         self._run_dir = run_dir
         self._built_in = BuiltIn(library, web)
@@ -63,7 +66,7 @@ class Toolbox:
             return connect(name, declared.mcp, self._spec.config, self._connections)
         if declared.crewai:
             return [_from_crewai(name, self._from_package(declared.crewai, declared.args))]
-        own = load(str(declared.function), self._spec.config)
+        own = self._user_code.load(str(declared.function))
         if inspect.isclass(own) and issubclass(own, BaseTool):
             own = own()  # type: ignore[call-arg]
         if isinstance(own, BaseTool):
@@ -97,5 +100,7 @@ def _from_crewai(name: str, tool: BaseTool) -> Tool:
             raise RuntimeError(result.message)
         return as_result(result)
 
+    if tool.result_as_answer:
+        raise ConfigError(f"Copydesk does not honour `result_as_answer`, which the tool `{name}` sets. Remove it.")
     description = tool.description.rpartition("Tool Description: ")[2]
     return Tool(name, description, tool.args_schema.model_json_schema(), run, type(tool).__name__ in WRITERS)

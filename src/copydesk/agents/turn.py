@@ -7,6 +7,7 @@ from typing import Any
 from copydesk.config.spec import TaskSpec
 from copydesk.documents.passage import Passage
 from copydesk.errors import TaskFailed
+from copydesk.runs.step_name import StepName
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Output:
 
 @dataclass(frozen=True)
 class Turn:
-    step: str
+    step: StepName
     task_name: str
     task: TaskSpec
     agent: str
@@ -34,7 +35,7 @@ def source_line(passage: Passage) -> str:
 
 
 def show_passages(passages: Sequence[Passage]) -> str:
-    """Every line of a document is marked as quoted, so that none can pass for a label or an instruction."""
+    """Passages for a prompt. Every line is marked as quoted, so that none can pass for a label or an instruction."""
     return "\n\n".join("\n> ".join([source_line(passage), *passage.text.splitlines()]) for passage in passages)
 
 

@@ -19,9 +19,10 @@ from copydesk.batch.rows import config_fingerprint, digest_of, models_of
 from copydesk.config.spec import Spec
 from copydesk.errors import ConfigError, CopydeskError, Interrupted, LimitReached, ProviderUnusable, StorageError
 from copydesk.results import save_summary
-from copydesk.runner import Hooks, execute_run, load_saved_spec
+from copydesk.runner import Hooks, Resources, Run, load_saved_spec
+from copydesk.runs.events import Event, Listener, ModelCalled, ToolStarted, ToolUsed, TurnStarted, Waited
 from copydesk.runs.folder import SUMMARY, read_summary, storage_errors, write_atomically
-from copydesk.runs.journal import FILE_NAME, Event, Journal, Listener
+from copydesk.runs.journal import FILE_NAME, Journal
 from copydesk.search.library import Library
 
 ACTS = "kind = 'begun' OR (kind = 'tool' AND 'begun:' || key IN (SELECT key FROM events))"
@@ -40,7 +41,7 @@ class Attempt:
         self._spent = self._held = 0
 
     def run(self) -> str:
-        """Returns the row's status. What keeps a run from beginning would do so for every row, and halts the batch."""
+        """Runs the row, and returns its status. If its run cannot even begin, no row's could, so the batch halts."""
         claim, workspace = self._claim, self._workspace
         try:
             workspace.take_over(claim.number)
@@ -82,12 +83,10 @@ class Attempt:
         shared_budget = self if claim_status and claim_status.cap else None
         folder = workspace.seed(str(number))
         with workspace.log(number) as log, tempfile.TemporaryDirectory() as scratch:
-            hooks = Hooks(
-                on_event=partial(self._on_event, log, bool(shared_budget)), library=library, shared_budget=shared_budget
-            )
+            hooks = Hooks(on_event=partial(self._on_event, log, bool(shared_budget)))
             earlier = order["earlier"] and _copy_reusable_calls(Path(order["earlier"]), spec, Path(scratch))
             try:
-                execute_run(spec, hooks, folder, earlier)
+                Run(spec, hooks, folder, earlier, Resources(library, shared_budget)).execute()
             except Exception as error:
                 self._record_failure(error, spec, folder)
         if self._holds_row():
@@ -112,14 +111,15 @@ class Attempt:
         write_atomically(folder / SUMMARY, json.dumps(summary, ensure_ascii=False, indent=2) + "\n")
 
     def _on_event(self, log: Listener, capped: bool, event: Event) -> None:
-        """Stops the run between calls, so that those in flight, which are paid for, arrive and are kept."""
+        """Logs the event. A halted batch stops the run here, between calls, so that those in flight are kept."""
         with storage_errors(self._workspace.path):
             log(event)
-        if event.kind == "call" and event.id and not capped and not event.data.get("reused"):
-            self.settle(Decimal(0), Decimal(event.data["charged"]))
-        if event.kind in ("ask", "tool", "wait", "begun"):
+        if isinstance(event, ModelCalled) and event.id and not capped and not event.reused:
+            self.settle(Decimal(0), Decimal(event.charged))
+        if isinstance(event, TurnStarted | ToolUsed | Waited | ToolStarted):
             claim_status = self._ledger.claim_status(self._claim)
-            if not claim_status or ((claim_status.halt or self._leaving.is_set()) and event.kind != "begun"):
+            is_stopping = claim_status and (claim_status.halt or self._leaving.is_set())
+            if not claim_status or (is_stopping and not isinstance(event, ToolStarted)):
                 raise Interrupted("The batch has stopped.")
 
     def _holds_row(self) -> bool:

@@ -89,7 +89,7 @@ class Batch:
         costs = {run: cost_of(run) for run in runs}
         done = {run.name for run in runs if run.parent == folder.path and statuses[run] in FINISHED}
         dearest = max((costs[run] for run in runs if run.name in done and statuses[run] == "done"), default=None)
-        # The last mark of a name is the crew's, so the rest finds the same row's latest earlier run.
+        # A name ends in six characters for the crew and documents. Without them, it finds the row's earlier runs.
         earlier = {run.name[:-6]: run for run in runs if run.parent == folder.earlier and (run / FILE_NAME).exists()}
         self._ledger.begin(self._id, round, self._cap, sum(costs.values()), dearest)
         self._database.with_reconnect(
@@ -97,7 +97,7 @@ class Batch:
         )
         self.left = len(self.sheet.rows) - len(done)
         for name in [row.name for row in self.sheet.rows if row.name not in done]:
-            folder.workspace(round, name).lay_out(
+            folder.workspace(round, name).prepare(
                 self.sheet.specs.pop(name), self.sheet.documents, earlier.get(name[:-6])
             )
             job = EnqueueOptions(workflow_name=WORKFLOW, queue_name=self._id, app_version=VERSION)

@@ -18,7 +18,7 @@ from copydesk.errors import ConfigError, StorageError
 
 VARIABLE = "COPYDESK_DATABASE_URL"
 APPLICATION = "copydesk"
-VERSION = "1"  # of a job's form. A worker takes only jobs of its own version.
+VERSION = "2"  # of a job's form. A worker takes only jobs of its own version.
 CONNECTIONS = 4
 # The server must let go of what a paused or vanished process holds.
 SESSION = (

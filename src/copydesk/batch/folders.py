@@ -20,8 +20,9 @@ from copydesk.config.inputs import built_in_inputs
 from copydesk.config.spec import Spec
 from copydesk.errors import ConfigError
 from copydesk.results import save_summary
+from copydesk.runs.events import Event, Listener, ModelCalled, ToolStarted, ToolUsed
 from copydesk.runs.folder import open_journal, read_summary, write_atomically
-from copydesk.runs.journal import FILE_NAME, Event, Journal, Listener
+from copydesk.runs.journal import FILE_NAME, Journal
 
 FINISHED = ("done", "not covered")
 ROW_NAME = re.compile(r"[a-z0-9-]+-[0-9a-f]{6}-[0-9a-f]{6}")
@@ -85,7 +86,7 @@ class RowWorkspace:
     path: Path
     published: Path
 
-    def lay_out(self, spec: str, documents: str, earlier: Path | None) -> None:
+    def prepare(self, spec: str, documents: str, earlier: Path | None) -> None:
         order = {"spec": spec, "documents": documents, "earlier": earlier and str(earlier)}
         write_atomically(self.path / "order.json", json.dumps(order))
         if self.published.exists():
@@ -124,7 +125,7 @@ class RowWorkspace:
                 if event.id and not file.closed:  # a replayed event has no id
                     line = json.dumps([event.at, event.kind, event.step, event.key, json.dumps(event.data)])
                     file.write(line.encode() + b"\n")
-                    if event.kind in ("call", "tool", "begun"):  # the others cost nothing to do again
+                    if isinstance(event, ModelCalled | ToolUsed | ToolStarted):  # the rest cost nothing to redo
                         os.fsync(file.fileno())
 
             yield append
@@ -134,7 +135,7 @@ class RowWorkspace:
         shutil.rmtree(self.path, ignore_errors=True)
 
     def discard(self, number: int) -> None:
-        """The folder of an attempt that did not publish. Its log has all that counts."""
+        """Deletes the folder of an attempt that did not publish. Its log has all that counts."""
         shutil.rmtree(self.path / str(number), ignore_errors=True)
         with suppress(OSError):
             os.removedirs(self.path)  # if it is empty
@@ -162,11 +163,11 @@ def status_of(run: Path) -> str:
 
 
 def cost_of(run: Path) -> float:
-    """Where a provider gave no usage, the estimate."""
+    """What a run has cost; where a provider gave no usage, the estimate."""
     cost = (read_summary(run) or {}).get("usage", {}).get("cost_usd")
     if cost is None and (run / FILE_NAME).exists():
         with open_journal(run) as journal:
-            return sum(float(call.data["charged"]) for call in journal.events("call") if not call.data.get("reused"))
+            return sum(float(call.charged) for call in journal.events(ModelCalled) if not call.reused)
     return float(cost or 0)
 
 

@@ -173,7 +173,7 @@ def _faults(table: Grid, cells: list[str], inputs: dict[str, str | None]) -> lis
             flag = "--topic TEXT" if name == "topic" else f"--input {name}=VALUE"
             faults.append(f"`{name}` is empty. Fill it in, remove the row, or give empty cells a value with {flag}.")
         elif FORMULA_ERROR.fullmatch(value):
-            faults.append(f"`{name}` holds the error {value}. Mend its formula.")
+            faults.append(f"`{name}` holds the error {value}. Correct its formula.")
         elif len(value) > MAX_CELL:
             faults.append(f"`{name}` has over {MAX_CELL:,} characters. Put long texts among the documents.")
     return faults

@@ -62,9 +62,9 @@ def worker(
     from copydesk.batch.database import VARIABLE, Database, shared_address
     from copydesk.batch.ledger import Ledger
     from copydesk.batch.worker import Worker
-    from copydesk.config.environment import load_environment
+    from copydesk.config.project import open_project
 
-    load_environment()
+    open_project()
     if not (address := shared_address()):
         raise ConfigError(f"Set {VARIABLE} to a PostgreSQL address. On one machine, `copydesk batch` needs no worker.")
     with closing(Database(address, _tell)) as database:
@@ -91,9 +91,12 @@ def _progress(work: "Batch") -> Iterator[Callable[["BatchState"], None]]:
     def show(state: "BatchState") -> None:
         nonlocal last
         done = total - work.left + state.done
-        text = f"{done:,} of {total:,} done" + f", {state.failed:,} not finished" * bool(state.failed)
-        text += ". No worker is running: start `copydesk worker`" * (state.workers == 0 and done < total)
-        spent = f", {money(state.spent)} spent" * bool(state.spent)
+        text = f"{done:,} of {total:,} done"
+        if state.failed:
+            text += f", {state.failed:,} not finished"
+        if state.workers == 0 and done < total:
+            text += ". No worker is running: start `copydesk worker`"
+        spent = f", {money(state.spent)} spent" if state.spent else ""
         bar.update(task, completed=done + state.failed, description=f"{text}, {state.running} running{spent}")
         if not animated and text != last:
             _tell(f"{text}{spent}.")

@@ -13,7 +13,7 @@ from copydesk.errors import ConfigError, StorageError
 
 # A project may have these already, and then keeps its own.
 EXTRAS = {
-    ".gitignore": b".env\nruns/\n",
+    ".gitignore": b".env\n.venv/\nruns/\n",
     ".env.example": b"# Copy to .env. With no MODEL, an embedded one runs.\nMODEL=openai/gpt-4.1\nOPENAI_API_KEY=\n",
 }
 
@@ -25,7 +25,12 @@ def init(
     ] = None,
 ) -> None:
     """Start a project from the default crew or an example. Nothing is overwritten."""
+    from copydesk.cli.packaging import packaging_files
+
     files = _project(example)
+    has_pyproject = (folder / "pyproject.toml").exists()
+    if not has_pyproject:
+        files |= packaging_files(folder)
     if any((folder / "knowledge").glob("*")):  # fiction must not get among a person's own documents
         files = {name: content for name, content in files.items() if not name.startswith("knowledge/")}
     files |= {name: content for name, content in EXTRAS.items() if not (folder / name).exists()}
@@ -44,6 +49,8 @@ def init(
     say(f"Started a project in {folder}. The team is in config/.")
     if any(name.startswith("knowledge/") for name in files):
         say("knowledge/ holds a fictional sample: replace it with your own documents.")
+    if has_pyproject:
+        say("Its own pyproject.toml is unchanged, so start the crew with `copydesk run`, not `crewai run`.")
     say(f"Next: cd {shlex.quote(str(folder))} && copydesk check && copydesk run")
 
 

@@ -10,7 +10,9 @@ from typer import Argument, Option
 
 RunDir = Annotated[Path, Argument(help="A run's folder, such as runs/20270102-090000-what-happened.")]
 Output = Annotated[Path | None, Option(metavar="DIR", help="The run's folder. Default: a new one under runs/.")]
-Knowledge = Annotated[Path | None, Option(metavar="DIR", help="The documents. Default: knowledge/.")]
+Knowledge = Annotated[
+    Path | None, Option(metavar="PATH", help="A folder of documents, or one file. Default: knowledge/.")
+]
 MovedKnowledge = Annotated[Path | None, Option(metavar="DIR", help="The documents, if they have moved.")]
 Config = Annotated[Path | None, Option(metavar="DIR", help="The crew's YAML. Default: config/.")]
 Model = Annotated[str | None, Option(metavar="NAME", help="A LiteLLM name, or one from crew.yaml, for every agent.")]
@@ -41,7 +43,7 @@ def _run_flags(
     language: Annotated[str | None, Option(metavar="NAME", help="The report's. Default: the question's.")] = None,
     words: Annotated[int | None, Option(metavar="N", help="The report's length. Default: 600.")] = None,
     format: Annotated[Literal["docx"] | None, Option(help="Write a Word file too.")] = None,
-    approve_plan: Annotated[bool, Option("--approve-plan", help="Stop after the outline for your word.")] = False,
+    approve_plan: Annotated[bool, Option("--approve-plan", help="Stop to approve the outline.")] = False,
     allow_side_effects: Annotated[bool, Option("--allow-side-effects", help="Let tools act without asking.")] = False,
 ) -> None: ...
 
@@ -53,11 +55,11 @@ def with_run_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def with_flags(**given: Any) -> Any:
-        from copydesk.config.environment import load_environment
         from copydesk.config.inputs import parse_inputs
         from copydesk.config.options import check_options
+        from copydesk.config.project import open_project
 
-        load_environment()
+        open_project()
         chosen = {name: given.pop(name) for name in flags}
         chosen["inputs"] = parse_inputs(chosen.pop("input") or [], chosen["inputs"])
         return command(options=check_options(**chosen), **given)

@@ -2,11 +2,16 @@
 
 from decimal import Decimal
 
-from copydesk.config.calls import max_calls, min_calls
 from copydesk.config.drawing import as_text
 from copydesk.config.spec import Spec
+from copydesk.config.user_code import UserCode
+from copydesk.engine.bounds import crew_calls
+from copydesk.engine.human_input import Answer
 from copydesk.llm.catalog import DEFAULT_LIMITS, MILLION, ModelInfo
+from copydesk.output_types import choose_output_types
 from copydesk.runs.usage import money
+from copydesk.search.sources import Sources
+from copydesk.strategies import StrategyContext
 
 USUAL_ITEMS = 3
 
@@ -27,20 +32,22 @@ def overview(spec: Spec, models: list[ModelInfo]) -> str:
 
 def _model(spec: Spec, model: ModelInfo) -> str:
     notes = [", ".join(name for name, agent in spec.agents.items() if agent.llm == model.name) or "in reserve"]
-    if model.key_names() and not model.key():
+    if model.key_names() and not model.key:
         notes.append(f"a run needs {model.key_names()[0]}")
     return f"{model.name} ({'; '.join(notes)})"
 
 
 def _calls(spec: Spec) -> str:
-    least, usual = min_calls(spec, 1), min_calls(spec, USUAL_ITEMS)
-    most = max_calls(spec, DEFAULT_LIMITS.max_iter or 0)
-    example = f" (for one item; {usual:,} for {USUAL_ITEMS})" if usual != least else ""
-    return f"at least {least:,}{example}, at most {most:,}, not counting retries"
+    user_code = UserCode(spec.config)
+    context = StrategyContext(spec, user_code, ask_human=lambda *_: Answer())
+    output_types = choose_output_types(spec, Sources(spec.knowledge), user_code, context)
+    bounds, usual = crew_calls(spec, output_types, 1), crew_calls(spec, output_types, USUAL_ITEMS).least
+    example = f" (for one item; {usual:,} for {USUAL_ITEMS})" if usual != bounds.least else ""
+    return f"at least {bounds.least:,}{example}, at most {bounds.most:,}, not counting retries"
 
 
 def _ceiling(spec: Spec, models: list[ModelInfo]) -> str:
-    """The limits are what bounds the cost, since nothing else bounds the size of a prompt."""
+    """The most that a run can cost. Only the limits bound it, since nothing else bounds the size of a prompt."""
     tokens = spec.crew.limits.max_tokens or DEFAULT_LIMITS.max_tokens or 0
     if unpriced := [model.name for model in models if model.max_prices is None]:
         refused = " A run with a limit on cost is refused." if spec.crew.limits.max_cost else ""

@@ -16,8 +16,20 @@ from rich.text import Text
 
 from copydesk.cli.terminal import printable, say
 from copydesk.config.spec import EMBEDDED
-from copydesk.runs import timeline
-from copydesk.runs.journal import Event
+from copydesk.render import phrases
+from copydesk.runs.events import (
+    Delegated,
+    Event,
+    ModelCalled,
+    Note,
+    Reviewed,
+    RunStarted,
+    TaskFinished,
+    TaskStarted,
+    ToolUsed,
+    TurnStarted,
+    Waited,
+)
 from copydesk.runs.usage import usage
 
 MOST_ROWS = 12
@@ -34,7 +46,7 @@ class RunningTask:
     def cells(self) -> tuple[Text, Text, Text]:
         left = self.wait_ends - time.monotonic()
         doing = Text(f"waits {left:.0f} s: {self.wait}", "yellow") if left > 0 else Text(self.doing, "cyan")
-        return Text(self.label), doing, Text(timeline.duration(time.monotonic() - self.since), "dim")
+        return Text(self.label), doing, Text(phrases.duration(time.monotonic() - self.since), "dim")
 
 
 class Progress:
@@ -93,30 +105,30 @@ class Progress:
 
     def __call__(self, event: Event) -> None:
         with self._lock:
-            name, data = timeline.task_of(event.step), event.data
-            if event.kind == "setup":
+            name = event.step.root
+            if isinstance(event, RunStarted):
                 self._hide()
-            if event.kind == "start" and name not in self._finished:
-                self._working[name] = RunningTask(_one_line(f"{name} {data.get('title') or ''}"), data["agent"])
+            if isinstance(event, TaskStarted) and name not in self._finished:
+                self._working[name] = RunningTask(_one_line(f"{name} {event.title}"), event.agent)
                 if self._may_download or not self._animated:
-                    self._print(f"{self._working[name].label}: started{timeline.by_agent(data['agent'])}")
-            if event.id or event.kind != "call":  # a replayed call was counted by `earlier`
+                    self._print(f"{self._working[name].label}: started{phrases.by_agent(event.agent)}")
+            if event.id or not isinstance(event, ModelCalled):  # a replayed call was counted by `earlier`
                 self._count(event)
             if event.id:
                 self._tell(event, self._working.get(name) or RunningTask(name, ""))
-            if event.kind == "done":
+            if isinstance(event, TaskFinished):
                 self._working.pop(name, None)
-            if event.kind == "call" and event.id and data["model"] == EMBEDDED:
+            if isinstance(event, ModelCalled) and event.id and event.model == EMBEDDED:
                 self._may_download = False
             self._show()
 
     def _count(self, event: Event) -> None:
-        if event.kind == "setup":
-            self._spec = event.data["spec"]
+        if isinstance(event, RunStarted):
+            self._spec = event.spec
             self._may_download = any(agent.get("llm") == EMBEDDED for agent in self._spec["agents"].values())
-        elif event.kind == "done":
+        elif isinstance(event, TaskFinished):
             self._finished.add(event.step)
-        elif event.kind == "call":
+        elif isinstance(event, ModelCalled):
             before, added = self._spent, usage([event])
             self._spent = {
                 key: None if None in (before[key], added[key]) else before[key] + added[key]
@@ -124,29 +136,30 @@ class Progress:
             }
 
     def _tell(self, event: Event, task: RunningTask) -> None:
-        data, where = event.data, f"{task.label}: " if task.label else ""
-        if event.kind == "ask":
-            task.doing = _one_line(", ".join(filter(None, [data["agent"], event.step.partition("/")[2]])))
-            if self._verbose or self._spec.get("agents", {}).get(data["agent"], {}).get("verbose"):
-                self._print(f"{event.step}: {timeline.received(event)}", "dim")
-        elif event.kind == "wait":
-            task.wait, task.wait_ends = _one_line(data["reason"]), time.monotonic() + data["seconds"]
-            self._print(f"{where}waiting {timeline.duration(data['seconds'])}: {data['reason']}", "yellow")
-        elif event.kind == "note":
-            self._print(f"{where}{data['text']}", "yellow")
-        elif event.kind == "review" and not (self._animated and data["approved"]):
-            self._print(f"{where}{timeline.verdict(event)}", "dim")
-        elif event.kind == "delegation" and self._verbose:
-            self._print(f"{where}{data['manager']} delegates to {data['agent']}", "dim")
-        elif event.kind == "tool" and self._verbose:
-            self._print(f"{where}{data['agent']} used {data['name']}", "dim")
-        elif event.kind == "done":
-            line = f"{where}done in {timeline.duration(time.monotonic() - task.since)}"
-            line += f", {len(data['unresolved'])} unresolved" if data.get("unresolved") else ""
-            self._print(line if self._animated else f"{line} (so far {self._spending()})")
+        where = f"{task.label}: " if task.label else ""
+        match event:
+            case TurnStarted():
+                task.doing = _one_line(", ".join(filter(None, [event.agent, "/".join(event.step.turns)])))
+                if self._verbose or self._spec.get("agents", {}).get(event.agent, {}).get("verbose"):
+                    self._print(f"{event.step}: {phrases.received(event)}", "dim")
+            case Waited():
+                task.wait, task.wait_ends = _one_line(event.reason), time.monotonic() + event.seconds
+                self._print(f"{where}waiting {phrases.duration(event.seconds)}: {event.reason}", "yellow")
+            case Note():
+                self._print(f"{where}{event.text}", "yellow")
+            case Reviewed() if not (self._animated and event.approved):
+                self._print(f"{where}{phrases.verdict(event)}", "dim")
+            case Delegated() if self._verbose:
+                self._print(f"{where}{event.manager} delegates to {event.agent}", "dim")
+            case ToolUsed() if self._verbose:
+                self._print(f"{where}{event.agent} used {event.name}", "dim")
+            case TaskFinished():
+                line = f"{where}done in {phrases.duration(time.monotonic() - task.since)}"
+                line += f", {len(event.unresolved)} unresolved" if event.unresolved else ""
+                self._print(line if self._animated else f"{line} (so far {self._spending()})")
 
     def _spending(self) -> str:
-        return timeline.spending(self._spent, self._spec.get("crew", {}).get("currency"))
+        return phrases.spending(self._spent, self._spec.get("crew", {}).get("currency"))
 
     def _print(self, line: str, style: str = "") -> None:
         with suppress(OSError):  # a closed pipe is no reason to lose a run
@@ -158,7 +171,7 @@ class Progress:
                 say(f"[{time.monotonic() - self._began:6.1f}s] {_one_line(line)}", err=True)
 
     def _show(self) -> None:
-        """Until the embedded model has answered once, the terminal is left to the bar of its download."""
+        """Shows the table, but not before the embedded model has answered once: its download has a bar of its own."""
         if self._animated and self._working and not (self._live or self._may_download) and self._held is None:
             self._live = Live(console=self._console, get_renderable=self._table, transient=True)
             self._live.start(refresh=True)
@@ -169,7 +182,7 @@ class Progress:
             self._live = None
 
     def _table(self) -> Group:
-        """Drawn from rich's own thread, which holds its lock. Taking ours here could deadlock, so this only reads."""
+        """The live table. Rich draws it under its own lock, so this must not take ours, and only reads."""
         working = list(self._working.values())
         table = Table.grid(padding=(0, 1))
         table.add_column(width=1)
@@ -177,7 +190,7 @@ class Progress:
             table.add_column(no_wrap=True, max_width=width)
         for task in working[: max(1, min(MOST_ROWS, self._console.height - 3))]:
             table.add_row(self._spinner, *task.cells())
-        elapsed = timeline.duration(time.monotonic() - self._began)
+        elapsed = phrases.duration(time.monotonic() - self._began)
         total = f"{len(self._finished)} done, {len(working)} running | {elapsed} | {self._spending()}"
         return Group(table, Text(total, "bold", no_wrap=True, overflow="ellipsis"))
 

@@ -21,7 +21,7 @@ MOST_LINES = 20
 
 @flags.with_run_options
 def run(options: "Options", verbose: flags.Verbose = False, as_json: flags.Json = False) -> None:
-    """Turn a question and a folder of documents into a checked report, or run any other crew."""
+    """Turn a question and a folder of documents into a checked report."""
     from copydesk import api
 
     _watch(lambda hooks: api.run(hooks=hooks, **dict(options)), verbose, as_json)
@@ -81,14 +81,16 @@ def verify(
 
 
 def _watch(work: Callable[["Hooks"], "Result"], verbose: bool, as_json: bool) -> None:
-    """Progress on stderr, where whatever a library or a user's tool prints goes too. Stdout is for the result."""
+    """Runs the work and prints its result. Progress goes to stderr, as does whatever a library or a tool prints."""
     from copydesk.api import Hooks
     from copydesk.cli.progress import Progress
     from copydesk.cli.reviewer import TerminalReviewer
+    from copydesk.llm import litellm_process
 
+    litellm_process.allow()
     with redirect_stdout(sys.stderr), Progress(verbose) as progress:
         person = TerminalReviewer(progress) if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
-        result = work(Hooks(on_event=progress, on_resume=progress.earlier, person=person, own_process=True))
+        result = work(Hooks(on_event=progress, on_resume=progress.earlier, person=person))
     whole = {**result.summary, "run_dir": result.run_dir, "path": result.path, "text": result.text}
     say(json.dumps(whole, indent=2, default=str) if as_json else "\n".join(_last_lines(result)))
     if any(ruling.state in ("failed", "untrusted") for ruling in result.rulings):
@@ -97,8 +99,8 @@ def _watch(work: Callable[["Hooks"], "Result"], verbose: bool, as_json: bool) ->
 
 def _last_lines(result: "Result") -> Iterator[str]:
     from copydesk.render.layout import checked_line
+    from copydesk.render.phrases import spending
     from copydesk.render.rulings import WORDS, tally
-    from copydesk.runs.timeline import spending
 
     if (changes := result.summary["changes"]) is not None:
         yield from _format_list(f"Changed (see {short(result.run_dir / 'changes.md')})", changes) or [

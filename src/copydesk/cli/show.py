@@ -10,8 +10,22 @@ import typer
 
 from copydesk.cli.terminal import say
 from copydesk.errors import ConfigError
+from copydesk.render import phrases
 from copydesk.runs import timeline
-from copydesk.runs.journal import Event
+from copydesk.runs.events import (
+    Delegated,
+    Event,
+    HumanAnswered,
+    ModelCalled,
+    Note,
+    Reasoned,
+    Reviewed,
+    Revised,
+    TaskFinished,
+    ToolUsed,
+    TurnStarted,
+    Waited,
+)
 from copydesk.runs.usage import usage
 
 BRIEF = 160  # characters of a long text, unless its step was asked for
@@ -30,7 +44,7 @@ def show(
     with open_journal(run_dir) as journal:
         events = journal.events()
     if call is not None:
-        lines = _call([event for event in events if event.kind == "call"], call)
+        lines = _call(timeline.of_type(events, ModelCalled), call)
     elif step is not None:
         lines = _tasks(events, step)
     else:
@@ -46,25 +60,25 @@ def _run(events: list[Event], summary: dict[str, Any]) -> Iterator[str]:
         "Status": summary["status"] + still,
         "Error": summary.get("error"),
         "Process": crew.get("process"),
-        "Time": timeline.duration(timeline.WorkClock(events).total),
-        "Spent": timeline.spending(spent, crew.get("currency")),
+        "Time": phrases.duration(timeline.WorkClock(events).total),
+        "Spent": phrases.spending(spent, crew.get("currency")),
     }
     yield from (f"{name + ':':<10}{value}" for name, value in facts.items() if value)
     yield from _tasks(events)
     removed = (summary.get("report") or {}).get("removed", [])
     lists = {
-        "Notes": [event.data["text"] for event in events if event.kind == "note" and not event.step],
+        "Notes": [note.text for note in timeline.of_type(events, Note) if not note.step],
         "Changes": summary.get("changes") or [],
         "Removed sentences": [f"{r['section'] or 'The answer'}: {r['text']}\nWhy: {r['reason']}" for r in removed],
         "Rulings": [
             f"{r['state']} ({r['locator']}): {r['text']}\n{r['reason']}".strip() for r in summary.get("rulings", [])
         ],
-        "Unresolved": [f"{e.step}: {fault}" for e in events if e.kind == "done" for fault in e.data["unresolved"]],
+        "Unresolved": [f"{e.step}: {fault}" for e in timeline.of_type(events, TaskFinished) for fault in e.unresolved],
     }
     for field in ("agent", "task", "model"):
         groups = sorted(spent[f"by_{field}"].items())
         width = max((len(name) for name, _ in groups), default=0)
-        lists[f"Cost by {field}"] = [f"{n:<{width}}  {timeline.spending(s, crew.get('currency'))}" for n, s in groups]
+        lists[f"Cost by {field}"] = [f"{n:<{width}}  {phrases.spending(s, crew.get('currency'))}" for n, s in groups]
     for heading, entries in lists.items():
         if entries:
             yield f"\n{heading}"
@@ -73,76 +87,74 @@ def _run(events: list[Event], summary: dict[str, Any]) -> Iterator[str]:
 
 
 def _tasks(events: list[Event], only: str | None = None) -> Iterator[str]:
-    numbers = {event.id: n for n, event in enumerate((event for event in events if event.kind == "call"), 1)}
-    tasks, clock, found = timeline.tasks(events), timeline.WorkClock(events), False
+    numbers = {event.id: n for n, event in enumerate(timeline.of_type(events, ModelCalled), 1)}
+    tasks, clock, found = timeline.group_by_task(events), timeline.WorkClock(events), False
     for task in tasks:
         chosen = [e for e in task.events if only is None or f"{e.step}/".startswith(tuple(only + end for end in "/[ "))]
         if not chosen:
             continue
-        found, start, (began, ended) = True, task.event_data("start"), clock.of(task)
-        state = f"done in {timeline.duration(ended - began)}" if task.event_data("done") else "not finished"
-        yield f"\n{task.name} {start.get('title') or ''}".rstrip() + f": {state}{timeline.by_agent(start.get('agent'))}"
+        found, start, (began, ended) = True, task.start, clock.of(task)
+        state = f"done in {phrases.duration(ended - began)}" if task.finish else "not finished"
+        title, agent = (start.title, start.agent) if start else ("", "")
+        yield f"\n{task.name} {title}".rstrip() + f": {state}{phrases.by_agent(agent)}"
         for event in chosen:
             head, *details = _describe(event, numbers.get(event.id, 0), whole=only is not None) or [""]
             if head:
                 yield _indent(head if only else _cut(head), 1)
                 yield from (_indent(detail if only else _cut(detail), 2) for detail in details)
     if only is not None and not found:
-        names = dict.fromkeys(task.name.partition("[")[0] for task in tasks)
+        names = dict.fromkeys(task.name.task for task in tasks)
         raise ConfigError(f"This run has no step '{only}'. Its tasks are: {', '.join(names) or 'none'}.")
 
 
 def _describe(event: Event, number: int, whole: bool) -> list[str]:
     """A line for the event, then its details."""
-    data, turn = event.data, event.step.partition("/")[2]
-    match event.kind:
-        case "call":
+    turn = "/".join(event.step.turns)
+    match event:
+        case ModelCalled():
             return [_call_line(event, number, turn)]
-        case "ask" if whole:
-            return [f"{turn}: {timeline.received(event)}" if turn else timeline.received(event)]
-        case "tool":
-            return [f"tool {data['name']} {json.dumps(data['arguments'], ensure_ascii=False)}", str(data["result"])]
-        case "delegation":
-            return [f"{data['manager']} delegates to {data['agent']}: {data['instructions']}"]
-        case "thought" | "note":
-            return [f"{event.kind}: {data['text']}"]
-        case "wait":
-            return [f"waited {timeline.duration(data['seconds'])}: {data['reason']}"]
-        case "answer":
-            return [f"a person: {data['comment'] or ('edited it' if data['edited'] else 'accepted it')}"]
-        case "review":
-            return [timeline.verdict(event), *data["findings"]]
-        case "revision":
+        case TurnStarted() if whole:
+            return [f"{turn}: {phrases.received(event)}" if turn else phrases.received(event)]
+        case ToolUsed():
+            return [f"tool {event.name} {json.dumps(event.arguments, ensure_ascii=False)}", event.result]
+        case Delegated():
+            return [f"{event.manager} delegates to {event.agent}: {event.instructions}"]
+        case Reasoned() | Note():
+            return [f"{event.kind}: {event.text}"]
+        case Waited():
+            return [f"waited {phrases.duration(event.seconds)}: {event.reason}"]
+        case HumanAnswered():
+            return [f"a person: {event.comment or ('edited it' if event.edited else 'accepted it')}"]
+        case Reviewed():
+            return [phrases.verdict(event), *event.findings]
+        case Revised():
             parts = ("finding", "how", "before", "after") if whole else ("how", "after")
-            return [f"revision {data['round']}", *(f"{p}: {c[p]}" for c in data["changes"] for p in parts if c.get(p))]
-        case "done" if whole:
-            return ["result", data["text"]]
+            return [f"revision {event.round}", *(f"{p}: {c[p]}" for c in event.changes for p in parts if c.get(p))]
+        case TaskFinished() if whole:
+            return ["result", event.text]
     return []
 
 
-def _call_line(event: Event, number: int, turn: str) -> str:
-    data = event.data
-    spent = (
-        f"{data['prompt_tokens']:,} + {data['completion_tokens']:,} tokens, {timeline.price(data['cost_usd'], None)}"
-    )
-    spent = "reused from an earlier run" if data.get("reused") else f"{spent}, {timeline.duration(data['seconds'])}"
-    if trouble := data.get("fault") or (data.get("cut") and "cut off at the output limit"):
+def _call_line(call: ModelCalled, number: int, turn: str) -> str:
+    spent = f"{call.prompt_tokens:,} + {call.completion_tokens:,} tokens, {phrases.price(call.cost_usd, None)}"
+    spent = "reused from an earlier run" if call.reused else f"{spent}, {phrases.duration(call.seconds)}"
+    if trouble := call.fault or (call.cut and "cut off at the output limit"):
         spent += f" ({trouble})"
-    return f"call {number}{f' ({turn})' if turn else ''}: {data['agent']} on {data['model']}, {spent}"
+    return f"call {number}{f' ({turn})' if turn else ''}: {call.agent} on {call.model}, {spent}"
 
 
-def _call(calls: list[Event], number: int) -> Iterator[str]:
+def _call(calls: list[ModelCalled], number: int) -> Iterator[str]:
     if not 1 <= number <= len(calls):
         known = f"Give --call a number from 1 to {len(calls)}." if calls else "It has made none."
         raise ConfigError(f"This run has no call {number}. {known}")
     event = calls[number - 1]
     yield _call_line(event, number, event.step)
-    for name in ("tools", "schema"):
-        if event.data.get(name):
-            yield f"\n--- {name} ---\n{json.dumps(event.data[name], ensure_ascii=False)}"
-    for message in event.data["messages"]:
+    for name, value in (("tools", event.tools), ("schema", event.schema)):
+        if value:
+            yield f"\n--- {name} ---\n{json.dumps(value, ensure_ascii=False)}"
+    for message in event.messages:
         yield from _message(message["role"], message.get("content"), message.get("tool_calls"))
-    yield from _message("reply", event.data["reply"], event.data["tool_calls"])
+    yield from _message("reply", event.reply, event.tool_calls)
 
 
 def _message(role: str, content: object, tool_calls: list[dict[str, Any]] | None) -> Iterator[str]:
@@ -158,5 +170,5 @@ def _cut(text: str) -> str:
 
 
 def _indent(text: str, depth: int) -> str:
-    """Later lines go deeper still, so that a model's text cannot pass for an entry of its own."""
+    """Indents an entry. Its later lines go deeper still, so that a model's text cannot pass for an entry of its own."""
     return "  " * depth + textwrap.indent(text, "  " * (depth + 1)).lstrip()

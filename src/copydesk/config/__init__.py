@@ -1,0 +1,1 @@
+"""From the three YAML files and a run's options to a checked Spec."""

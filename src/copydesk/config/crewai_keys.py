@@ -8,8 +8,7 @@ _REMOVE = "Remove it."
 _MEMORY = "Remove it, and name what a task must know in its `context`."
 _KNOWLEDGE = "Put the documents in knowledge/, and give the task `sources: true`."
 _PLANNING = "Give the task `strategy: plan_and_execute`."
-_PYTHON = "Declare Python code as a tool under `tools` in crew.yaml, or as a task's `guardrail`."
-_SHAPE = "Describe the shape in `expected_output`, and check it with `guardrail: module:function`."
+_PYTHON = "Give your Python code as a tool, or as a task's `guardrail` or `callback`."
 
 _ADVICE: dict[type, dict[str, str]] = {
     AgentSpec: {
@@ -29,8 +28,8 @@ _ADVICE: dict[type, dict[str, str]] = {
         "cache multimodal tool_failure_policy apps a2a from_repository security_config": _REMOVE,
     },
     TaskSpec: {
-        "output_json output_pydantic response_model converter_cls": _SHAPE,
-        "callback callbacks": _PYTHON,
+        "response_model converter_cls": "Use `output_pydantic`.",
+        "callbacks": "Use one `callback`.",
         "input_files": _KNOWLEDGE,
         "guardrails": "Write the rules as one `guardrail`.",
         "max_retries": "Write `guardrail_max_retries`.",

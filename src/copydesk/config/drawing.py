@@ -20,7 +20,7 @@ def as_text(spec: Spec) -> str:
             if loop := spec.loop_of(unit):
                 margin = f"    {' ' if last else '│'}   ⇄"
                 rows.append((f"{margin} {loop.review}", _who(spec, loop.review), _receives(spec, loop.review)))
-                bound = f"at most {loop.max_revisions} time{'s' * (loop.max_revisions != 1)}"
+                bound = f"at most {loop.max_revisions} {'time' if loop.max_revisions == 1 else 'times'}"
                 again = f"{_receives(spec, loop.revise)}; {bound}" if loop.revise else bound
                 rows.append((f"{margin} {loop.revise or f'{unit} again'}", _who(spec, loop.revise or unit), again))
     names, agents = (max(len(row[column]) for row in rows) for column in (0, 1))
@@ -54,7 +54,7 @@ def _stages(spec: Spec) -> list[list[str]]:
 
 def _who(spec: Spec, name: str) -> str:
     task = spec.tasks[name]
-    return "code" if task.output == "report" else task.agent or "manager's choice"
+    return "code" if task.rules.by_code else task.agent or "manager's choice"
 
 
 def _gives(spec: Spec, name: str) -> str:
@@ -67,7 +67,7 @@ def _receives(spec: Spec, name: str) -> str:
     given = [f"each item of {other}" if other == task.for_each else other for other in task.context]
     if len(given) > MAX_NAMED:
         given[MAX_NAMED // 2 : -1] = [f"{len(given) - MAX_NAMED // 2 - 1} more"]
-    if task.sources or task.output in ("outline", "evidence"):
+    if task.sources or task.rules.searches:
         given.append("the documents")
     return f"← {', '.join(given) or 'the inputs'}"
 

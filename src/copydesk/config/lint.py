@@ -13,7 +13,7 @@ _ADD_A_CHECK = "Add a loop under `reviews` in crew.yaml, or give the task a `gua
 
 
 def design_warnings(spec: Spec, output_prices: Mapping[str, Decimal]) -> list[str]:
-    """`output_prices` is by model. Price is the only sign of a model's strength that is known offline."""
+    """The warnings for a crew. `output_prices`, by model, is the only sign of strength that is known offline."""
     return [
         *_management(spec, output_prices),
         *_reviewers(spec),
@@ -37,7 +37,7 @@ def unused_inputs(spec: Spec) -> list[str]:
 def _management(spec: Spec, prices: Mapping[str, Decimal]) -> Iterator[str]:
     if spec.manager is None:
         return
-    if all(task.agent or task.output == "report" for task in spec.tasks.values()):
+    if all(task.agent or task.rules.by_code for task in spec.tasks.values()):
         yield (
             "Every task names its agent, so the manager adds calls but has nothing to choose. "
             "Use --process sequential, or remove `agent` where the manager should decide."
@@ -57,7 +57,7 @@ def _management(spec: Spec, prices: Mapping[str, Decimal]) -> Iterator[str]:
 def _reviewers(spec: Spec) -> Iterator[str]:
     for loop in spec.crew.reviews:
         draft, review = spec.tasks[loop.draft], spec.tasks[loop.review]
-        if draft.output == "sentences":
+        if draft.rules.is_cited:
             continue  # code shows the reviewer each sentence beside the text it cites, and asks for a verdict
         if not loop.criteria:
             yield f"`{loop.review}` has no criteria, so it will tend to approve. List `criteria` for it in crew.yaml."
@@ -83,8 +83,8 @@ def _is_checked(spec: Spec, name: str) -> bool:
 
 def _unreviewed_result(spec: Spec) -> Iterator[str]:
     final = spec.tasks[spec.final_task]
-    written = [name for name in final.context if spec.tasks[name].output == "sentences"]
-    for name in written if final.output == "report" else [spec.final_task]:
+    written = [name for name in final.context if spec.tasks[name].rules.is_cited]
+    for name in written if final.rules.by_code else [spec.final_task]:
         if not _is_checked(spec, name):
             yield f"Nobody reviews `{name}`, which goes into the final output. {_ADD_A_CHECK}"
 
@@ -94,7 +94,7 @@ def _long_chain(spec: Spec) -> Iterator[str]:
     chains: dict[str, list[str]] = {}  # the longest unchecked run that ends at each task
     for name in TopologicalSorter(units).static_order():
         before = max((chains[other] for other in units[name]), key=len, default=[])
-        chains[name] = [] if _is_checked(spec, name) or spec.tasks[name].output == "report" else [*before, name]
+        chains[name] = [] if _is_checked(spec, name) or spec.tasks[name].rules.by_code else [*before, name]
     if len(chain := max(chains.values(), key=len)) >= LONG_CHAIN:
         yield (
             f"{len(chain)} tasks run in a row with no check, from `{chain[0]}` to `{chain[-1]}`, so an early error "
@@ -107,7 +107,7 @@ def _unused_outputs(spec: Spec) -> Iterator[str]:
     used = {spec.final_task, *(other for needs in units.values() for other in needs)}
     acting = {name for name, tool in spec.crew.tools.items() if tool.side_effects}
     for name, task in spec.tasks.items():
-        if task.output_file or acting.intersection(spec.tools_for(name)):
+        if task.output_file or task.callback or acting.intersection(spec.tools_for(name)):
             used.add(spec.unit_of(name))
     for name in units:
         if name not in used:

@@ -1,40 +1,70 @@
 """From the YAML and a run's options to a checked Spec."""
 
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from copydesk.config import paths
-from copydesk.config.environment import default_model, embedded_is_swapped
 from copydesk.config.inputs import built_in_inputs, fill
 from copydesk.config.parse import read_entries, read_entry
+from copydesk.config.project import Project
 from copydesk.config.spec import EMBEDDED, AgentSpec, CrewSpec, Options, Spec, TaskSpec
 from copydesk.config.validate import Files, validate_spec
 from copydesk.config.yamlfile import Where, YamlFile, clean_name, closest, raise_problems, read_yaml
 from copydesk.errors import ConfigError
 
 
-def load(options: Options) -> Spec:
-    """Raises one ConfigError that lists every problem, each with its file, line and fix."""
+@dataclass
+class CrewConfig:
+    """A crew as it was declared, before a run's options and inputs are applied."""
+
+    folder: Path
+    files: Files
+    agents: dict[str, AgentSpec]
+    tasks: dict[str, TaskSpec]
+    crew: CrewSpec
+
+
+def load(options: Options, project: Project | None = None) -> Spec:
+    """The checked Spec. Raises one ConfigError that lists every problem, each with its file, line and fix."""
+    project = project or Project()
+    return resolve(read_config(options.config, project), options, project)
+
+
+def read_config(given: Path | None, project: Project) -> CrewConfig:
+    """Reads the YAML. Problems in single keys are kept in `files`, for `resolve` to raise with the rest."""
     try:
-        config = paths.find_config(options.config)
-        files = Files(*(_read(config, name) for name in paths.FILES))
+        folder = paths.find_config(given, project.folder)
+        files = Files(*(_read(folder, name) for name in paths.FILES))
     except OSError as error:
         place = error.filename or "the current folder"
         raise ConfigError(f"Cannot read {place}: {error.strerror}. Check that you can open it.") from None
     agents, tasks = read_entries(files.agents, AgentSpec), read_entries(files.tasks, TaskSpec)
     crew = read_entry(files.crew, (), files.crew.data, CrewSpec)
-    every_file = vars(files).values()
-    if any(() in file.faulty for file in every_file):  # the names in an unreadable file would all seem unknown
-        raise_problems(every_file)
-    knowledge = _knowledge(options, config)
-    spec = Spec(agents=agents, tasks=tasks, crew=crew, options=options.model_copy(), config=config, knowledge=knowledge)
+    if any(() in file.faulty for file in files):  # the names in an unreadable file would all seem unknown
+        raise_problems(files)
+    spell_out_context(tasks)
+    return CrewConfig(folder, files, agents, tasks, crew)
+
+
+def resolve(config: CrewConfig, options: Options, project: Project) -> Spec:
+    """Applies the options and inputs to `config`, whose entries become the Spec's, and checks the whole."""
+    files, knowledge = config.files, _knowledge(options, config.folder, project)
+    spec = Spec(
+        agents=config.agents,
+        tasks=config.tasks,
+        crew=config.crew,
+        options=options.model_copy(),
+        config=config.folder,
+        knowledge=knowledge,
+        project=project,
+    )
     _apply_options(spec)
-    _spell_out_context(spec)
     problems = _fill_variables(spec, files)
     _settle_outputs(spec)
     validate_spec(spec, files)
-    if spec.reads_documents and not knowledge.is_dir() and (options.knowledge or not options.web):
+    if spec.reads_documents and not knowledge.exists() and not spec.documents_optional:
         problems.append(f"There is no folder {knowledge}. Put your documents there, or name theirs with --knowledge.")
-    raise_problems(every_file, problems)
+    raise_problems(files, problems)
     _drop_unused_agents(spec)
     _choose_models(spec)
     return spec
@@ -49,13 +79,13 @@ def _read(config: Path, name: str) -> YamlFile:
     return YamlFile(path, "")
 
 
-def _knowledge(options: Options, config: Path) -> Path:
+def _knowledge(options: Options, config: Path, project: Project) -> Path:
     if options.knowledge:
         return options.knowledge
     if options.config:
-        return paths.knowledge_of(config)
+        return paths.knowledge_of(config, project.folder)
     own_question = options.topic is not None or options.inputs or options.web or config != paths.shipped("config")
-    return paths.default_knowledge(demo=not own_question)
+    return paths.default_knowledge(project.folder, demo=not own_question)
 
 
 def _apply_options(spec: Spec) -> None:
@@ -63,25 +93,31 @@ def _apply_options(spec: Spec) -> None:
     crew.process = options.process or crew.process
     for limit in ("max_cost", "max_tokens", "timeout"):
         setattr(crew.limits, limit, getattr(options, limit) or getattr(crew.limits, limit))
+    add_default_manager(crew, spec.agents, spec.project)
+
+
+def add_default_manager(crew: CrewSpec, agents: dict[str, AgentSpec], project: Project) -> None:
+    """Gives a hierarchical crew that names no manager the built-in one."""
     if crew.process == "hierarchical" and crew.manager is None:
         crew.manager = "manager"
-        while crew.manager in spec.agents:
+        while crew.manager in agents:
             crew.manager = f"crew_{crew.manager}"
-        spec.agents[crew.manager] = AgentSpec(
+        agents[crew.manager] = AgentSpec(
             role="Crew Manager",
             goal="Get each task done well by the coworker best suited to it.",
             backstory="You delegate, judge what comes back, and accept it once it is what the task asks for.",
-            llm=default_model() or next((agent.llm for agent in spec.agents.values() if agent.llm), None),
+            llm=project.setting("MODEL") or next((agent.llm for agent in agents.values() if agent.llm), None),
         )
 
 
-def _spell_out_context(spec: Spec) -> None:
+def spell_out_context(tasks: dict[str, TaskSpec]) -> None:
+    """Gives each task that names no `context` the earlier tasks, as CrewAI does."""
     earlier: list[str] = []
     settled = 0  # how many of them come before the current run of asynchronous tasks
-    for name, task in spec.tasks.items():
+    for name, task in tasks.items():
         if "context" not in task.model_fields_set:
             context = earlier[:settled] if task.async_execution else earlier
-            task.context = [*context, task.for_each] if task.for_each in spec.tasks else context
+            task.context = [*context, task.for_each] if task.for_each in tasks else context
         task.context = list(dict.fromkeys(task.context))
         earlier.append(name)
         if not task.async_execution:
@@ -89,7 +125,7 @@ def _spell_out_context(spec: Spec) -> None:
 
 
 def _fill_variables(spec: Spec, files: Files) -> list[str]:
-    """Returns the problems that lie in the options and so have no line."""
+    """Fills in each {variable}. Returns the problems that lie in the options and so have no line."""
     given = {clean_name(name): value for name, value in spec.options.inputs.items()}
     if spec.options.topic is not None:
         given["topic"] = spec.options.topic
@@ -151,6 +187,8 @@ def _settle_outputs(spec: Spec) -> None:
         draft, revise = spec.tasks.get(loop.draft), spec.tasks.get(loop.revise or "")
         if draft and revise and "output" not in revise.model_fields_set:
             revise.output = draft.output
+        if draft and revise and not revise.output_model:
+            revise.output_pydantic, revise.output_json = draft.output_pydantic, draft.output_json
     for name, task in spec.tasks.items():
         if task.output_file:
             task.output_file = task.output_file.replace("\\", "/")
@@ -171,15 +209,16 @@ def _drop_unused_agents(spec: Spec) -> None:
 def _choose_models(spec: Spec) -> None:
     chosen = (spec.options.model or "").strip()
     for agent in spec.agents.values():
-        agent.llm = chosen or agent.llm or default_model() or EMBEDDED
+        agent.llm = chosen or agent.llm or spec.project.setting("MODEL") or EMBEDDED
     if chosen:
         spec.crew.summary_llm = None  # --model promises that the documents go to no other
-    if not embedded_is_swapped() and any(spec.agents[name].llm == EMBEDDED for name in _writers_and_reviewers(spec)):
+    is_swapped = spec.project.setting("COPYDESK_EMBEDDED_MODEL")
+    if not is_swapped and any(spec.agents[name].llm == EMBEDDED for name in _writers_and_reviewers(spec)):
         spec.options.quotes_only = True
 
 
 def _writers_and_reviewers(spec: Spec) -> set[str]:
     """The agents who may write or judge cited sentences."""
-    names = {name for name, task in spec.tasks.items() if task.output == "sentences"}
+    names = {name for name, task in spec.tasks.items() if task.rules.is_cited}
     names |= {loop.review for loop in spec.crew.reviews if loop.draft in names}
     return {agent for name in names for agent in spec.agents_for(name)}

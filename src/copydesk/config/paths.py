@@ -14,9 +14,9 @@ def shipped(name: str) -> Path:
     return (packed if packed.is_dir() else package.parents[1]) / name
 
 
-def default_knowledge(demo: bool = False) -> Path:
-    """`knowledge/` here, which may be missing. The sample is fiction, so only a demo falls back on it."""
-    here = Path.cwd() / "knowledge"
+def default_knowledge(project: Path = Path(), demo: bool = False) -> Path:
+    """The project's `knowledge/`, which may be missing. The sample is fiction, so only a demo falls back on it."""
+    here = project.absolute() / "knowledge"
     return shipped("knowledge") if demo and not here.exists() else here
 
 
@@ -27,10 +27,10 @@ def yaml_file(config: Path, name: str) -> Path:
     return short if short.exists() else usual
 
 
-def find_config(given: Path | None) -> Path:
-    """`given` is the YAML's folder, or a project laid out by `copydesk init` or by `crewai create crew`."""
+def find_config(given: Path | None, project: Path = Path()) -> Path:
+    """The YAML's folder. `given` is that folder, or a project made by `copydesk init` or `crewai create crew`."""
     if given is None:
-        return here if _holds_crew(here := Path.cwd() / "config") else shipped("config")
+        return here if _holds_crew(here := project.absolute() / "config") else shipped("config")
     folder = given.expanduser().resolve()
     if not folder.is_dir():
         raise ConfigError(f"{given} is not a folder. Give --config the folder that holds agents.yaml and tasks.yaml.")
@@ -43,12 +43,12 @@ def find_config(given: Path | None) -> Path:
     raise ConfigError(f"{given} has no agents.yaml and tasks.yaml. `copydesk init DIR` starts a project with both.")
 
 
-def knowledge_of(config: Path) -> Path:
-    """The documents that came with the crew in `config`, else those of the current directory."""
+def knowledge_of(config: Path, project: Path) -> Path:
+    """The documents that came with the crew in `config`, else the project's."""
     homes = [config, config.parent]
     if config.parent.parent.name == "src":
         homes.append(config.parents[2])
-    return next((home / "knowledge" for home in homes if (home / "knowledge").is_dir()), default_knowledge())
+    return next((home / "knowledge" for home in homes if (home / "knowledge").is_dir()), default_knowledge(project))
 
 
 def _holds_crew(folder: Path) -> bool:

@@ -4,8 +4,10 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, InstanceOf, field_validator
 
+from copydesk.config.outputs import OUTPUT_RULES, OutputKind, OutputRules
+from copydesk.config.project import Project
 from copydesk.config.strategies import Strategy
 
 EMBEDDED = "embedded"
@@ -15,12 +17,10 @@ WEB_TOOLS = ("web_search", "read_page")
 BUILT_IN_TOOLS = (*DOCUMENT_TOOLS, "calculator", *WEB_TOOLS)
 
 DEFAULT_SOURCES = 8
-MAX_SECTIONS = 12
-MAX_ITEMS = 200
+DEFAULT_MAX_ITER = 15
 NO_ITEMS = "The list of items was empty."
 
 Process = Literal["sequential", "hierarchical"]
-OutputKind = Literal["text", "list", "outline", "evidence", "sentences", "report"]
 
 
 class Strict(BaseModel):
@@ -109,6 +109,17 @@ class TaskSpec(Strict):
     guardrail_max_retries: int = Field(3, ge=0, le=10)
     async_execution: bool = False
     human_input: bool = False
+    output_pydantic: str | None = Field(None, description="module:Class, a pydantic model that the output must fit.")
+    output_json: str | None = Field(None, description="The same, given to Python as a dict.")
+    callback: str | None = Field(None, description="A module:function that is given the finished TaskOutput.")
+
+    @property
+    def rules(self) -> OutputRules:
+        return OUTPUT_RULES[self.output]
+
+    @property
+    def output_model(self) -> str | None:
+        return self.output_pydantic or self.output_json
 
     @property
     def helpers(self) -> dict[str, str]:
@@ -200,6 +211,9 @@ class Spec(Strict):
     knowledge: Path
     document: Path | None = None  # set when the run verifies this file instead of doing the tasks
     variables: list[str] = []  # the inputs that the YAML asks for
+    project: InstanceOf[Project] = Field(
+        default_factory=Project, exclude=True, repr=False
+    )  # never saved: it holds keys
 
     @property
     def question(self) -> str:
@@ -213,13 +227,13 @@ class Spec(Strict):
     @property
     def final_task(self) -> str:
         """The task whose output is the run's result: the cited report, else the last task or the draft of its loop."""
-        reports = (name for name, task in self.tasks.items() if task.output == "report")
+        reports = (name for name, task in self.tasks.items() if task.rules.by_code)
         return next(reports, None) or self.unit_of(next(reversed(self.tasks)))
 
     @property
     def researches(self) -> bool:
         """Whether code searches the documents for the topic."""
-        return any(task.output in ("outline", "evidence") for task in self.tasks.values())
+        return any(task.rules.searches for task in self.tasks.values())
 
     @property
     def reads_documents(self) -> bool:
@@ -240,6 +254,10 @@ class Spec(Strict):
         loop = self.loop_of(task_name)
         return loop.draft if loop else task_name
 
+    def tasks_in_unit(self, task_name: str) -> list[str]:
+        loop = self.loop_of(task_name)
+        return loop.tasks if loop else [task_name]
+
     def units(self) -> dict[str, list[str]]:
         """Each unit, with the units that it waits for."""
         unit = {name: loop.draft for loop in self.crew.reviews for name in loop.tasks}
@@ -249,17 +267,21 @@ class Spec(Strict):
         return {name: [other for other in others if other != name] for name, others in needs.items()}
 
     def manager_judges(self, task_name: str) -> bool:
-        """Where code, a strategy or a reviewer judges the result anyway, a second look would only cost."""
+        """Whether the manager judges the result. Where code, a strategy or a reviewer does, that would only cost."""
         task = self.tasks[task_name]
-        judged = task.output != "text" or task.strategy or (self.loop_of(task_name) and task.agent)
-        return bool(self.manager and not judged)
+        is_checked = task.strategy or task.output_model or (self.loop_of(task_name) and task.agent)
+        return bool(self.manager and task.rules.is_free_text and not is_checked)
 
     def agents_for(self, task_name: str) -> list[str]:
         """The task's agent or, where it names none, all whom the manager may choose."""
         task = self.tasks[task_name]
-        if task.output == "report":
+        if task.rules.by_code:
             return []
         return [task.agent] if task.agent else [name for name in self.agents if name != self.crew.manager]
+
+    def max_iter(self, task: TaskSpec, agent: str, default: int = DEFAULT_MAX_ITER) -> int:
+        """How many rounds of tool calls this agent has in one turn of the task."""
+        return task.limits.max_iter or self.agents[agent].max_iter or self.crew.limits.max_iter or default
 
     def tools_of(self, task: TaskSpec, agent: str) -> list[str]:
         """What this agent has in one turn: the task's tools replace its own."""

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePosixPath, PureWindowsPath
+from typing import NamedTuple
 
 from copydesk.config.spec import BUILT_IN_TOOLS, WEB_TOOLS, Spec, TaskSpec
+from copydesk.config.user_code import is_reference
 from copydesk.config.yamlfile import Where, YamlFile, closest, suggest
 
 Problems = Iterator[tuple[Where, str]]
@@ -16,8 +17,7 @@ RUN_FILES = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Files:
+class Files(NamedTuple):
     agents: YamlFile
     tasks: YamlFile
     crew: YamlFile
@@ -73,17 +73,18 @@ def _tasks(spec: Spec) -> Problems:
         yield from _who_works(spec, name, task)
         yield from _for_each(spec, name, task)
         yield from _output(spec, name, task)
+        yield from _python_keys(spec, name, task)
 
 
 def _who_works(spec: Spec, name: str, task: TaskSpec) -> Problems:
     yield from _unknown((name, "agent"), "agent", task.agent, spec.agents)
-    if task.agent is None and task.output != "report" and not spec.manager:
+    if task.agent is None and not task.rules.by_code and not spec.manager:
         fix = f"Add `agent: NAME` ({', '.join(spec.agents)}), or let a manager choose with --process hierarchical."
         yield (name, "agent"), f"The task has no agent. {fix}"
     if task.agent and task.agent == spec.manager:
         yield (name, "agent"), f"`{task.agent}` is the manager. Name a coworker, or remove the line to let it choose."
     for key, helper in task.helpers.items():
-        if not (":" in helper and key in ("scorer", "evaluator")):
+        if not (is_reference(helper) and key in ("scorer", "evaluator")):
             people = ["human"] if key == "fallback" else []
             yield from _unknown((name, "strategy", key), "agent", helper, [*spec.agents, *people])
 
@@ -95,7 +96,7 @@ def _for_each(spec: Spec, name: str, task: TaskSpec) -> Problems:
         return
     if over not in task.context:
         yield where, f"Add `{over}` to this task's `context`."
-    if spec.tasks[over].output not in ("list", "outline"):
+    if not spec.tasks[over].rules.max_items:
         yield where, f"`{over}` gives no items. Give it `output: list`."
     if spec.tasks[over].for_each:
         yield where, f"`{over}` is itself a for_each. Gather its items in one task with `output: list`, and name that."
@@ -103,12 +104,12 @@ def _for_each(spec: Spec, name: str, task: TaskSpec) -> Problems:
 
 def _output(spec: Spec, name: str, task: TaskSpec) -> Problems:
     where = (name, "output")
-    if task.strategy and task.output != "text":
+    if task.strategy and not task.rules.is_free_text:
         yield (name, "strategy"), f"A strategy gives text. Remove it, or remove `output: {task.output}`."
-    needs = {"sentences": ["evidence", "sentences"], "report": ["sentences"]}.get(task.output)
+    needs = task.rules.needs
     if needs and not any(other not in spec.tasks or spec.tasks[other].output in needs for other in task.context):
         yield where, f"Add a task with `output: {needs[0]}` to this task's `context`."
-    if task.output == "report":
+    if task.rules.by_code:
         if name != spec.final_task:
             yield where, f"A crew has one report, and `{spec.final_task}` is already it. Remove one."
         for key in ("for_each", "tools", "sources", "guardrail", "human_input"):
@@ -119,8 +120,25 @@ def _output(spec: Spec, name: str, task: TaskSpec) -> Problems:
             yield (name, "strategy"), f"Only a loop's first draft has a strategy. Move it to `{loop.draft}`."
         if name == loop.review and task.guardrail:
             yield (name, "guardrail"), f"A review has no guardrail. Move it to `{loop.draft}`, or add it to `criteria`."
-        if name == loop.review and task.output != "text":
+        if name == loop.review and not task.rules.is_free_text:
             yield where, "A review gives its findings and nothing else. Remove this line."
+
+
+def _python_keys(spec: Spec, name: str, task: TaskSpec) -> Problems:
+    examples = {"output_pydantic": "models:Summary", "output_json": "models:Summary", "callback": "hooks:send_mail"}
+    for key, example in examples.items():
+        if (reference := getattr(task, key)) and not is_reference(reference):
+            yield (name, key), f"Write it as module:name, such as {example}."
+    if not task.output_model:
+        return
+    where, loop = (name, "output_pydantic" if task.output_pydantic else "output_json"), spec.loop_of(name)
+    if task.output_pydantic and task.output_json:
+        yield where, "Give either `output_pydantic` or `output_json`."
+    elif task.strategy or not task.rules.is_free_text:
+        gives = "a strategy's text" if task.strategy else f"`output: {task.output}`"
+        yield where, f"This task gives {gives}. Add a task that has it in its `context`, and move this there."
+    elif loop and (name == loop.review or task.output_model != spec.tasks.get(loop.draft, task).output_model):
+        yield where, f"A review loop has the model of its draft. Move this to `{loop.draft}`."
 
 
 def _output_files(spec: Spec) -> Problems:
@@ -179,7 +197,7 @@ def _crew(spec: Spec) -> Problems:
             yield ("tools", name), "Give exactly one of `function`, `crewai` and `mcp`."
         elif tool.mcp and bool(tool.mcp.command) == bool(tool.mcp.url):
             yield ("tools", name, "mcp"), "Give either `command` or `url`."
-        elif tool.function and ":" not in tool.function:
+        elif tool.function and not is_reference(tool.function):
             yield ("tools", name, "function"), "Write it as module:function, such as tools:send_mail."
         elif tool.args and not tool.crewai:
             yield ("tools", name, "args"), "Only a `crewai` tool takes `args`. Remove them."
@@ -198,7 +216,7 @@ def _loops(spec: Spec) -> Problems:
                 yield where, f"`{name}` already has a part in a review loop. Give each part its own task."
                 continue
             seen.add(name)
-            if task.output == "report":
+            if task.rules.by_code:
                 yield where, "Code assembles the report. Review the tasks that write its sentences."
             for need in needs:
                 if need in spec.tasks and need not in task.context:

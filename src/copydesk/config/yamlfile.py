@@ -47,7 +47,9 @@ class YamlFile:
         if any(where[:end] in self.faulty for end in range(len(where) + 1)):
             return
         line = next(self._lines[where[:end]] for end in range(len(where), -1, -1) if where[:end] in self._lines)
-        below = range(line, len(self._source) + 1) if at else ()
+        if where and where[:1] not in self._lines:
+            line = 0  # the entry is not in the file: a program added it
+        below = range(line, len(self._source) + 1) if at and line else ()
         line = next((number for number in below if at in self._source[number - 1]), line)
         subject = ".".join(part for part in where if isinstance(part, str))
         self.problems.append((line, f"{subject}: {message}" if subject else message))
@@ -124,7 +126,9 @@ def text_of(path: Path) -> str:
 
 
 def raise_problems(files: Iterable[YamlFile], others: Iterable[str] = ()) -> None:
-    lines = [f"{file.name}:{line}: {text}" for file in files for line, text in sorted(set(file.problems))]
+    lines = [
+        f"{file.name}:{line}: {text}" if line else text for file in files for line, text in sorted(set(file.problems))
+    ]
     lines += others
     if len(lines) > 1:
         more = [f"and {len(lines) - MAX_SHOWN} more."] if len(lines) > MAX_SHOWN else []

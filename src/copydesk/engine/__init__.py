@@ -1,0 +1,1 @@
+"""The order of work: scheduler, task runner, review loop, guardrails and human input. It names no kind of output."""

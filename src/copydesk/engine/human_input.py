@@ -5,13 +5,19 @@ import threading
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from copydesk.config.yamlfile import text_of
 from copydesk.errors import AwaitingPerson, ConfigError
-from copydesk.llm.gateway import Gateway
+from copydesk.runs.events import HumanAnswered, Memo
 from copydesk.runs.folder import file_of, write_atomically
 from copydesk.runs.journal import Journal, fingerprint
+from copydesk.runs.step_name import StepName
+
+if TYPE_CHECKING:
+    from copydesk.llm.gateway import Gateway
+
+T = TypeVar("T")
 
 COMMENT_LINE = "=== Edit the text above, or write a comment below, or change nothing to accept it. Then resume. ==="
 AS_SAVED = re.compile(r"[\\= ]*Edit the text above,.*?Then\s+resume\.[\\= ]*", re.DOTALL)  # an editor may rewrap it
@@ -19,7 +25,7 @@ AS_SAVED = re.compile(r"[\\= ]*Edit the text above,.*?Then\s+resume\.[\\= ]*", r
 
 @dataclass(frozen=True)
 class Answer:
-    """With neither an edit nor a comment, the text is accepted."""
+    """A person's answer to a text. With neither an edit nor a comment, the text is accepted."""
 
     edited: str = ""
     comment: str = ""
@@ -36,7 +42,9 @@ class HumanReviewer(Protocol):
 
 
 class HumanInput:
-    def __init__(self, journal: Journal, gateway: Gateway, person: HumanReviewer | None) -> None:
+    """A run's questions to a person. Each answer is journalled, so that none is asked twice."""
+
+    def __init__(self, journal: Journal, gateway: "Gateway", person: HumanReviewer | None) -> None:
         self._journal = journal
         self._gateway = gateway
         self._person = person
@@ -44,32 +52,37 @@ class HumanInput:
         self._waiting: dict[str, str] = {}  # by the answer's key: where to find the question
 
     def allow(self, action: str) -> bool:
-        with self._gateway.paused(), self._one_at_a_time:
-            return self._person is not None and self._person.allow(action)
+        person = self._person
+        return person is not None and self._wait_for(lambda: person.allow(action))
 
-    def review(self, step: str, subject: str, text: str, check: Callable[[str], object] = bool) -> Answer:
-        """An edit for which `check` raises ValueError is not kept, so that the person can mend it and resume."""
+    def review(self, step: StepName, subject: str, text: str, check: Callable[[str], object] | None = None) -> Answer:
+        """The person's answer. An edit for which `check` raises ValueError is not kept, so that they can correct it."""
         key = f"answer:{step}:{fingerprint(text)}"
-        kept = self._journal.recall(key, inherit=True)
-        answer = Answer(**kept) if kept else self._ask(key, self._path(step), subject, text)
+        kept = self._journal.recall(HumanAnswered, key, inherit=True)
+        answer = Answer(kept.edited, kept.comment) if kept else self._ask(key, self._path(step), subject, text)
         if answer.edited.split() == text.split():
             answer = Answer(comment=answer.comment)
         try:
-            if answer.edited and answer.approved:
+            if check and answer.edited and answer.approved:
                 check(answer.edited)
         except ValueError as error:
             write_atomically(path := self._path(step), f"{answer.edited}\n\n{COMMENT_LINE}\n")
             raise ConfigError(f"Your edit in {path} cannot be used: {error}") from error
-        self._journal.record("answer", step, key, **asdict(answer))
+        self._journal.record(HumanAnswered(step=step, key=key, **asdict(answer)))
         return answer
 
     def announce(self) -> str:
-        """Names every file that waits. Only from now on does leaving one as it is accept it."""
+        """A line for each file that waits. Once a person has been told of a file, leaving it unchanged accepts it."""
         for key in self._waiting:
-            self._journal.record("memo", "", f"told:{key}", name="told a person", value=key)
+            self._journal.record(Memo(key=f"told:{key}", name="told a person", value=key))
         return "\n".join(line for _, line in sorted(self._waiting.items()))
 
-    def _path(self, step: str) -> Path:
+    def _wait_for(self, question: Callable[[], T]) -> T:
+        """Asks one question at a time, with the run's clock stopped. Cancelling the run ends the wait."""
+        with self._gateway.paused(), self._one_at_a_time:
+            return self._gateway.within_deadline(question)
+
+    def _path(self, step: StepName) -> Path:
         return self._journal.run_dir / "waiting" / file_of(step)
 
     def _ask(self, key: str, path: Path, subject: str, text: str) -> Answer:
@@ -77,11 +90,10 @@ class HumanInput:
             edited, comment, *_ = *AS_SAVED.split(text_of(path), 1), ""
             if text.strip() and not (edited + comment).strip():
                 raise ConfigError(f"{path} is empty. Write what you want there, or delete it to be asked again.")
-            if comment.strip() or edited.split() != text.split() or self._journal.recall(f"told:{key}"):
+            if comment.strip() or edited.split() != text.split() or self._journal.recall(Memo, f"told:{key}"):
                 return Answer(edited.strip(), comment.strip())
-        if self._person:
-            with self._gateway.paused(), self._one_at_a_time:
-                return self._person.review(subject, text)
+        if person := self._person:
+            return self._wait_for(lambda: person.review(subject, text))
         write_atomically(path, f"{text}\n\n{COMMENT_LINE}\n")
         self._waiting[key] = f"{subject} is waiting for you in {path}. Edit it, comment on it or leave it as it is."
         raise AwaitingPerson(self._waiting[key])

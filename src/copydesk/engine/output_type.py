@@ -1,14 +1,14 @@
-"""What the engine needs to know about a kind of output."""
+"""All that the engine knows of a kind of output."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 from copydesk.agents.turn import Output
-from copydesk.config.spec import ReviewLoop
+from copydesk.config.spec import ReviewLoop, Spec
+from copydesk.engine.bounds import Bounds, turn_calls
 from copydesk.engine.step import Step
-
-Reread = Callable[[Step, str], Output]  # an output from its own text, as a person or a guardrail edited it
+from copydesk.text import numbered
 
 
 @dataclass(frozen=True)
@@ -28,29 +28,48 @@ class Review:
 
 @dataclass(frozen=True)
 class Change:
+    """How a revision handled one finding."""
+
     finding: str
     how: str
     before: str = ""
     after: str = ""
 
 
-class Editor(Protocol):
-    """Reviews and revises one kind of output. The draft is in each step's context, under its own name."""
+class OutputType(ABC):
+    """How one kind of output is produced, reviewed, read back and stored."""
 
-    def review(self, step: Step, draft: Output, loop: ReviewLoop, first: bool) -> Review: ...
+    is_reviewed = True  # False passes over the task's review loop
+    is_editable = False  # it has `parse`, so a person's or a guardrail's text can take its place
+    is_kept_on_refresh = False  # a refresh parses the earlier run's text, and does not produce it again
+    needs_approval = False  # a person is asked even without `human_input`
+    subject = ""  # what that person is told that they see. Left empty: the task's result
 
+    @abstractmethod
+    def produce(self, step: Step) -> Output: ...
+
+    @abstractmethod
+    def review(self, step: Step, draft: Output, loop: ReviewLoop, first: bool) -> Review:
+        """The reviewer's findings. The draft is in the step's context too, under its own name."""
+
+    @abstractmethod
     def revise(self, step: Step, draft: Output, review: Review) -> tuple[Output, list[Change]]: ...
 
-    def close(self, draft: Output, review: Review) -> Output:
-        """The result of the loop, given the last draft and its review."""
+    @abstractmethod
+    def finalize(self, draft: Output, review: Review) -> Output:
+        """The result of a review loop, given its last draft and review."""
 
+    def parse(self, step: Step, text: str) -> Output:
+        """An output from its own text, perhaps edited. Raises ValueError, in words for whoever edited it."""
+        raise NotImplementedError
 
-@dataclass(frozen=True)
-class OutputType:
-    produce: Callable[[Step], Output]
-    editor: Editor
-    reread: Reread | None = None
+    def salvage(self, step: Step) -> Output | None:
+        """What to store in its place if the run stops before this task."""
+        return None
 
+    def calls(self, spec: Spec, task_name: str, is_revision: bool) -> Bounds:
+        """How many model calls `produce` or `revise` makes."""
+        return turn_calls(spec, task_name)
 
-def numbered(lines: list[str]) -> str:
-    return "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1))
+    def review_calls(self, spec: Spec, task_name: str) -> Bounds:
+        return turn_calls(spec, task_name)

@@ -1,46 +1,37 @@
-"""One task, or one item of a `for_each`, with all that its work needs."""
+"""One task, or one item of a `for_each`, as the code that does it sees it."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel
 
-from copydesk.agents.team import Team
 from copydesk.agents.turn import Output, Turn
-from copydesk.config.spec import Spec, TaskSpec
+from copydesk.config.spec import TaskSpec
 from copydesk.documents.passage import Passage
-from copydesk.engine.human_input import HumanInput
+from copydesk.runs.events import Event, Note
 from copydesk.runs.journal import Journal
-from copydesk.search.sources import Sources
+from copydesk.runs.step_name import StepName
+
+if TYPE_CHECKING:  # it loads CrewAI, which `copydesk check` must not wait for
+    from copydesk.agents.team import Team
 
 M = TypeVar("M", bound=BaseModel)
-
-
-@dataclass(frozen=True)
-class Run:
-    spec: Spec
-    journal: Journal
-    team: Team
-    shelves: Sources
-    desk: HumanInput
-
-    def consult(self, step: str, subject: str, text: str) -> str:
-        """A person's words on the text; "" accepts it. Raises AwaitingPerson if nobody is there."""
-        answer = self.desk.review(step, subject, text)
-        return answer.comment or answer.edited
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Step:
-    run: Run
-    name: str  # "write", "write[2]", "write[2]/review 1": it keys the journal, so each turn needs its own
+    """A task with its agent and context. It can ask the agent, and record what happens."""
+
+    _team: "Team"
+    _journal: Journal
+    name: StepName  # it keys the journal, so each turn needs its own
     task_name: str
     task: TaskSpec
     agent: str  # empty until the manager has chosen one
     context: list[Output] = field(default_factory=list)
-    index: int | None = None
     count: int = 1  # how many items the `for_each` has
     item: Any = None
     cite: Callable[[list[Passage]], str] | None = None  # how a tool's passages are shown, when they can be cited
@@ -51,7 +42,7 @@ class Step:
         """A turn within this step. `task` replaces keys of the task, such as `description` or `tools`."""
         return replace(
             self,
-            name=f"{self.name}/{label}",
+            name=self.name.child(label),
             task=self.task.model_copy(update=task),
             agent=agent or self.agent,
             context=self.context if context is None else list(context),
@@ -60,40 +51,69 @@ class Step:
     def with_context(self, *more: Output) -> "Step":
         return replace(self, context=[*self.context, *more])
 
+    def with_task(self, **keys: Any) -> "Step":
+        return replace(self, task=self.task.model_copy(update=keys))
+
     def with_prior_actions(self) -> "Step":
-        """For a turn that does the task's work again."""
-        taken = self.run.team.actions.taken(self.name.partition("/")[0])
+        """The step for a turn that does the task again: it is told what the task's tools have already done."""
+        taken = self._team.tools.actions_taken(self.name.root)
         return self.with_context(Output("actions taken", taken)) if taken else self
 
+    def actions_taken(self) -> str:
+        """What this step's tools with side effects have done."""
+        return self._team.tools.actions_taken(self.name)
+
+    def actions_refused(self) -> list[str]:
+        return self._team.tools.actions_refused(self.name)
+
     def ask(self) -> str:
-        """One turn of the agent, with its tools. Raises OutOfTurns at `max_iter`, or when it goes in circles."""
-        return self.run.team.ask(self.turn())
+        """One turn of the agent, with its tools. Raises MaxIterationsReached at `max_iter`, or if it repeats itself."""
+        return self._team.ask(self._turn())
 
-    def ask_structured(self, shape: type[M], check: Callable[[M], object] = bool) -> M:
+    def ask_structured(self, shape: type[M], check: Callable[[M], object] | None = None) -> M:
         """One turn whose reply has this shape. If `check` raises ValueError, the agent is told why and asked again."""
-        turn = self.turn(shape.model_json_schema(), lambda reply: check(shape.model_validate_json(reply)))
-        return shape.model_validate_json(self.run.team.ask(turn))
 
-    def limits(self) -> AbstractContextManager[object]:
-        """Within this, calls count against the task's own limits as well as the run's."""
-        item = "" if self.index is None else f"[{self.index + 1}]"
-        return self.run.team.gateway.task_scope(self.task_name + item, self.task_name, self.agent)
+        def validate(text: str) -> None:
+            reply = shape.model_validate_json(text)
+            if check:
+                check(reply)
 
-    def turn(self, schema: dict[str, Any] | None = None, check: Callable[[str], object] | None = None) -> Turn:
-        return Turn(self.name, self.task_name, self.task, self.agent, self.context, schema, check, self.cite)
-
-    def output(self, text: str, data: Any = None, unresolved: Sequence[str] = ()) -> Output:
-        return Output(self.name, text, data, list(unresolved))
-
-    def record(self, kind: str, **data: Any) -> None:
-        """Journal an event that this step has once."""
-        self.run.journal.record(kind, self.name, f"{kind}:{self.name}", **data)
+        return shape.model_validate_json(self._team.ask(self._turn(shape.model_json_schema(), validate)))
 
     def delegate(self, work: Callable[["Step"], Output], once: bool = True) -> Output:
-        """Have the manager choose who does `work`, and how often."""
+        """Has the manager choose who does `work`, and how often."""
 
         def do(agent: str, told: list[Output], label: str) -> Output:
             step = self.substep(label) if label else self
             return work(replace(step, agent=agent).with_context(*told))
 
-        return replace(self.run.team.manage(self.turn(), do, once), name=self.name)
+        return replace(self._team.manage(self._turn(), do, once), name=self.name)
+
+    def prompt_room(self) -> int:
+        """How many tokens a prompt to this step's agent may have."""
+        return self._team.prompt_room(self.agent)
+
+    def limits(self) -> AbstractContextManager[object]:
+        """Within this, calls count against the task's own limits as well as the run's."""
+        return self._team.gateway.task_scope(StepName.of(self.task_name, self.name.item), self.agent)
+
+    def within_deadline(self, work: Callable[[], T]) -> T:
+        """Runs a user's code, and gives it up at the time limit or when the run is cancelled."""
+        return self._team.gateway.within_deadline(work)
+
+    def output(self, text: str, data: Any = None, unresolved: Sequence[str] = ()) -> Output:
+        return Output(self.name, text, data, list(unresolved))
+
+    def record(self, event: Event) -> None:
+        """Journals an event of this step. Unless it has a key, it is the step's only one of its kind."""
+        self._journal.record(replace(event, step=self.name, key=event.key or f"{event.kind}:{self.name}"))
+
+    def note(self, text: str) -> None:
+        self.record(Note(text=text))
+
+    def once(self, name: str, compute: Callable[[], T], inherit: bool = True) -> T:
+        """The JSON value that `compute` gave the first time. With `inherit`, a refresh keeps it too."""
+        return self._journal.once(self.name, name, compute, inherit)
+
+    def _turn(self, schema: dict[str, Any] | None = None, check: Callable[[str], object] | None = None) -> Turn:
+        return Turn(self.name, self.task_name, self.task, self.agent, self.context, schema, check, self.cite)

@@ -8,8 +8,11 @@ from pydantic import BaseModel, Field, create_model
 
 from copydesk.agents.turn import Output
 from copydesk.config.spec import ReviewLoop
-from copydesk.engine.output_type import Change, Review, numbered
+from copydesk.engine.output_type import Change, OutputType, Review
 from copydesk.engine.step import M, Step
+from copydesk.text import numbered
+
+WithSources = Callable[[Step], Step]  # hands a step the passages that its task asks for
 
 
 class Criterion(BaseModel):
@@ -72,11 +75,12 @@ class Revising(Step):
     def ask(self) -> str:
         return self.ask_structured(Rewrite, _not_blank).text
 
-    def ask_structured(self, shape: type[M], check: Callable[[M], object] = bool) -> M:
+    def ask_structured(self, shape: type[M], check: Callable[[M], object] | None = None) -> M:
         def check_all(reply: M) -> None:
             entries = cast(list[Handled], vars(reply)["handled"])
             require_each("finding under `handled`", (entry.finding for entry in entries), self.findings)
-            check(reply)
+            if check:
+                check(reply)
             self.handled.update({entry.finding: entry.how for entry in entries})
 
         reply = super().ask_structured(
@@ -91,12 +95,11 @@ def _not_blank(rewrite: Rewrite) -> None:
         raise ValueError("`text` is empty. Give the whole revised draft.")
 
 
-@dataclass(frozen=True)
-class TextReviewer:
-    """The reviewer reads the whole draft, and the reviser produces it anew."""
+class ReviewedAsText(OutputType):
+    """A kind of output whose reviewer reads the whole draft, and whose reviser produces it anew."""
 
-    produce: Callable[[Step], Output]
-    with_sources: Callable[[Step], Step]
+    def __init__(self, with_sources: WithSources) -> None:
+        self.with_sources = with_sources
 
     def review(self, step: Step, draft: Output, loop: ReviewLoop, first: bool) -> Review:
         def found(critique: Critique) -> list[str]:
@@ -113,5 +116,5 @@ class TextReviewer:
         changes[-1] = replace(changes[-1], before=draft.text, after=revised.text)
         return revised, changes
 
-    def close(self, draft: Output, review: Review) -> Output:
+    def finalize(self, draft: Output, review: Review) -> Output:
         return replace(draft, unresolved=[*draft.unresolved, *review.findings])

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from copydesk.factcheck.claims import Claim, Draft, EvidenceLine
+from copydesk.factcheck.claims import Claim, Draft
+from copydesk.factcheck.evidence import EvidenceLine
 from copydesk.factcheck.figures import MAX_EXPRESSIONS, unsupported_figures
 from copydesk.text import one_line
 
@@ -17,20 +18,20 @@ SAME_MARKS = str.maketrans("“”„‘’–—", '"""\'\'--')
 MAX_CHARACTERS = 1200
 
 
-def check_claim(claim: Claim, exhibits: Mapping[str, EvidenceLine], external: bool = False) -> Claim:
+def check_claim(claim: Claim, evidence: Mapping[str, EvidenceLine], external: bool = False) -> Claim:
     """The claim with its fault, or as `quoted`, or still without a state and so for the reviewer.
 
     A `foreign` claim comes with no citations or working of its own. Its lines were found by a search, and a figure
     in it may be worked out from those of any one line.
     """
-    if unknown := [id for id in claim.cites if id not in exhibits]:
+    if unknown := [id for id in claim.cites if id not in evidence]:
         return replace(claim, fault=f"It cites {', '.join(unknown)}, which is not among the evidence.")
     if not claim.cites and not external:
         return replace(claim, fault="It cites no evidence.")
-    cited = [exhibits[id] for id in claim.cites]
+    cited = [evidence[id] for id in claim.cites]
     # Only a whole line counts: a part of one can say the opposite ("It is false that ...").
     if claim.is_sentence and (same := [e.id for e in cited if _normalise(e.quote.text) == _normalise(claim.text)]):
-        return quotation(exhibits[same[0]])
+        return quotation(evidence[same[0]])
     if len(claim.text) > MAX_CHARACTERS:
         return replace(claim, fault="It is too long to check as one sentence.")
     texts = cited_texts(cited)
@@ -56,7 +57,7 @@ def without_faults(draft: Draft) -> Draft:
     kept = [claim for claim in draft.claims if not claim.fault]
     removed = [*draft.removed, *(claim for claim in draft.claims if claim.fault)]
     if removed and not any(claim.is_sentence for claim in kept):
-        kept = [*map(quotation, list(draft.exhibits.values())[:3]), *kept]
+        kept = [*map(quotation, list(draft.evidence.values())[:3]), *kept]
     return replace(draft, claims=kept, removed=removed)
 
 

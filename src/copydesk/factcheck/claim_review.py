@@ -12,14 +12,16 @@ from copydesk.config.spec import ReviewLoop
 from copydesk.documents.passage import Passage
 from copydesk.engine.step import Step
 from copydesk.engine.text_review import Criterion, criteria_prompt, require_each, unmet_findings
-from copydesk.factcheck.claims import Claim, Draft, EvidenceLine
+from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.decoy import Decoy, make_decoy
-from copydesk.report.prompts import fit_evidence_to_window, show_line
+from copydesk.factcheck.evidence import EvidenceLine, fit_evidence_to_window, show_line
+from copydesk.runs.events import Note
 from copydesk.runs.journal import fingerprint
 from copydesk.text import one_line
 
 TRIES = 2
 UNSUPPORTED = "The reviewer found that the cited text does not support it."
+PASSED_THE_DECOY = "The reviewer passed a planted false sentence, so its review does not count."
 LABELS = {
     "heading": "Heading: {}\n   (Supported if it only names a subject, or claims no more than the evidence shows.)",
     "gap": "Open question: {}\n   (Supported if the user's question needs it, no evidence answers it, and it "
@@ -52,21 +54,21 @@ class Judgement:
 
 
 def review_claims(step: Step, name: str, draft: Draft, loop: ReviewLoop, first: bool) -> Judgement | None:
-    """None if the reviewer passed a planted sentence on each try. `name` is the draft's in the context."""
-    claims, exhibits = draft.claims, draft.exhibits
+    """The reviewer's verdicts, or None if it passed the decoy on each try. `name` is the draft's in the context."""
+    claims, evidence = draft.claims, draft.evidence
     pending = [claim for claim in claims if claim.pending]
     settled = [claim.text for claim in claims if claim.state and claim.is_sentence] if loop.criteria else []
     for attempt in range(TRIES):
         # Seeded by the work itself, so that resume and refresh meet the same prompt.
         rng = random.Random(fingerprint([step.name, attempt, [claim.text for claim in pending]]))
         decoy = make_decoy(draft, rng)
-        entries = _shuffle(pending, decoy.claim, exhibits, rng)
+        entries = _shuffle(pending, decoy.claim, evidence, rng)
         shown = (
             [Output(f"{name}: passed earlier; these count toward the criteria and need no verdict", "\n".join(settled))]
             if settled
             else []
         )
-        shown.append(Output(name, "\n".join(_entry(n, claim, exhibits) for n, claim in enumerate(entries, 1))))
+        shown.append(Output(name, "\n".join(_entry(n, claim, evidence) for n, claim in enumerate(entries, 1))))
         asked = step.substep("again") if attempt else step
         asked = fit_evidence_to_window(
             replace(asked, context=[output for output in step.context if output.name != name])
@@ -78,26 +80,21 @@ def review_claims(step: Step, name: str, draft: Draft, loop: ReviewLoop, first: 
                 _apply_verdict(claim, verdict_on[id(claim)], decoy) if claim.pending else claim for claim in claims
             ]
             return Judgement(judged, [finding for finding in findings if not decoy.is_mentioned_in(finding)])
-        asked.run.journal.record(
-            "note",
-            step.name,
-            f"planted:{asked.name}",
-            text="The reviewer passed a planted false sentence, so its review does not count.",
-        )
+        step.record(Note(key=f"planted:{asked.name}", text=PASSED_THE_DECOY))
     return None
 
 
 def _shuffle(
-    claims: list[Claim], decoy: Claim, exhibits: Mapping[str, EvidenceLine], rng: random.Random
+    claims: list[Claim], decoy: Claim, evidence: Mapping[str, EvidenceLine], rng: random.Random
 ) -> list[Claim]:
-    """In the draft's own order, the planted sentence would be the one that breaks the flow.
+    """The claims with the decoy, in random order: in the draft's own, the decoy would be the one that breaks the flow.
 
     Neighbours that cite the same passage stay together, so that an "it" can still be read.
     """
     runs: list[list[Claim]] = []
     last: set[Passage] = set()
     for claim in (claim for claim in claims if claim.is_sentence):
-        passages = {exhibits[id].passage for id in claim.cites}
+        passages = {evidence[id].passage for id in claim.cites}
         if not passages & last:
             runs.append([])
         runs[-1].append(claim)
@@ -107,10 +104,10 @@ def _shuffle(
     return [*(claim for run in runs for claim in run), *(claim for claim in claims if not claim.is_sentence)]
 
 
-def _entry(number: int, claim: Claim, exhibits: Mapping[str, EvidenceLine]) -> str:
+def _entry(number: int, claim: Claim, evidence: Mapping[str, EvidenceLine]) -> str:
     lines = [f"{number}. {LABELS[claim.role].format(claim.text)}"]
-    if len(claim.cites) < len(exhibits) or claim.role != "heading":  # else all the evidence, shown already
-        lines += [f"   {show_line(exhibits[id])}" for id in claim.cites]
+    if len(claim.cites) < len(evidence) or claim.role != "heading":  # else all the evidence, shown already
+        lines += [f"   {show_line(evidence[id])}" for id in claim.cites]
     if claim.working:
         lines.append(f"   Working: {one_line(claim.working)}")
     return "\n".join(lines)

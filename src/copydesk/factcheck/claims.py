@@ -1,41 +1,13 @@
-"""What the tasks of a cited report hand to each other."""
+"""What is checked: claims, a draft of them, and the verdict on one of someone else's."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
-from copydesk.documents.passage import Line, Passage
-from copydesk.report.content import ClaimState
+from pydantic import BaseModel
 
+from copydesk.factcheck.evidence import EvidenceLine
 
-@dataclass(frozen=True)
-class SectionPlan:
-    """One section of the outline, with the passages that code shared out to it, best first."""
-
-    heading: str
-    question: str
-    queries: list[str]
-    passages: list[Passage]
-    others: str = field(default="", kw_only=True)  # the other sections' headings
-
-    def __str__(self) -> str:
-        others = f"\nOther sections, not to be repeated here: {self.others}" if self.others else ""
-        return f"{self.heading}\nThis section answers: {self.question}{others}"
-
-
-@dataclass(frozen=True)
-class EvidenceLine:
-    """A quote that can be cited, under the id that models see."""
-
-    id: str
-    passage: Passage
-    quote: Line
-
-
-@dataclass(frozen=True)
-class Evidence:
-    exhibits: list[EvidenceLine]  # best first
-    conflicts: list[list[str]] = field(default_factory=list)  # ids of exhibits that contradict each other
-    missing: list[str] = field(default_factory=list)  # questions that the passages left open
+ClaimState = Literal["quoted", "supported", "inference", "unchecked"]
 
 
 @dataclass(frozen=True)
@@ -45,7 +17,7 @@ class Claim:
     text: str
     cites: list[str]
     role: Literal["fact", "inference", "heading", "gap", "conflict"] = "fact"
-    working: str = ""
+    working: str = ""  # the calculation behind a figure that is not in the cited lines
     state: ClaimState | None = None
     fault: str = ""
 
@@ -61,8 +33,18 @@ class Claim:
 @dataclass(frozen=True)
 class Draft:
     claims: list[Claim]
-    exhibits: dict[str, EvidenceLine]
+    evidence: dict[str, EvidenceLine]  # by id
     removed: list[Claim] = field(default_factory=list)
     quotes_only: bool = False
     unresolved: list[str] = field(default_factory=list)
-    spare: Claim | None = None  # never printed: the planted sentence is made from it
+    decoy_source: Claim | None = None  # never printed: the sentence that tests the reviewer is made from it
+
+
+class ClaimVerdict(BaseModel):
+    """What `copydesk verify` found of one claim."""
+
+    locator: str
+    text: str
+    state: ClaimState | Literal["failed", "untrusted"]  # "untrusted": its reviewer passed the decoy
+    reason: str
+    evidence: list[str]

@@ -1,4 +1,4 @@
-"""A sentence that the evidence plainly does not support, to find out whether the reviewer reads."""
+"""The decoy: a sentence that the evidence plainly does not support, planted to find out whether the reviewer reads."""
 
 import random
 import re
@@ -49,21 +49,21 @@ def make_decoy(draft: Draft, rng: random.Random) -> Decoy:
     The writer's spare sentence serves best: it has the draft's style, and no twin in it. Next comes an unused line of
     evidence, if it is prose in the draft's language, and last a sentence of the draft.
     """
-    exhibits, claims = draft.exhibits, [claim for claim in draft.claims if not claim.fault]
+    evidence, claims = draft.evidence, [claim for claim in draft.claims if not claim.fault]
     sentences = [claim for claim in claims if claim.is_sentence]
     language = language_of(" ".join(claim.text for claim in sentences))
-    used = {exhibits[id].quote.text for claim in sentences for id in claim.cites}
-    lines = [Claim(one_line(line.quote.text), [id]) for id, line in exhibits.items()]
+    used = {evidence[id].quote.text for claim in sentences for id in claim.cites}
+    lines = [Claim(one_line(line.quote.text), [id]) for id, line in evidence.items()]
     unused = [
         line
         for line in lines
-        if exhibits[line.cites[0]].quote.text not in used
+        if evidence[line.cites[0]].quote.text not in used
         and _is_prose(line.text)
         and language_of(line.text) == language
     ]
-    spare = [draft.spare] if draft.spare and not draft.spare.fault else []
+    spare = [draft.decoy_source] if draft.decoy_source and not draft.decoy_source.fault else []
     bases = spare or [*rng.sample(unused, len(unused)), *rng.sample(sentences, len(sentences))] or lines or claims
-    everything = [*cited_texts(list(exhibits.values())), *(claim.text for claim in claims)]
+    everything = [*cited_texts(list(evidence.values())), *(claim.text for claim in claims)]
     for base in bases:
         if decoy := _change_figure(replace(base, state=None), everything, rng):
             return decoy

@@ -1,23 +1,24 @@
 """Puts a document that someone else wrote through the same check as our own sentences."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from copydesk.config.spec import ReviewLoop, Spec
+from copydesk.documents.passage import Passage
 from copydesk.engine.graph import run_parallel
-from copydesk.engine.step import Run, Step
+from copydesk.engine.retrieval import Searcher
+from copydesk.engine.step import Step
 from copydesk.errors import ConfigError
 from copydesk.factcheck.checks import check_claim, cited_texts
-from copydesk.factcheck.claim_extraction import is_formality, read_claims
+from copydesk.factcheck.claim_extraction import is_formality
 from copydesk.factcheck.claim_review import review_claims
-from copydesk.factcheck.claims import Claim, Draft, EvidenceLine
+from copydesk.factcheck.claims import Claim, ClaimVerdict, Draft
+from copydesk.factcheck.evidence import EvidenceLine
 from copydesk.factcheck.figures import unsupported_figures
-from copydesk.report.content import ClaimVerdict
-from copydesk.report.retrieval import search
+from copydesk.runs.events import TaskFinished, TaskStarted
+from copydesk.runs.step_name import StepName
 from copydesk.search.terms import rank
 from copydesk.text import one_line
-
-__all__ = ["find_review_loop", "read_claims", "verify"]
 
 CLAIMS_A_REVIEW = 12
 PASSAGES_A_CLAIM = 6
@@ -38,32 +39,44 @@ def find_review_loop(spec: Spec) -> ReviewLoop:
     raise ConfigError(f"No agent of the crew in {spec.config} reviews cited sentences. Name another with --config.")
 
 
-def verify(run: Run, claims: list[tuple[str, Claim]]) -> list[ClaimVerdict]:
-    loop = find_review_loop(run.spec)
-    task = run.spec.tasks[loop.review]
-    task = task.model_copy(update={"description": task.description + SOMEONE_ELSES})
-    jobs = [
-        partial(
-            _verify_part,
-            Step(run, f"verify[{number}]", loop.review, task, str(task.agent)),
-            loop,
-            claims[at : at + CLAIMS_A_REVIEW],
-        )
-        for number, at in enumerate(range(0, len(claims), CLAIMS_A_REVIEW), 1)
-    ]
-    return [ruling for part in run_parallel(jobs, run.spec.options.concurrency) for ruling in part]
+@dataclass(frozen=True)
+class Verifier:
+    spec: Spec
+    searcher: Searcher
+
+    def verify(self, step: Step, claims: list[tuple[str, Claim]]) -> list[ClaimVerdict]:
+        """A verdict on each claim, in order. `step` is the reviewer's task."""
+        step = step.with_task(description=step.task.description + SOMEONE_ELSES)
+        parts = [claims[at : at + CLAIMS_A_REVIEW] for at in range(0, len(claims), CLAIMS_A_REVIEW)]
+        jobs = [
+            partial(self._verify_part, replace(step, name=StepName.of("verify", number)), part)
+            for number, part in enumerate(parts, 1)
+        ]
+        return [verdict for verdicts in run_parallel(jobs, self.spec.options.concurrency) for verdict in verdicts]
+
+    def _verify_part(self, step: Step, part: list[tuple[str, Claim]]) -> list[ClaimVerdict]:
+        step.record(TaskStarted(task=step.task_name, agent=step.agent))
+        evidence: dict[str, EvidenceLine] = {}
+        claims = [
+            _check_by_code(claim, _best_lines(claim.text, self._search(step, claim)), evidence) for _, claim in part
+        ]
+        can_judge = not self.spec.options.quotes_only
+        if can_judge and any(claim.pending for claim in claims):
+            with step.limits():
+                judgement = review_claims(step, "entries", Draft(claims, evidence), find_review_loop(self.spec), True)
+            claims = judgement.claims if judgement else claims
+        step.record(TaskFinished(task=step.task_name, agent=step.agent))
+        return _verdicts(part, claims, evidence, can_judge)
+
+    def _search(self, step: Step, claim: Claim) -> list[Passage]:
+        """Passages for the claim, never of the document itself."""
+        found = self.searcher.search(step, claim.text, 2 * PASSAGES_A_CLAIM)
+        return [p for p in found if (self.spec.knowledge / p.file).resolve() != self.spec.document][:PASSAGES_A_CLAIM]
 
 
-def _verify_part(step: Step, loop: ReviewLoop, part: list[tuple[str, Claim]]) -> list[ClaimVerdict]:
-    step.record("start", task=step.task_name, agent=step.agent, title="")
-    exhibits: dict[str, EvidenceLine] = {}
-    claims = [_by_code(claim, _lines_for(step, claim.text), exhibits) for _, claim in part]
-    can_judge = not step.run.spec.options.quotes_only
-    if can_judge and any(claim.pending for claim in claims):
-        with step.limits():
-            judgement = review_claims(step, "entries", Draft(claims, exhibits), loop, first=True)
-        claims = judgement.claims if judgement else claims
-    step.record("done", task=step.task_name, agent=step.agent, text="", unresolved=[])
+def _verdicts(
+    part: list[tuple[str, Claim]], claims: list[Claim], evidence: dict[str, EvidenceLine], can_judge: bool
+) -> list[ClaimVerdict]:
     return [
         ClaimVerdict(
             locator=locator,
@@ -72,20 +85,16 @@ def _verify_part(step: Step, loop: ReviewLoop, part: list[tuple[str, Claim]]) ->
             reason=claim.fault or ("" if claim.state else NOT_TRUSTED if can_judge else NO_JUDGE),
             evidence=[
                 f"{e.passage.file}, {e.quote.locator}: {one_line(e.quote.text)}"
-                for e in map(exhibits.__getitem__, claim.cites)
+                for e in map(evidence.__getitem__, claim.cites)
             ],
         )
         for (locator, original), claim in zip(part, claims, strict=True)
     ]
 
 
-def _lines_for(step: Step, text: str) -> list[EvidenceLine]:
-    """The best lines for the claim, and the best for each figure that those lack. Never the document itself."""
-    spec = step.run.spec
-    passages = [
-        p for p in search(step, text, 2 * PASSAGES_A_CLAIM) if (spec.knowledge / p.file).resolve() != spec.document
-    ]
-    lines = [EvidenceLine("", passage, quote) for passage in passages[:PASSAGES_A_CLAIM] for quote in passage.lines()]
+def _best_lines(text: str, passages: list[Passage]) -> list[EvidenceLine]:
+    """The best lines for a claim, and the best for each figure that those lack."""
+    lines = [EvidenceLine("", passage, quote) for passage in passages for quote in passage.lines()]
     scores = rank(text, [line.quote.text for line in lines])
     ranked = [line for _, line in sorted(zip(scores, lines, strict=True), key=lambda pair: -pair[0])]
     chosen = ranked[:LINES_A_CLAIM]
@@ -97,9 +106,9 @@ def _lines_for(step: Step, text: str) -> list[EvidenceLine]:
     return chosen
 
 
-def _by_code(claim: Claim, lines: list[EvidenceLine], exhibits: dict[str, EvidenceLine]) -> Claim:
-    """Adds the lines to `exhibits`, and cites them."""
-    numbered = [replace(line, id=f"E{number}") for number, line in enumerate(lines, len(exhibits) + 1)]
-    exhibits.update({line.id: line for line in numbered})
+def _check_by_code(claim: Claim, lines: list[EvidenceLine], evidence: dict[str, EvidenceLine]) -> Claim:
+    """Adds the lines to `evidence`, and cites them."""
+    numbered = [replace(line, id=f"E{number}") for number, line in enumerate(lines, len(evidence) + 1)]
+    evidence.update({line.id: line for line in numbered})
     claim = replace(claim, cites=[line.id for line in numbered])
-    return claim if is_formality(claim.text) else check_claim(claim, exhibits, external=True)
+    return claim if is_formality(claim.text) else check_claim(claim, evidence, external=True)

@@ -11,7 +11,7 @@ from copydesk.config.spec import Limits, Prices
 from copydesk.errors import LimitReached
 from copydesk.llm.catalog import DEFAULT_LIMITS, MILLION, cost_of
 from copydesk.llm.deadlines import HEADROOM, Clock
-from copydesk.runs.journal import Event
+from copydesk.runs.events import ModelCalled
 from copydesk.runs.usage import money
 
 SHORTEST_REPLY = 200  # a call that can pay for fewer output tokens is not worth sending
@@ -21,7 +21,7 @@ class SharedBudget(Protocol):
     """A cap on money that several runs share."""
 
     def reserve(self, cost: Decimal) -> bool:
-        """False if it does not fit yet. Raises LimitReached if it never will."""
+        """Sets the cost aside. False if it does not fit yet. Raises LimitReached if it never will."""
 
     def settle(self, reserved: Decimal, spent: Decimal) -> None: ...
 
@@ -66,7 +66,7 @@ class Reservation:
 
 class Budget:
     def __init__(
-        self, limits: Limits, width: int, clock: Clock, calls: list[Event], shared_budget: SharedBudget | None
+        self, limits: Limits, width: int, clock: Clock, calls: list[ModelCalled], shared_budget: SharedBudget | None
     ) -> None:
         self._width = width
         self._clock = clock
@@ -74,9 +74,9 @@ class Budget:
         self._in_flight = 0
         self._tasks: dict[str, Account] = {}  # a task has one, however often it is reviewed or done again
         self._earlier: dict[str, Amount] = {}
-        for call in (event.data for event in calls if not event.data.get("reused")):
-            amount = Amount(call["prompt_tokens"] + call["completion_tokens"], Decimal(call["charged"]))
-            self._earlier[call["scope"]] = self._earlier.get(call["scope"], Amount()) + amount
+        for call in (call for call in calls if not call.reused):
+            amount = Amount(call.prompt_tokens + call.completion_tokens, Decimal(call.charged))
+            self._earlier[call.scope] = self._earlier.get(call.scope, Amount()) + amount
         in_force = DEFAULT_LIMITS.model_copy(update=limits.model_dump(exclude_none=True))
         self._run = Account("", in_force, sum(self._earlier.values(), Amount()))
         self._accounts = ContextVar[tuple[Account, ...]]("accounts", default=(self._run,))

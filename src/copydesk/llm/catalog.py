@@ -1,10 +1,9 @@
 """What is known of a model before it is called. Quick to import, since `copydesk check` reads it."""
 
 import json
-import os
 import re
 import string
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cache
 from importlib.util import find_spec
@@ -14,7 +13,7 @@ from typing import Any
 from copydesk.config.spec import EMBEDDED, Endpoint, Limits, Prices, Spec
 from copydesk.errors import ConfigError
 
-DEFAULT_LIMITS = Limits(max_cost=Decimal(5), max_tokens=5_000_000, timeout=3600, max_iter=15)
+DEFAULT_LIMITS = Limits(max_cost=Decimal(5), max_tokens=5_000_000, timeout=3600)
 
 MILLION = 1_000_000
 FREE = Prices(input=Decimal(0), output=Decimal(0))
@@ -36,9 +35,11 @@ class ModelInfo:
     max_output_tokens: int | None
     reasons: bool  # it spends output tokens on thinking
     native_tools: bool
+    usual_base_url: str | None = None  # the provider's address, where a variable such as OPENAI_BASE_URL sets it
+    key: str | None = field(default=None, repr=False)
 
     def output_limit(self, wanted: int | None) -> int:
-        """Every call has one, since a call without it has no worst case."""
+        """The most tokens that a reply may have. Every call has a limit, or it would have no worst case."""
         limit = wanted or (16_384 if self.reasons else 4096)
         if self.context_window:
             limit = min(limit, self.context_window // (2 if wanted else 4))
@@ -52,16 +53,13 @@ class ModelInfo:
             return []
         return [f"{self.provider.upper()}_API_KEY", *OTHER_KEY_NAMES.get(self.provider, [])]
 
-    def key(self) -> str | None:
-        return next(filter(None, (os.environ.get(name, "").strip() for name in self.key_names())), None)
-
 
 def model_info(spec: Spec, model: str) -> ModelInfo:
     endpoint = spec.crew.models.get(model) or Endpoint(model=model)
     if endpoint.model == EMBEDDED:
         return ModelInfo(model, EMBEDDED, EMBEDDED, endpoint, FREE, FREE, None, 1024, False, False)
-    provider, bare = _split(endpoint)
-    address = endpoint.base_url or os.environ.get("OPENAI_BASE_URL", "")
+    address = endpoint.base_url or spec.project.setting("OPENAI_BASE_URL")
+    provider, bare = _split(endpoint, has_address=bool(address))
     if provider == "openai" and (ollama := re.fullmatch(r"(.*:11434)/v1/?", address)):
         # Ollama's imitation of OpenAI's API cuts a long prompt short without saying so.
         provider, endpoint = OLLAMA, endpoint.model_copy(update={"base_url": ollama[1]})
@@ -70,7 +68,7 @@ def model_info(spec: Spec, model: str) -> ModelInfo:
     window = row.get("max_input_tokens")
     if provider == OLLAMA:
         prices, max_prices, window = FREE, FREE, min(window or OLLAMA_WINDOW, OLLAMA_WINDOW)
-    return ModelInfo(
+    info = ModelInfo(
         name=model,
         provider=provider,
         model=bare,
@@ -81,7 +79,9 @@ def model_info(spec: Spec, model: str) -> ModelInfo:
         max_output_tokens=endpoint.max_output_tokens or row.get("max_output_tokens"),
         reasons=bool(row.get("supports_reasoning")),
         native_tools=row.get("supports_function_calling") is not False,
+        usual_base_url=spec.project.setting(f"{provider.upper()}_BASE_URL") or None,
     )
+    return replace(info, key=next(filter(None, map(spec.project.setting, info.key_names())), None))
 
 
 def models_in(spec: Spec) -> list[str]:
@@ -105,20 +105,20 @@ def cost_of(prices: Prices, prompt_tokens: int, completion_tokens: int, cached_t
 
 
 def estimate_tokens(text: str) -> int:
-    """A little over what common tokenizers count. Capitals, digits, signs and accents cost more than plain words."""
+    """A text's tokens, a little over what tokenizers count. Capitals, digits, signs and accents cost most."""
     data = text.encode(errors="replace")
     costly = data.translate(None, (string.ascii_lowercase + " ").encode())
     signs = len(costly.decode("ascii", errors="ignore"))
     return (len(data) - len(costly) + 3) // 4 + signs + (len(costly) - signs) * 2 // 3
 
 
-def _split(endpoint: Endpoint) -> tuple[str, str]:
+def _split(endpoint: Endpoint, has_address: bool) -> tuple[str, str]:
     provider, slash, bare = endpoint.model.partition("/")
     if slash:
         return (OLLAMA if provider == "ollama" else provider), bare
     if row := _table().get(endpoint.model):
         return re.sub(r"-.*|_converse$", "", row["litellm_provider"]), endpoint.model
-    if endpoint.base_url or os.environ.get("OPENAI_BASE_URL"):
+    if has_address:
         return "openai", endpoint.model
     raise ConfigError(
         f"Unknown model '{endpoint.model}'. Write it as PROVIDER/MODEL, such as openai/gpt-4.1 or ollama/qwen3, "

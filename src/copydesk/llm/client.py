@@ -1,14 +1,13 @@
-"""The line to one model, and the one layer that retries. Each attempt is reserved, paced, timed and journalled."""
+"""The client of one model, and the one layer that retries. Each attempt is reserved, paced, timed and journalled."""
 
-import os
 import random
 import time
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from copydesk.config.spec import EMBEDDED
-from copydesk.llm import provider
+from copydesk.llm import litellm_process, provider
 from copydesk.llm.budget import Amount, Budget, Reservation
 from copydesk.llm.catalog import FREE, OLLAMA, ModelInfo, cost_of, estimate_tokens
 from copydesk.llm.deadlines import Clock
@@ -17,7 +16,9 @@ from copydesk.llm.provider_errors import FaultKind, ProviderFault
 from copydesk.llm.rate_limiter import RateLimiter, shared_rate_limiter
 from copydesk.llm.request import Completion, Request
 from copydesk.llm.request_adapter import RequestAdapter
+from copydesk.runs.events import ModelCalled, Note, Waited
 from copydesk.runs.journal import Journal
+from copydesk.runs.step_name import StepName
 
 TRIES: dict[FaultKind, int] = {"throttled": 20, "down": 8, "unreachable": 8, "stalled": 3, "bad_response": 3}
 TRIES_IF_NEVER_REACHED = 4  # the address is more likely wrong than the network
@@ -26,7 +27,7 @@ FIRST_WAIT, LONGEST_WAIT = 0.5, 20.0
 
 @dataclass(frozen=True)
 class ClientResources:
-    """What the lines of one run have in common."""
+    """What the clients of one run have in common."""
 
     journal: Journal
     clock: Clock
@@ -40,12 +41,12 @@ class ModelClient:
         self._key = key
         self._shared = shared
         self._adapter = RequestAdapter(model)
-        address = model.endpoint.base_url or os.environ.get(f"{model.provider.upper()}_BASE_URL", model.provider)
+        address = model.endpoint.base_url or model.usual_base_url or model.provider
         self._limiter = shared_rate_limiter(address, model.model)
         self._surplus = 0  # the most by which the provider's count of a prompt has passed our estimate
 
     def send(self, request: Request, key: str, most_tries: int | None = None) -> Completion:
-        """Raises the last Fault when it gives up. With `most_tries` it also sits out no long wait."""
+        """Sends with retries, and raises the last fault if it gives up. With `most_tries` it makes no long wait."""
         failures: Counter[FaultKind] = Counter()
         while True:
             successes = self._limiter.successes
@@ -62,7 +63,7 @@ class ModelClient:
             failures[fault.kind] += 1
             self._back_off(fault, failures[fault.kind], request.step, most_tries)
 
-    def _back_off(self, fault: ProviderFault, tries: int, step: str, most_tries: int | None) -> None:
+    def _back_off(self, fault: ProviderFault, tries: int, step: StepName, most_tries: int | None) -> None:
         backoff = min(FIRST_WAIT * 2 ** (tries - 1), LONGEST_WAIT) * random.uniform(0.5, 1)
         seconds = backoff if fault.wait is None else fault.wait + random.uniform(0, min(fault.wait / 10, 1))
         if fault.kind == "throttled":
@@ -73,7 +74,7 @@ class ModelClient:
             tried = f" Tried {tries} times." if tries > 1 and fault.kind in TRIES else ""
             raise ProviderFault(fault.kind, fault.problem + tried, fault.fix, fault.wait)
         self._shared.clock.check(seconds)
-        self._shared.journal.record("wait", step, reason=fault.problem, seconds=round(seconds, 1))
+        self._shared.journal.record(Waited(step=step, reason=fault.problem, seconds=round(seconds, 1)))
         self._shared.clock.sleep(seconds)
 
     def _attempt(self, request: Request, key: str, body: dict[str, Any]) -> Completion:
@@ -85,27 +86,23 @@ class ModelClient:
         most = max(len(prompt.encode(errors="replace")), likely)  # no token is shorter than a byte
         with self._shared.budget.reserve(prices, likely, most, body["max_tokens"]) as reservation:
             self._wait_for_turn(request)
-            seconds, started = self._call_timeout(reservation.output), time.time()
-            sent = self._adapter.rename_output_limit(body | {"max_tokens": reservation.output})
+            sent, started = self._adapter.rename_output_limit(body | {"max_tokens": reservation.output}), time.time()
+            call_id = request.observer.started(self.model.name, sent) if request.observer else ""
             try:
-                response = clock.result(provider.send(self.model, sent, self._key, seconds + 1), seconds)
-            except TimeoutError:  # the provider may bill what it never delivered
-                reservation.spent = Amount(likely + reservation.output, cost_of(prices, likely, reservation.output))
-                problem = f"'{self.model.name}' gave no answer within {seconds:g} s."
-                raise ProviderFault(
-                    "stalled", problem, "If it is only slow, raise its `call_timeout` in crew.yaml."
-                ) from None
+                response = self._post(sent, reservation, likely)
+            except BaseException as error:
+                if request.observer:
+                    request.observer.failed(call_id, self.model.name, error)
+                raise
             self._limiter.speed_up()
             completion = self._adapter.decode(request, response.message, response.cut, key)
-            if not (response.fault or completion.cut or completion.tool_calls or completion.text.strip()):
-                empty = ProviderFault(
-                    "bad_response", f"'{self.model.name}' sent an empty reply.", "Try again, or change model."
-                )
-                response = replace(response, fault=empty)
-            self._shared.journal.record(
-                "call",
-                request.step,
-                None if response.fault else key,  # an unusable reply is charged, but never replayed
+            fault = response.fault
+            if not (fault or completion.cut or completion.tool_calls or completion.text.strip()):
+                problem = f"'{self.model.name}' sent an empty reply."
+                fault = ProviderFault("bad_response", problem, "Try again, or change model.")
+            call = ModelCalled(
+                step=request.step,
+                key=None if fault else key,  # an unusable reply is charged, but never replayed
                 task=request.task,
                 agent=request.agent,
                 model=self.model.name,
@@ -116,23 +113,37 @@ class ModelClient:
                 tool_calls=completion.tool_calls,
                 cut=completion.cut,
                 reasoning=completion.reasoning,
-                fault=response.fault and response.fault.problem,
+                fault=fault.problem if fault else None,
                 started=started,
                 seconds=time.time() - started,
                 **self._charge(response, reservation, estimate),
             )
-        if response.fault:
-            raise response.fault
+            self._shared.journal.record(call)
+        if request.observer:
+            request.observer.answered(call_id, call)
+        if fault:
+            raise fault
         return completion
 
+    def _post(self, body: dict[str, Any], reservation: Reservation, prompt_tokens: int) -> provider.Response:
+        seconds = self._call_timeout(reservation.output)
+        try:
+            return self._shared.clock.result(litellm_process.send(self.model, body, self._key, seconds + 1), seconds)
+        except TimeoutError:  # the provider may bill what it never delivered
+            cost = cost_of(self.model.max_prices or FREE, prompt_tokens, reservation.output)
+            reservation.spent = Amount(prompt_tokens + reservation.output, cost)
+            problem = f"'{self.model.name}' gave no answer within {seconds:g} s."
+            fix = "If it is only slow, raise its `call_timeout` in crew.yaml."
+            raise ProviderFault("stalled", problem, fix) from None
+
     def _charge(self, response: provider.Response, reservation: Reservation, estimate: int) -> dict[str, Any]:
-        """Settles the hold, and gives the figures for the journal."""
+        """Settles the reservation, and gives the figures for the journal."""
         tokens, cost = response.tokens, response.cost
         if tokens is None:
             output = min(estimate_tokens(compact(response.message)), reservation.output)
             tokens = {"prompt_tokens": estimate, "completion_tokens": output, "cached_tokens": 0, "reasoning_tokens": 0}
             text = f"'{self.model.name}' reported no usage, so its tokens are estimated and its cost is unknown."
-            self._shared.journal.record("note", "", f"no usage:{self.model.name}", text=text)
+            self._shared.journal.record(Note(key=f"no usage:{self.model.name}", text=text))
         prompt, output = tokens["prompt_tokens"], tokens["completion_tokens"]
         self._surplus = max(self._surplus, prompt - estimate)
         charged = cost_of(self.model.max_prices or FREE, prompt, output) if cost is None else cost
@@ -150,7 +161,7 @@ class ModelClient:
             while seconds := limiter.take(max_rpm):
                 if seconds > 2:
                     reason = f"Keeping to the rate limit for '{self.model.name}'."
-                    self._shared.journal.record("wait", request.step, reason=reason, seconds=round(seconds, 1))
+                    self._shared.journal.record(Waited(step=request.step, reason=reason, seconds=round(seconds, 1)))
                 self._shared.clock.sleep(seconds)
         self._shared.clock.check()
 

@@ -8,6 +8,7 @@ from copydesk.llm.catalog import OLLAMA, ModelInfo, estimate_tokens
 from copydesk.llm.json_output import compact
 from copydesk.llm.provider_errors import ProviderFault
 from copydesk.llm.request import Completion, Message, Request
+from copydesk.runs.step_name import StepName
 
 SMALLEST_ROOM = 200
 LEFT_OUT = "\n[The rest was left out, to fit the context window.]"
@@ -32,7 +33,7 @@ def truncate(text: str, tokens: int) -> str:
 
 
 class ContextWindow:
-    def __init__(self, summarise: Summarise, note: Callable[[str, str], None]) -> None:
+    def __init__(self, summarise: Summarise, note: Callable[[StepName, str], None]) -> None:
         self._summarise = summarise
         self._note = note
         self._learnt: dict[str, int] = {}  # by step: the room to keep to, after the provider refused more

@@ -1,6 +1,6 @@
-"""The one door to the models. A request passes, from the outside in:
+"""The gateway, which every model call passes. From the outside in:
 
-asking (continue, ask again) > replay > fallback > window > line (retry, budget, pace, journal) > provider
+validation (continue, ask again) > replay > fallback > context window > client (retry, budget, rate, journal) > provider
 """
 
 import math
@@ -28,7 +28,9 @@ from copydesk.llm.replay import Replay, digest_of
 from copydesk.llm.request import Completion, Message, Reply, Request
 from copydesk.llm.request_adapter import clean_message
 from copydesk.llm.validation import ask
+from copydesk.runs.events import ModelCalled, Note
 from copydesk.runs.journal import Journal
+from copydesk.runs.step_name import WHOLE_RUN, StepName
 
 __all__ = ["Gateway", "SharedBudget", "ping", "preflight"]
 
@@ -50,7 +52,7 @@ class Gateway:
         self._journal = journal
         self._clock = Clock(spec.crew.limits.timeout or DEFAULT_LIMITS.timeout or math.inf)
         self._budget = Budget(
-            spec.crew.limits, spec.options.concurrency, self._clock, journal.events("call"), shared_budget
+            spec.crew.limits, spec.options.concurrency, self._clock, journal.events(ModelCalled), shared_budget
         )
         limiters = {name: (RateLimiter(), agent.max_rpm) for name, agent in spec.agents.items() if agent.max_rpm}
         self._shared = ClientResources(journal, self._clock, self._budget, limiters)
@@ -75,9 +77,9 @@ class Gateway:
         return (info.context_window or ASSUMED_WINDOW) - info.output_limit(max_tokens)
 
     @contextmanager
-    def task_scope(self, step: str, task_name: str, agent: str | None) -> Iterator[None]:
+    def task_scope(self, step: StepName, agent: str | None) -> Iterator[None]:
         """Gives the calls and tools of one task or item the task's limits and the agent's time."""
-        limits = task.limits if (task := self._spec.tasks.get(task_name)) else Limits()
+        limits = task.limits if (task := self._spec.tasks.get(step.task)) else Limits()
         member = self._spec.agents.get(agent or "")
         seconds = min(limits.timeout or math.inf, (member and member.max_execution_time) or math.inf)
         with self._clock.limit(seconds, f"Task '{step}'"), self._budget.limit(step, limits), self._replay.task():
@@ -105,7 +107,9 @@ class Gateway:
             fault, until = self._failing.get(name, (None, 0))
             if not fault or time.monotonic() > until or (last and fault.kind != "unusable"):
                 if faults:
-                    self._note("", f"Used the fallback '{name}'. {faults[-1].problem}", f"{request.model}>{name}")
+                    self._note(
+                        WHOLE_RUN, f"Used the fallback '{name}'. {faults[-1].problem}", f"{request.model}>{name}"
+                    )
                 client = self._client(name)
                 restored = replace(
                     request, messages=[self._restore_reasoning(m, request.step, name) for m in request.messages]
@@ -123,7 +127,7 @@ class Gateway:
         raise error("\n".join(map(str, faults)))
 
     def _restore_reasoning(self, message: Message, step: str, model: str) -> Message:
-        """CrewAI keeps only a tool call's id, name and arguments, but a model that reasons needs the rest back."""
+        """Puts back what a model that reasons needs: CrewAI keeps only a tool call's id, name and arguments."""
         calls = message.get("tool_calls")
         turn = self._tool_turns.get((step, calls[0]["id"])) if calls else None
         if not calls or not turn or turn.model != model:
@@ -137,19 +141,21 @@ class Gateway:
             {"role": "system", "content": f"{SUMMARISE} Use at most {tokens // 2} words."},
             {"role": "user", "content": truncate(text, self.room(model) - 100)},
         ]
-        summary = Request(f"{request.step}/summary", request.task, request.agent, model, messages)
+        summary = Request(
+            request.step.child("summary"), request.task, request.agent, model, messages, observer=request.observer
+        )
         return self._replay.send(summary, f"summary:{digest_of(summary)}").text.strip() or text
 
-    def _note(self, step: str, text: str, about: str = "") -> None:
-        if self._journal.recall(key := f"note:{step}:{about or text}") is None:
-            self._journal.record("note", step, key, text=text)
+    def _note(self, step: StepName, text: str, about: str = "") -> None:
+        if self._journal.recall(Note, key := f"note:{step}:{about or text}") is None:
+            self._journal.record(Note(step=step, key=key, text=text))
 
     def _client(self, name: str) -> ModelClient:
         with self._opening:
             if name not in self._clients:
                 keep_loopback_from_proxies()
                 model = model_info(self._spec, name)
-                key = model.key()
+                key = model.key
                 if model.provider == EMBEDDED:
                     from copydesk.llm.embedded import endpoint
 
@@ -178,7 +184,9 @@ def ping(spec: Spec) -> dict[str, str | None]:
     problems: dict[str, str | None] = {}
     with tempfile.TemporaryDirectory() as folder, Journal(Path(folder)) as journal:
         for name in models_in(spec):
-            request = Request("ping", "ping", "", name, [{"role": "user", "content": "Say OK."}], max_tokens=16)
+            request = Request(
+                StepName("ping"), "ping", "", name, [{"role": "user", "content": "Say OK."}], max_tokens=16
+            )
             try:
                 _require_key(spec, name)
                 Gateway(spec, journal)._client(name).send(request, f"ping:{name}", most_tries=1)
@@ -191,7 +199,7 @@ def ping(spec: Spec) -> dict[str, str | None]:
 def _require_key(spec: Spec, name: str) -> None:
     model = model_info(spec, name)
     if names := model.key_names():
-        if not (key := model.key()):
+        if not (key := model.key):
             raise ConfigError(f"The model '{name}' needs a key. Set {names[0]} in the environment or in .env.")
         if not (key.isascii() and key.isprintable()):
             raise ConfigError(f"{names[0]} holds a character that no key has, such as a curly quote. Copy it again.")

@@ -1,6 +1,6 @@
 """LiteLLM in a second process, so that it loads on another core while this one loads CrewAI.
 
-Each takes seconds, and nothing can be sent before both. The courier only carries: it runs the same `provider.send`.
+Each takes seconds, and nothing can be sent before both. The second process runs the same `provider.send`.
 """
 
 import atexit
@@ -11,12 +11,15 @@ import pickle
 import subprocess
 import sys
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future, InvalidStateError
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO, Any
 
 from copydesk.errors import ProviderError
+from copydesk.llm import provider
+from copydesk.llm.catalog import ModelInfo
 
 GONE = "The process that talks to the models has ended, perhaps for lack of memory."
 
@@ -32,7 +35,7 @@ class Pipe:
             self._outgoing.flush()
 
     def take(self) -> tuple[Any, ...] | None:
-        """None when the other end is gone."""
+        """The next message, or None when the other end is gone."""
         with suppress(EOFError, OSError, pickle.UnpicklingError):
             return tuple(pickle.load(self._incoming))
         return None
@@ -58,7 +61,7 @@ class LiteLLMProcess:
     def is_ready(self) -> bool:
         """Waits until LiteLLM has loaded."""
         loaded = self._pipe.take() is not None
-        threading.Thread(target=self._receive, daemon=True, name="courier").start()
+        threading.Thread(target=self._receive, daemon=True, name="litellm").start()
         return loaded
 
     def send(self, *arguments: object) -> Future[Any]:
@@ -83,13 +86,39 @@ class LiteLLMProcess:
             future.set_exception(outcome) if isinstance(outcome, Exception) else future.set_result(outcome)
 
 
+_allowed = False
+_running: LiteLLMProcess | None = None
+
+
+def allow() -> None:
+    """Says that this process has no other use for LiteLLM, so that a second one may load it."""
+    global _allowed
+    _allowed = True
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """LiteLLM is ready when this ends. If that is allowed, it loads in the second process while the body runs."""
+    global _running
+    is_worthwhile = _allowed and "litellm" not in sys.modules and (os.cpu_count() or 1) > 1
+    process = LiteLLMProcess() if is_worthwhile else None
+    yield
+    if process and process.is_ready():
+        _running = process
+    else:
+        provider.warm_up()
+
+
+def send(model: ModelInfo, body: dict[str, Any], key: str | None, seconds: float) -> Future[provider.Response]:
+    """`provider.send`, in whichever process has LiteLLM."""
+    return (_running or provider).send(model, body, key, seconds)
+
+
 def _serve() -> None:
-    """Ends, and so drops every connection, as soon as the other process does."""
+    """The second process. It ends, and so drops every connection, as soon as the other process does."""
     pipe = Pipe(sys.stdin.buffer, os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)  # what a library prints must not land in the pipe
     gc.disable()
-    from copydesk.llm import provider
-
     provider.warm_up()
     gc.freeze()
     gc.enable()

@@ -3,19 +3,15 @@
 import asyncio
 import os
 import re
-import sys
 import threading
 import urllib.request
-from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from typing import Any
 
 from copydesk.llm.catalog import OLLAMA, ModelInfo, cost_of
-from copydesk.llm.litellm_process import LiteLLMProcess
 from copydesk.llm.provider_errors import ProviderFault, classify, without_keys
 from copydesk.llm.request import Message
 
@@ -28,7 +24,6 @@ OFFLINE = {
 BROKEN_OFF = re.compile("malformed|missing_thought|error|insufficient|abort", re.IGNORECASE)
 
 _loading = threading.Lock()
-_couriers: list[LiteLLMProcess] = []  # at most one
 
 
 @dataclass(frozen=True)
@@ -46,20 +41,8 @@ def warm_up() -> None:
         _litellm()
 
 
-@contextmanager
-def loading(elsewhere: bool) -> Iterator[None]:
-    """LiteLLM is ready when this ends. If it may load `elsewhere`, it does so while the body runs."""
-    worthwhile = elsewhere and "litellm" not in sys.modules and (os.cpu_count() or 1) > 1
-    courier = LiteLLMProcess() if worthwhile else None
-    yield
-    if courier and courier.is_ready():
-        _couriers.append(courier)
-    else:
-        warm_up()
-
-
 def keep_loopback_from_proxies() -> None:
-    """LiteLLM would send the documents meant for a model on this machine to the user's HTTP proxy."""
+    """Exempts this machine from the user's HTTP proxy, or LiteLLM would send it what is meant for a local model."""
     proxies = urllib.request.getproxies()
     exempt = [host.strip() for host in proxies.get("no", "").split(",") if host.strip()]
     if proxies and (missing := [host for host in ("127.0.0.1", "localhost", "::1") if host not in exempt]):
@@ -69,9 +52,7 @@ def keep_loopback_from_proxies() -> None:
 
 
 def send(model: ModelInfo, body: dict[str, Any], key: str | None, seconds: float) -> Future[Response]:
-    """Asynchronous inside, because only then does cancelling the future close the connection."""
-    if _couriers:
-        return _couriers[0].send(model, body, key, seconds)
+    """Sends one request: asynchronously, because only then does cancelling the future close the connection."""
     warm_up()
     litellm = _litellm()
     provider = "openai" if model.provider == "embedded" else model.provider
@@ -84,7 +65,7 @@ def send(model: ModelInfo, body: dict[str, Any], key: str | None, seconds: float
         try:
             response = await litellm.acompletion(
                 model=f"{provider}/{model.model}",
-                api_base=model.endpoint.base_url,
+                api_base=model.endpoint.base_url or model.usual_base_url,
                 # Without a key LiteLLM would send the provider's usual one to this other address.
                 api_key=key or ("none" if model.endpoint.base_url else None),
                 timeout=seconds,
@@ -115,7 +96,7 @@ def _litellm() -> Any:
 
 @cache
 def _loop(process: int) -> asyncio.AbstractEventLoop:
-    """One for each process, since its thread does not survive a fork."""
+    """The event loop: one for each process, since its thread does not survive a fork."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, daemon=True, name="models").start()
     return loop

@@ -28,7 +28,7 @@ OVERFLOW = r"context[_ ](length|window|size)|prompt is too long|exceeds the maxi
 
 
 class ProviderFault(Exception):
-    """It stays inside the gateway, which retries, falls back, or raises a ProviderError in its words."""
+    """A provider's failure. The gateway retries it, falls back, or raises a ProviderError in its words."""
 
     def __init__(self, kind: FaultKind, problem: str, fix: str = "", wait: float | None = None) -> None:
         super().__init__(f"{problem} {fix}".strip())
@@ -42,7 +42,7 @@ class ProviderFault(Exception):
 
 
 def classify(error: Exception, model: ModelInfo) -> ProviderFault:
-    """LiteLLM's classes differ by provider for one cause, so the status and the provider's words decide."""
+    """What an error means, by its status and the provider's words: LiteLLM's classes differ by provider."""
     status = getattr(error, "status_code", 0)
     evidence = f"{error} {getattr(error, 'body', '')}"
     words = _extract_message(str(error), model)
@@ -91,10 +91,10 @@ def classify(error: Exception, model: ModelInfo) -> ProviderFault:
 
 
 def without_keys(text: str, model: ModelInfo) -> str:
-    """Providers quote the key that they reject, whole or with its middle starred."""
+    """The text with every key hidden. Providers quote the key that they reject, whole or with its middle starred."""
+    text = text.replace(model.key, "[key]") if model.key and len(model.key) >= 6 else text
     for name, value in os.environ.items():
-        secret = name in model.key_names() or name.endswith(("_KEY", "_TOKEN", "_SECRET"))
-        if secret and len(value.strip()) >= 6:
+        if name.endswith(("_KEY", "_TOKEN", "_SECRET")) and len(value.strip()) >= 6:
             text = text.replace(value.strip(), "[key]")
     return re.sub(r"\bsk-[\w*.-]{6,}|(?<=://)[^/\s@]+(?=@)|(?<=[?&]key=)[\w-]+", "[key]", text)
 

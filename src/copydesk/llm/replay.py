@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from copydesk.errors import GaveUp, TaskFailed
 from copydesk.llm.request import Completion, Request, Send
+from copydesk.runs.events import Memo, ModelCalled, Note
 from copydesk.runs.journal import Journal, fingerprint
+from copydesk.runs.step_name import StepName
 from copydesk.runs.usage import TOKENS
 
 
 def digest_of(request: Request) -> str:
-    """Without the model's name, so that a fallback's replies replay too, as do all after `resume --model`."""
+    """A request's key. It leaves out the model, so that a fallback's replies replay, as all do after `--model`."""
     wanted = [request.tools, request.require_tool, request.schema, request.temperature]
     return fingerprint([request.step, request.messages, wanted])
 
@@ -25,25 +28,36 @@ class TaskRequests:
     failed: list[str] = field(default_factory=list)
 
 
+ASKED_AGAIN = "is paid for again, because its prompt has changed since the run stopped."
+
+
 class Replay:
     def __init__(self, journal: Journal, earlier: Journal | None, send: Send) -> None:
         self._journal = journal
         self._earlier = earlier
         self._send = send
         self._asked = ContextVar[TaskRequests | None]("asked", default=None)
+        self._not_replayed: dict[StepName, set[str]] = {}  # the keys of the calls made before this resume
+        invalid = tuple(memo.value for memo in journal.events(Memo) if memo.name == "ask again")
+        for call in journal.events(ModelCalled):
+            if call.key and not call.key.endswith(invalid):
+                self._not_replayed.setdefault(call.step, set()).add(call.key)
 
     def send(self, request: Request, key: str) -> Completion:
-        call = self._journal.recall(key)
-        if call is None and self._earlier and (call := self._earlier.recall(key)):
-            free = dict.fromkeys(TOKENS, 0) | {"cost_usd": 0.0, "seconds": 0.0, "reused": True}
-            self._journal.record("call", request.step, key, **call | free)
+        call = self._journal.recall(ModelCalled, key)
+        if call is None and self._earlier and (call := self._earlier.recall(ModelCalled, key)):
+            free: dict[str, Any] = dict.fromkeys(TOKENS, 0)
+            self._journal.record(replace(call, **free, cost_usd=0.0, seconds=0.0, reused=True))
         if call is None:
+            if self._not_replayed.pop(request.step, None):
+                self._journal.record(Note(step=request.step, text=f"'{request.step}' {ASKED_AGAIN}"))
             return self._send(request, key)
-        return Completion(call["model"], call["reply"], call["tool_calls"], call["cut"], call["reasoning"])
+        self._not_replayed.get(request.step, set()).discard(key)
+        return Completion(call.model, call.reply, call.tool_calls, call.cut, call.reasoning)
 
     @contextmanager
     def task(self) -> Iterator[None]:
-        """Replies that made a task fail are struck out, or a resume would fail on them again.
+        """The scope of one task. Replies that made it fail are invalidated, or a resume would fail on them again.
 
         A failure that the task itself recovers from stays, so that a resume takes the same path.
         """
@@ -59,7 +73,7 @@ class Replay:
 
     @contextmanager
     def request(self, request: Request) -> Iterator[str]:
-        """Gives the stem of the keys of this request's calls."""
+        """Gives the prefix of the keys of this request's calls."""
         digest, round = digest_of(request), 0
         while self._is_invalidated(key_prefix := f"call:{round}:{digest}"):
             round += 1
@@ -76,10 +90,10 @@ class Replay:
             raise
 
     def _is_invalidated(self, key_prefix: str) -> bool:
-        if self._earlier and self._earlier.recall(f"struck:{key_prefix}"):
+        if self._earlier and self._earlier.recall(Memo, f"struck:{key_prefix}"):
             self._invalidate([key_prefix])
-        return self._journal.recall(f"struck:{key_prefix}") is not None
+        return self._journal.recall(Memo, f"struck:{key_prefix}") is not None
 
     def _invalidate(self, key_prefixes: list[str]) -> None:
         for key_prefix in key_prefixes:
-            self._journal.record("memo", "", f"struck:{key_prefix}", name="ask again", value=key_prefix)
+            self._journal.record(Memo(key=f"struck:{key_prefix}", name="ask again", value=key_prefix))

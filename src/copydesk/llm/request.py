@@ -2,14 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
+
+from copydesk.runs.events import ModelCalled
+from copydesk.runs.step_name import StepName
 
 Message = dict[str, Any]
 
 
+class CallObserver(Protocol):
+    """Is told of each request that really goes to a provider: retries too, and never one that is replayed."""
+
+    def started(self, model: str, body: dict[str, Any]) -> str:
+        """Returns an id for the call."""
+
+    def answered(self, call_id: str, call: ModelCalled) -> None: ...
+
+    def failed(self, call_id: str, model: str, error: BaseException) -> None: ...
+
+
 @dataclass(frozen=True)
 class Request:
-    step: str  # unique to one turn of one agent, such as "write[2]/review 1"
+    step: StepName  # unique to one turn of one agent
     task: str
     agent: str
     model: str  # a LiteLLM name, a name under `models` in crew.yaml, or "embedded"
@@ -20,6 +34,7 @@ class Request:
     check: Callable[[str], object] | None = None  # raises ValueError, whose words go back to the model
     temperature: float | None = None
     max_tokens: int | None = None
+    observer: CallObserver | None = None
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""report.html: the report and the story of its run, in one file that loads nothing."""
+"""report.html: the report and how it was made, in one file that loads nothing."""
 
 import base64
 import difflib
@@ -12,11 +12,12 @@ import jinja2
 from markupsafe import Markup
 
 from copydesk.language import wording
+from copydesk.render import phrases
 from copydesk.render.free_text import SafeMarkdown
 from copydesk.render.layout import lay_out
 from copydesk.report.content import Report
 from copydesk.runs import timeline
-from copydesk.runs.journal import Event
+from copydesk.runs.events import Event, Reasoned
 from copydesk.text import visible
 
 PAGE = Path(__file__).with_name("page")
@@ -42,9 +43,10 @@ def to_html(report: Report | None, text: str, summary: dict[str, Any], events: l
         partial=bool(report and report.partial),
         free_text=Markup("" if report else SafeMarkdown().render(text)),
         summary=summary,
-        tasks=timeline.tasks(events),
+        tasks=timeline.group_by_task(events),
         clock=timeline.WorkClock(events),
-        timeline=timeline,
+        span=timeline.span,
+        phrases=phrases,
         compare=_compare,
         thoughts=_thoughts,
         script=Markup(script),
@@ -54,8 +56,9 @@ def to_html(report: Report | None, text: str, summary: dict[str, Any], events: l
 
 
 def _thoughts(task: timeline.TaskHistory) -> list[str]:
-    """A reviewer's own thoughts are left out, since they may repeat the planted sentence."""
-    return [event.data["text"] for event in task.of("thought") if "/review" not in event.step]
+    """The task's reasoning. A reviewer's own is left out, since it may repeat the decoy."""
+    thoughts = timeline.of_type(task.events, Reasoned)
+    return [each.text for each in thoughts if not any(turn.startswith("review") for turn in each.step.turns)]
 
 
 def _compare(before: str, after: str) -> Iterator[tuple[str, str]]:

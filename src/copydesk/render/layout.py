@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
+from copydesk.factcheck.claims import ClaimState
 from copydesk.language import wording
-from copydesk.report.content import Citation, ClaimState, Report, Section, Sentence
-from copydesk.runs.timeline import count
+from copydesk.render.phrases import count
+from copydesk.report.content import Citation, Report, Section, Sentence
 from copydesk.text import one_line
 
 MOST_FILES = 20  # named in one list; run.json has them all

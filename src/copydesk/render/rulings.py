@@ -2,8 +2,8 @@
 
 from collections import Counter
 
+from copydesk.factcheck.claims import ClaimVerdict
 from copydesk.render.markdown import escape
-from copydesk.report.content import ClaimVerdict
 
 WORDS = {
     "failed": "failed",

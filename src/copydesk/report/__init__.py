@@ -1,0 +1,1 @@
+"""A cited report, in the order of its making: outline, research, writing, revision, assembly."""

@@ -1,6 +1,7 @@
 """What a refreshed run says that the earlier one did not, and the reverse."""
 
 from copydesk.report.content import Report
+from copydesk.runs.events import TaskFinished
 from copydesk.runs.journal import Journal
 
 
@@ -11,9 +12,9 @@ def changes_between(earlier: Journal, later: Journal, before: Report | None, aft
             *(f"{place}: removed: {text}" for place, text in old if (place, text) not in new),
             *(f"{place}: added: {text}" for place, text in new if (place, text) not in old),
         ]
-    texts = {event.step: event.data["text"] for event in earlier.events("done")}
+    texts = {event.step: event.text for event in earlier.events(TaskFinished)}
     return sorted(
-        f"{event.step}: changed" for event in later.events("done") if texts.get(event.step) != event.data["text"]
+        f"{event.step}: changed" for event in later.events(TaskFinished) if texts.get(event.step) != event.text
     )
 
 

@@ -1,12 +1,11 @@
 """A finished report, as `run.json` stores it and the renderers read it. Every string in it is plain text."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BaseModel, PlainSerializer, computed_field
 
 from copydesk.documents.locator import Locator
-
-ClaimState = Literal["quoted", "supported", "inference", "unchecked"]
+from copydesk.factcheck.claims import ClaimState
 
 
 class Citation(BaseModel):
@@ -61,13 +60,3 @@ class Report(BaseModel):
     citations: list[Citation] = []
     unused_files: list[str] = []
     unreadable_files: dict[str, str] = {}  # file: cause
-
-
-class ClaimVerdict(BaseModel):
-    """What `copydesk verify` found of one claim."""
-
-    locator: str
-    text: str
-    state: ClaimState | Literal["failed", "untrusted"]  # "untrusted": its reviewer passed the planted sentence
-    reason: str
-    evidence: list[str]

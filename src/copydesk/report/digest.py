@@ -1,185 +1,162 @@
-"""Quotes-only mode. Code ranks the documents' sentences, and a model answers only with numbers from that list."""
+"""The digest: a report of quotations only. Code ranks the lines, and a model answers only with their numbers."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import takewhile
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from pathlib import PurePosixPath
 from typing import Any, Literal, TypeVar
 
 from pydantic import Field, create_model
 
 from copydesk.agents.turn import Output
-from copydesk.config.spec import MAX_SECTIONS
+from copydesk.config.outputs import MAX_SECTIONS
+from copydesk.config.spec import Spec
 from copydesk.documents.passage import Passage
+from copydesk.engine.bounds import Bounds
+from copydesk.engine.retrieval import reading_order
 from copydesk.engine.step import Step
-from copydesk.factcheck.claims import Evidence, EvidenceLine, SectionPlan
-from copydesk.factcheck.numerals import figures_in, unnumbered
-from copydesk.report.prompts import report_language, words_wanted
-from copydesk.report.question import Part, parts_of
-from copydesk.report.retrieval import place_of, search
-from copydesk.report.shortlist import CLOSE, RankedLine, conflicts, shortlist
+from copydesk.factcheck.checks import quotation
+from copydesk.factcheck.claims import Draft
+from copydesk.factcheck.evidence import Evidence, EvidenceLine
+from copydesk.factcheck.numerals import unnumbered
+from copydesk.language import key_phrases
+from copydesk.report.outline import OutlineOutput, outline_output
+from copydesk.report.ranking import MAX_PARTS, RankedLine, rank_lines, split_question
+from copydesk.report.research import EvidenceOutput
+from copydesk.report.sections import SectionPlan
+from copydesk.report.writing import SentencesOutput
 from copydesk.text import one_line
 
 E = TypeVar("E", bound=EvidenceLine)
 
 PASSAGES_A_PART = 30
+RELEVANT = 0.4  # of the best line's score
 WORDS_A_SECTION = 100
-LONG_SECTION = 6  # lines; a document that gives more, and most of the digest, is split at its subheadings
 MOST_OFFERED = 4  # lines in one prompt: a small model reads slowly, and loses its way in more
 SHOWN_CHARACTERS = 200
-ANY_DOCUMENTS_HEADING = re.compile("(?i)abstract|introduction|overview|background|giới thiệu|mở đầu|tổng quan")
 
 
 @dataclass(frozen=True)
-class Section(SectionPlan):
-    """Repeats and length are settled for the whole digest at once, so each section brings its own shortlist."""
+class DigestSection(SectionPlan):
+    """A section that brings its lines, since repeats and length are settled for the whole digest at once."""
 
     lines: list[RankedLine] = field(default_factory=list)
-    conflicts: list[list[RankedLine]] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
 
 
-def plan(step: Step) -> list[Section]:
-    """No section at all if the documents don't cover the question."""
-    question, words = step.run.spec.question, words_wanted(step)
-    parts = parts_of(question)
-    lines, uncovered = shortlist(parts, _passages(step, parts), report_language(step.run.spec))
-    groups = _under_headings(_within(lines, words), min(MAX_SECTIONS, max(2, len(parts), words // WORDS_A_SECTION)))
-    by_id = {line.id: line for line in lines}
-    disputes = [[by_id[id] for id in ids] for ids in conflicts(lines)]
-    missing = [part.text[0].upper() + part.text[1:] + "?" for part in uncovered]
-    return [
-        Section(
-            heading,
-            question,
-            [],
-            list(dict.fromkeys(line.passage for line in group)),
-            lines=group,
-            conflicts=[pair for pair in disputes if pair[0] in group],
-            missing=missing,
-        )
-        for heading, group in groups
-    ]
+class DigestOutline(OutlineOutput):
+    """The best lines for each part of the question, under the documents' own headings. No model is asked."""
+
+    is_kept_on_refresh = False  # the headings follow the documents
+
+    def produce(self, step: Step) -> Output:
+        question, words = self._settings.question, self._settings.words
+        parts = split_question(question)
+        rankings = [rank_lines(part, self._passages(step, part), number) for number, part in enumerate(parts)]
+        missing = [f"{part[0].upper()}{part[1:]}?" for part, lines in zip(parts, rankings, strict=True) if not lines]
+        most_files = max(2, len(parts), words // WORDS_A_SECTION)
+        groups = _group_by_heading(_take_best(rankings, words, most_files))
+        sections = [DigestSection(heading, question, [], [], lines, missing) for heading, lines in groups.items()]
+        return outline_output(step, sections[:MAX_SECTIONS])
+
+    def parse(self, step: Step, text: str) -> Output:
+        """A person's outline. A heading that they left alone keeps its lines."""
+        planned = {section.heading: section for section in self.produce(step).data}
+        return outline_output(step, [planned.get(plan.heading, plan) for plan in super().parse(step, text).data])
+
+    def calls(self, spec: Spec, task_name: str, is_revision: bool) -> Bounds:
+        return Bounds(0, 0)
+
+    def _passages(self, step: Step, part: str) -> list[Passage]:
+        if keywords := " ".join(key_phrases(part)):
+            return self._searcher.search(step, keywords, max(PASSAGES_A_PART, self._settings.words // 25))
+        if not (folder := self._folder()):
+            return []
+        files = folder.files[:PASSAGES_A_PART]  # "Summarise the documents" is answered by how each begins
+        openings = zip_longest(*(folder.passages(file)[: PASSAGES_A_PART // len(files)] for file in files))
+        return [passage for same_place in openings for passage in same_place if passage]
 
 
-def research(step: Step, brief: SectionPlan, exhibits: list[EvidenceLine]) -> Evidence:
-    """The better half of the shortlist stays, and the researcher chooses among the rest."""
-    if not isinstance(brief, Section):
-        brief = _section_for(step, brief, list(dict.fromkeys(line.passage for line in exhibits)))
-    optional = min(MOST_OFFERED, len(brief.lines) // 2)
-    sure = brief.lines[: len(brief.lines) - optional]
-    chosen = _choose(step, brief.question, brief.lines[len(sure) :], max(1, optional - 1))
-    kept: list[EvidenceLine] = list(
-        dict.fromkeys([*sure, *chosen, *(line for pair in brief.conflicts for line in pair)])
-    )
-    return Evidence(kept, [[line.id for line in pair] for pair in brief.conflicts], brief.missing)
+class DigestEvidence(EvidenceOutput):
+    """The better half of a section's lines, and the researcher's choice among the last few."""
+
+    def calls(self, spec: Spec, task_name: str, is_revision: bool) -> Bounds:
+        return Bounds(0, 1)
+
+    def _pick(self, step: Step, plan: SectionPlan) -> Evidence:
+        if isinstance(plan, DigestSection):
+            lines, missing = plan.lines, plan.missing
+        else:  # a person's own heading, or a crew with no planner
+            lines, missing = (
+                _take_best([rank_lines(plan.question, plan.passages)], self._settings.words // step.count),
+                [],
+            )
+        optional = min(MOST_OFFERED, len(lines) // 2)
+        sure = lines[: len(lines) - optional]
+        return Evidence([*sure, *_choose(step, plan.question, lines[len(sure) :], max(1, optional - 1))], [], missing)
 
 
-def write(step: Step, brief: SectionPlan | None, evidence: Evidence) -> list[EvidenceLine]:
-    if brief:
-        return _in_reading_order(evidence.exhibits)
-    lines = [e if isinstance(e, RankedLine) else RankedLine(e.id, e.passage, e.quote, 1) for e in evidence.exhibits]
-    lines = list({line.quote.text: line for line in sorted(lines, key=lambda line: -line.score)}.values())
-    parts = parts_of(step.run.spec.question) or parts_of(step.task.description)
-    opening: list[EvidenceLine] = []
-    for number in sorted({line.part for line in lines}):
-        best, *rest = [line for line in lines if line.part == number]
-        part = parts[min(number, len(parts) - 1)]
-        close = [line for line in rest if line.score >= CLOSE * best.score][:MOST_OFFERED]
-        is_overview = not any(part.keywords for part in parts)
-        chosen = [best, *_choose(step.substep(f"part {number + 1}"), part.text, close, 3 if is_overview else 1)]
-        opening += _in_reading_order(chosen) if chosen[-1].passage == best.passage else chosen
-    return opening
+class DigestSentences(SentencesOutput):
+    """A section's lines in their author's order; for the opening, the best two on each part of the question."""
+
+    is_reviewed = False  # each line is copied from its document
+
+    def calls(self, spec: Spec, task_name: str, is_revision: bool) -> Bounds:
+        return Bounds(0, 0 if spec.tasks[task_name].for_each else MAX_PARTS)
+
+    def _write(self, step: Step, evidence: Evidence) -> Draft:
+        lines = _in_reading_order(evidence.lines) if step.item else self._choose_opening(step, evidence.lines)
+        labels = [replace(label, state="quoted", fault="") for label in self._labels(step, evidence)]
+        return Draft([*map(quotation, lines), *labels], {line.id: line for line in evidence.lines})
+
+    def _choose_opening(self, step: Step, lines: Sequence[Any]) -> list[EvidenceLine]:
+        parts = split_question(self._settings.question) or [step.task.description]
+        opening: list[EvidenceLine] = []
+        for number, part in enumerate(parts):
+            if ranked := sorted((line for line in lines if line.part == number), key=lambda line: -line.score):
+                opening += [ranked[0], *_choose(step.substep(f"part {number + 1}"), part, ranked[1:4], 1)]
+        return opening
 
 
-def _section_for(step: Step, brief: SectionPlan, passages: list[Passage]) -> Section:
-    """For a section that came as text, from a person's edit, or for a crew with no planner."""
-    if planned := [section for section in plan(step) if section.heading == brief.heading]:
-        return planned[0]
-    lines = shortlist(parts_of(brief.question), passages, report_language(step.run.spec))[0]
-    return Section(brief.heading, brief.question, [], passages, lines=_within(lines, words_wanted(step) // step.count))
+def _take_best(rankings: Sequence[list[RankedLine]], words: int, most_files: int = MAX_SECTIONS) -> list[RankedLine]:
+    """The best lines of each ranking in turn, none twice, up to a little over `words`: the model drops a few."""
+    taken: dict[frozenset[str], RankedLine] = {}
+    files: set[str] = set()
+    room = 1.1 * words
+    for same_rank in zip_longest(*rankings):
+        for line in filter(None, same_rank):
+            is_new = line.score >= RELEVANT and _words_of(line) not in taken
+            if is_new and len(files | {line.passage.file}) <= most_files:
+                taken[_words_of(line)] = replace(line, id=str(len(taken) + 1))
+                files.add(line.passage.file)
+                room -= len(line.quote.text) / 6  # in any script, about a word
+        if room <= 0:
+            break
+    return list(taken.values())
 
 
-def _passages(step: Step, parts: list[Part]) -> list[Passage]:
-    if any(part.keywords or part.kind == "advice" for part in parts):
-        limit = max(PASSAGES_A_PART, words_wanted(step) // 25)
-        return list(dict.fromkeys(found for part in parts if part.query for found in search(step, part.query, limit)))
-    folder = step.run.shelves.folder()  # "Summarise the documents" is answered by how each begins
-    files = folder.files[:PASSAGES_A_PART] if folder else []
-    return [found for file in files if folder for found in folder.passages(file)[: PASSAGES_A_PART // len(files)]]
+def _words_of(line: RankedLine) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", line.quote.text.casefold()))
 
 
-def _within(lines: list[RankedLine], words: int) -> list[RankedLine]:
-    """The best lines that fit, spread over the passages and the parts of the question, with a few to spare."""
-    left, taken = list(lines), list[RankedLine]()
-    used: Counter[object] = Counter()
-    while left and (used["words"] < 1.1 * words or any(not used[line.part] for line in left)):
-        line = max(left, key=lambda line: line.score * 0.95 ** (used[line.passage] + used[line.part]))
-        left.remove(line)
-        taken.append(line)
-        used.update({line.passage: 1, line.part: 1, "words": len(line.quote.text) // 6})
-    return sorted(taken, key=lambda line: -line.score)
-
-
-def _under_headings(lines: list[RankedLine], most: int) -> list[tuple[str, list[RankedLine]]]:
-    """A section for each document, in the order of the question's parts."""
-    by_file: dict[str, list[RankedLine]] = defaultdict(list)
+def _group_by_heading(lines: list[RankedLine]) -> dict[str, list[RankedLine]]:
+    """Under each document's title or, if there is one document, under its headings. The best group comes first."""
+    is_one_file = len({line.passage.file for line in lines}) == 1
+    groups: dict[str, list[RankedLine]] = defaultdict(list)
     for line in lines:
-        by_file[line.passage.file].append(line)
-    groups = list(by_file.values())[:most]
-    for group in sorted(groups, key=len, reverse=True):
-        depth = len(_shared_headings(group)) + 1
-        pieces: dict[tuple[str, ...], list[RankedLine]] = defaultdict(list)
-        for line in group:
-            pieces[tuple(line.passage.heading.split(" › ")[:depth])].append(line)
-        for piece in list(pieces.values()) if len(group) > max(LONG_SECTION, 0.6 * len(lines)) else []:
-            if 2 <= len(piece) < len(group) and len(groups) < most:
-                group[:] = [line for line in group if line not in piece]
-                groups.append(piece)
-    files = sorted(by_file, key=lambda file: next(line.part for line in lines if line.passage.file == file))
-    groups.sort(
-        key=lambda group: (
-            files.index(group[0].passage.file),
-            len(_shared_headings(group)) > 1,
-            min(place_of(line.passage) for line in group),
-        )
-    )
-    names = [[_name(g), *filter(_names_a_subject, map(unnumbered, _shared_headings(g)))][-1] for g in groups]
-    return [
-        (name if names.count(name) == 1 else f"{name} ({group[0].passage.file})", group)
-        for name, group in zip(names, groups, strict=True)
-    ]
+        headings = line.passage.headings or (PurePosixPath(line.passage.file).stem.replace("_", " "),)
+        groups[unnumbered(headings[-1 if is_one_file else 0])].append(line)
+    return groups
 
 
-def _shared_headings(lines: list[RankedLine]) -> list[str]:
-    levels = zip(*(line.passage.heading.split(" › ") for line in lines), strict=False)
-    return [level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)]
-
-
-def _names_a_subject(heading: str) -> bool:
-    """A date or a number alone does not, nor a word that any document might use."""
-    if ANY_DOCUMENTS_HEADING.fullmatch(heading):
-        return False
-    return sum(map(str.isalpha, heading)) > sum(sum(map(str.isalpha, f.text)) for f in figures_in(heading))
-
-
-def _name(lines: list[RankedLine]) -> str:
-    return PurePosixPath(lines[0].passage.file).stem.replace("_", " ")
-
-
-def _in_reading_order(exhibits: Sequence[EvidenceLine]) -> list[EvidenceLine]:
-    """The documents in the order of choice, and each one's lines as its author put them."""
-    passages = [line.passage for line in exhibits]
-    files = [passage.file for passage in passages]
-    return sorted(
-        exhibits,
-        key=lambda e: (files.index(e.passage.file), place_of(e.passage), passages.index(e.passage), e.quote.start),
-    )
+def _in_reading_order(lines: Sequence[EvidenceLine]) -> list[EvidenceLine]:
+    return sorted(lines, key=lambda line: (reading_order(line.passage), line.quote.start))
 
 
 def _choose(step: Step, question: str, offered: Sequence[E], most: int) -> list[E]:
+    """The agent's choice of `most` lines."""
     if len(offered) <= most:
         return list(offered)
     numbers: Any = Literal[tuple(range(1, len(offered) + 1))]

@@ -1,6 +1,9 @@
 """The review loop for cited sentences: only faulted ones are rewritten, and only changed ones are read again."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
@@ -10,14 +13,28 @@ from copydesk.documents.passage import Passage
 from copydesk.engine.output_type import Change, Review
 from copydesk.engine.step import Step
 from copydesk.engine.text_review import require_each
-from copydesk.factcheck.checks import check_claim, quotation, without_faults
+from copydesk.factcheck.checks import check_claim, quotation
 from copydesk.factcheck.claim_review import review_claims
 from copydesk.factcheck.claims import Claim, Draft
-from copydesk.report.prompts import fit_evidence_to_window, language_instruction
-from copydesk.report.writing import Written, draft_output
+from copydesk.factcheck.evidence import EvidenceLine
 from copydesk.text import one_line
 
 NOT_TRUSTED = "The reviewer twice passed a planted false sentence, so its approval does not count."
+
+INLINE_IDS = re.compile(r"\s*\[(\d*[A-Z]+\d+(?:\s*[,;]\s*\d*[A-Z]+\d+)*)\]")
+
+
+class Written(BaseModel):
+    text: str
+    cites: list[str]
+    kind: Literal["fact", "inference"] = "fact"
+    working: str = ""
+
+    def to_claim(self, evidence: Mapping[str, EvidenceLine]) -> Claim:
+        """The sentence, checked by code. Ids typed into its text, as [A1], become citations."""
+        inline = [id for ids in INLINE_IDS.findall(self.text) for id in re.split(r"\s*[,;]\s*", ids)]
+        cites = list(dict.fromkeys([*(id.strip("[] ") for id in self.cites), *inline]))
+        return check_claim(Claim(one_line(INLINE_IDS.sub("", self.text)), cites, self.kind, self.working), evidence)
 
 
 class Fix(BaseModel):
@@ -38,53 +55,50 @@ class ReviewedDraft:
     faulted: list[int]
 
 
-class SentenceReviewer:
-    def review(self, step: Step, draft: Output, loop: ReviewLoop, first: bool) -> Review:
-        marked: Draft = draft.data
-        asks_for_findings = first and loop.min_findings
-        if marked.exhibits and (any(claim.pending for claim in marked.claims) or asks_for_findings):
-            judgement = review_claims(step, draft.name, marked, loop, first)
-            if judgement is None:
-                return Review([], ReviewedDraft(_quotations_only(marked), []), counts=False)
-            marked = replace(marked, claims=judgement.claims, unresolved=judgement.findings)
-        # A doubtful open question or disagreement is dropped, not rewritten.
-        claims = [claim for claim in marked.claims if not claim.fault or claim.role not in ("gap", "conflict")]
-        faulted = [index for index, claim in enumerate(claims) if claim.fault]
-        findings = [f"“{claims[index].text}” {claims[index].fault}" for index in faulted] + marked.unresolved
-        return Review(
-            findings,
-            ReviewedDraft(replace(marked, claims=claims), faulted),
-            counts=any(claim.is_sentence for claim in marked.claims + marked.removed) or bool(findings),
-        )
+def review_draft(step: Step, draft: Output, loop: ReviewLoop, first: bool) -> Review:
+    marked: Draft = draft.data
+    asks_for_findings = first and loop.min_findings
+    if marked.evidence and (any(claim.pending for claim in marked.claims) or asks_for_findings):
+        judgement = review_claims(step, draft.name, marked, loop, first)
+        if judgement is None:
+            return Review([], ReviewedDraft(_quotations_only(marked), []), counts=False)
+        marked = replace(marked, claims=judgement.claims, unresolved=judgement.findings)
+    # A doubtful open question or disagreement is dropped, not rewritten.
+    claims = [claim for claim in marked.claims if not claim.fault or claim.role not in ("gap", "conflict")]
+    faulted = [index for index, claim in enumerate(claims) if claim.fault]
+    findings = [f"“{claims[index].text}” {claims[index].fault}" for index in faulted] + marked.unresolved
+    return Review(
+        findings,
+        ReviewedDraft(replace(marked, claims=claims), faulted),
+        counts=any(claim.is_sentence for claim in marked.claims + marked.removed) or bool(findings),
+    )
 
-    def revise(self, step: Step, draft: Output, review: Review) -> tuple[Output, list[Change]]:
-        def check(reply: Fixes) -> None:
-            require_each("finding", (fix.finding for fix in reply.fixes), len(review.findings))
 
-        marked: ReviewedDraft = review.data
-        fixes = fit_evidence_to_window(step).with_context(language_instruction(step)).ask_structured(Fixes, check).fixes
-        replacements: dict[int, list[Claim]] = {}
-        added: list[Claim] = []
-        changes = []
-        for fix, finding in zip(sorted(fixes, key=lambda fix: fix.finding), review.findings, strict=True):
-            new = [sentence.claim(marked.draft.exhibits) for sentence in fix.sentences if sentence.text.strip()]
-            if fix.finding <= len(marked.faulted):
-                old = marked.draft.claims[index := marked.faulted[fix.finding - 1]]
-                new = replacements[index] = _new_heading(new, marked.draft) if old.role == "heading" else new
-                changes.append(Change(old.fault, fix.how, old.text, " ".join(claim.text for claim in new)))
-            else:
-                added += new
-                changes.append(Change(finding, fix.how, after=" ".join(claim.text for claim in new)))
-        claims = [new for index, old in enumerate(marked.draft.claims) for new in replacements.get(index, [old])]
-        for claim in added:
-            claims.insert(_place_for(claim, claims, marked.draft), claim)
-        claims = [_with_old_fault(claim, marked.draft) for claim in claims]
-        dropped = [marked.draft.claims[index] for index, new in replacements.items() if not new]
-        revised = replace(marked.draft, claims=claims, removed=[*marked.draft.removed, *dropped])
-        return draft_output(draft.name, revised), changes
+def revise_draft(step: Step, review: Review) -> tuple[Draft, list[Change]]:
+    def check(reply: Fixes) -> None:
+        require_each("finding", (fix.finding for fix in reply.fixes), len(review.findings))
 
-    def close(self, draft: Output, review: Review) -> Output:
-        return draft_output(draft.name, without_faults(review.data.draft))
+    marked: ReviewedDraft = review.data
+    fixes = step.ask_structured(Fixes, check).fixes
+    replacements: dict[int, list[Claim]] = {}
+    added: list[Claim] = []
+    changes = []
+    for fix, finding in zip(sorted(fixes, key=lambda fix: fix.finding), review.findings, strict=True):
+        new = [sentence.to_claim(marked.draft.evidence) for sentence in fix.sentences if sentence.text.strip()]
+        if fix.finding <= len(marked.faulted):
+            old = marked.draft.claims[index := marked.faulted[fix.finding - 1]]
+            new = replacements[index] = _new_heading(new, marked.draft) if old.role == "heading" else new
+            changes.append(Change(old.fault, fix.how, old.text, " ".join(claim.text for claim in new)))
+        else:
+            added += new
+            changes.append(Change(finding, fix.how, after=" ".join(claim.text for claim in new)))
+    claims = [new for index, old in enumerate(marked.draft.claims) for new in replacements.get(index, [old])]
+    for claim in added:
+        claims.insert(_place_for(claim, claims, marked.draft), claim)
+    claims = [_with_old_fault(claim, marked.draft) for claim in claims]
+    dropped = [marked.draft.claims[index] for index, new in replacements.items() if not new]
+    revised = replace(marked.draft, claims=claims, removed=[*marked.draft.removed, *dropped])
+    return revised, changes
 
 
 def _with_old_fault(claim: Claim, draft: Draft) -> Claim:
@@ -96,21 +110,21 @@ def _place_for(added: Claim, claims: list[Claim], draft: Draft) -> int:
     """After the last sentence that draws on the same passage, else after the last sentence."""
 
     def passages(claim: Claim) -> set[Passage]:
-        return {draft.exhibits[id].passage for id in claim.cites if id in draft.exhibits}
+        return {draft.evidence[id].passage for id in claim.cites if id in draft.evidence}
 
     ends = [index + 1 for index, claim in enumerate(claims) if claim.is_sentence]
     return max([end for end in ends if passages(claims[end - 1]) & passages(added)] or ends, default=0)
 
 
 def _new_heading(sentences: list[Claim], draft: Draft) -> list[Claim]:
-    headings = [Claim(one_line(claim.text).rstrip("."), list(draft.exhibits), "heading") for claim in sentences[:1]]
-    return [check_claim(heading, draft.exhibits) for heading in headings]
+    headings = [Claim(one_line(claim.text).rstrip("."), list(draft.evidence), "heading") for claim in sentences[:1]]
+    return [check_claim(heading, draft.evidence) for heading in headings]
 
 
 def _quotations_only(draft: Draft) -> Draft:
     """The lines that the sentences cited take their place."""
     sentences = [claim for claim in draft.claims if claim.is_sentence]
-    cited = dict.fromkeys(id for claim in sentences for id in claim.cites if id in draft.exhibits) or draft.exhibits
+    cited = dict.fromkeys(id for claim in sentences for id in claim.cites if id in draft.evidence) or draft.evidence
     removed = [replace(claim, fault=claim.fault or NOT_TRUSTED) for claim in sentences if claim.state != "quoted"]
-    claims = [quotation(draft.exhibits[id]) for id in cited]
-    return Draft(claims, draft.exhibits, [*draft.removed, *removed], quotes_only=True)
+    claims = [quotation(draft.evidence[id]) for id in cited]
+    return Draft(claims, draft.evidence, [*draft.removed, *removed], quotes_only=True)

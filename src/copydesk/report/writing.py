@@ -1,36 +1,25 @@
 """`output: sentences`: the writer returns sentences that cite ids, and code checks each one at once."""
 
-import re
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from copydesk.agents.turn import Output
+from copydesk.config.spec import ReviewLoop, Spec
+from copydesk.engine.bounds import Bounds, turn_calls, up_to
+from copydesk.engine.output_type import Change, OutputType, Review
 from copydesk.engine.step import Step
-from copydesk.factcheck.checks import check_claim, cited_texts, find_misquotation, quotation, without_faults
-from copydesk.factcheck.claims import Claim, Draft, Evidence, EvidenceLine, SectionPlan
+from copydesk.factcheck.checks import check_claim, cited_texts, find_misquotation, without_faults
+from copydesk.factcheck.claim_review import TRIES
+from copydesk.factcheck.claims import Claim, Draft
+from copydesk.factcheck.evidence import Evidence, fit_evidence_to_window
 from copydesk.factcheck.figures import unsupported_figures
-from copydesk.report import digest
-from copydesk.report.prompts import fit_evidence_to_window, language_instruction, words_wanted
+from copydesk.report.revision import Written, review_draft, revise_draft
+from copydesk.report.sections import SectionPlan
+from copydesk.report.settings import ReportSettings
 from copydesk.text import one_line
 
 ANSWER_SHARE, LONGEST_ANSWER = 0.2, 140  # words: however long the report, its opening is a few sentences
-INLINE_IDS = re.compile(r"\s*\[(\d*[A-Z]+\d+(?:\s*[,;]\s*\d*[A-Z]+\d+)*)\]")
-
-
-class Written(BaseModel):
-    text: str
-    cites: list[str]
-    kind: Literal["fact", "inference"] = "fact"
-    working: str = ""
-
-    def claim(self, exhibits: Mapping[str, EvidenceLine]) -> Claim:
-        """Models also type ids into the text, as [A1]. Those are citations, and code alone prints citations."""
-        inline = [id for ids in INLINE_IDS.findall(self.text) for id in re.split(r"\s*[,;]\s*", ids)]
-        cites = list(dict.fromkeys([*(id.strip("[] ") for id in self.cites), *inline]))
-        return check_claim(Claim(one_line(INLINE_IDS.sub("", self.text)), cites, self.kind, self.working), exhibits)
 
 
 class Sentences(BaseModel):
@@ -49,78 +38,81 @@ class Overview(Sentences):
     )
 
 
-def write(step: Step) -> Output:
-    evidence = _evidence(step)
-    exhibits = {line.id: line for line in evidence.exhibits}
-    if not exhibits:
-        return draft_output(step.name, Draft([], {}))
-    spare = None
-    if step.run.spec.options.quotes_only:
-        claims = [quotation(line) for line in digest.write(step, _brief(step), evidence)]
-        claims += [replace(label, state="quoted", fault="") for label in _labels(step, evidence, exhibits)]
-    else:
-        reply = (
-            fit_evidence_to_window(step)
-            .with_context(language_instruction(step, _length(step)))
-            .ask_structured(Sentences if step.item else Overview)
-        )
-        spare = reply.spare.claim(exhibits) if reply.spare else None
-        noticed = [ids for ids in getattr(reply, "conflicts", []) if len(set(ids)) > 1 and set(ids) <= exhibits.keys()]
-        claims = [sentence.claim(exhibits) for sentence in reply.sentences if sentence.text.strip()]
-        claims += _labels(step, replace(evidence, conflicts=[*evidence.conflicts, *noticed]), exhibits)
-    draft = Draft(claims, exhibits, spare=spare)
-    return draft_output(step.name, draft if step.run.spec.loop_of(step.task_name) else without_faults(draft))
+class SentencesOutput(OutputType):
+    def __init__(self, settings: ReportSettings) -> None:
+        self._settings = settings
+
+    def produce(self, step: Step) -> Output:
+        evidence = _gather_evidence(step.context)
+        draft = self._write(step, evidence) if evidence.lines else Draft([], {})
+        is_final = step.task_name not in self._settings.reviewed_tasks
+        return _draft_output(step.name, without_faults(draft) if is_final else draft)
+
+    def review(self, step: Step, draft: Output, loop: ReviewLoop, first: bool) -> Review:
+        return review_draft(step, draft, loop, first)
+
+    def revise(self, step: Step, draft: Output, review: Review) -> tuple[Output, list[Change]]:
+        asked = fit_evidence_to_window(step).with_context(self._settings.language_instruction())
+        revised, changes = revise_draft(asked, review)
+        return _draft_output(draft.name, revised), changes
+
+    def finalize(self, draft: Output, review: Review) -> Output:
+        return _draft_output(draft.name, without_faults(review.data.draft))
+
+    def review_calls(self, spec: Spec, task_name: str) -> Bounds:
+        return up_to(TRIES) * turn_calls(spec, task_name)
+
+    def _write(self, step: Step, evidence: Evidence) -> Draft:
+        lines = {line.id: line for line in evidence.lines}
+        asked = fit_evidence_to_window(step).with_context(self._settings.language_instruction(self._length(step)))
+        reply = asked.ask_structured(Sentences if step.item else Overview)
+        noticed = [ids for ids in getattr(reply, "conflicts", []) if len(set(ids)) > 1 and set(ids) <= lines.keys()]
+        claims = [sentence.to_claim(lines) for sentence in reply.sentences if sentence.text.strip()]
+        claims += self._labels(step, replace(evidence, conflicts=[*evidence.conflicts, *noticed]))
+        return Draft(claims, lines, decoy_source=reply.spare.to_claim(lines) if reply.spare else None)
+
+    def _labels(self, step: Step, evidence: Evidence) -> list[Claim]:
+        """The heading, open questions and disagreements. They are a model's word too, so they go to the reviewer."""
+        lines = {line.id: line for line in evidence.lines}
+        labels = []
+        if step.item:
+            heading = step.item.heading if isinstance(step.item, SectionPlan) else one_line(step.item)
+            labels.append(check_claim(Claim(heading, list(lines), "heading"), lines))
+        # What one section's evidence leaves open, another's may answer. So a task that sees all of it decides.
+        if not (step.item and self._settings.has_overview):
+            groups = {frozenset(lines[id].quote.text for id in ids): ids for ids in evidence.conflicts}
+            labels += [Claim("", ids, "conflict") for ids in groups.values()]
+            known = [self._settings.question, *cited_texts(evidence.lines)]
+            for question in evidence.missing:
+                if not (unsupported_figures(question, known) or find_misquotation(question, known)):
+                    labels.append(Claim(question, [], "gap"))
+        return labels
+
+    def _length(self, step: Step) -> str:
+        answer = min(self._settings.words * ANSWER_SHARE, LONGEST_ANSWER)
+        words = (self._settings.words - answer) / step.count if step.item else answer
+        return f"Aim for about {max(20, round(words, -1)):.0f} words."
 
 
-def draft_output(name: str, draft: Draft) -> Output:
+def _draft_output(name: str, draft: Draft) -> Output:
     lines = [f"{claim.text} [{', '.join(claim.cites)}]" for claim in draft.claims if claim.is_sentence]
     return Output(name, "\n".join(lines) or "Nothing was written.", draft, draft.unresolved)
 
 
-def _brief(step: Step) -> SectionPlan | None:
-    return SectionPlan(one_line(step.item), step.item, [], []) if isinstance(step.item, str) else step.item
-
-
-def _evidence(step: Step) -> Evidence:
+def _gather_evidence(context: list[Output]) -> Evidence:
     """All that the context holds. A task that reworks another's sentences, as a translator does, inherits theirs."""
-    parts = [output.data for output in step.context if isinstance(output.data, Evidence)]
+    parts = [output.data for output in context if isinstance(output.data, Evidence)]
     parts = parts or [
         Evidence(
-            list(output.data.exhibits.values()),
+            list(output.data.evidence.values()),
             [claim.cites for claim in output.data.claims if claim.role == "conflict"],
             [claim.text for claim in output.data.claims if claim.role == "gap"],
         )
-        for output in step.context
+        for output in context
         if isinstance(output.data, Draft)
     ]
     return Evidence(
-        list({line.id: line for part in parts for line in part.exhibits}.values()),
+        list({line.id: line for part in parts for line in part.lines}.values()),
         [ids for part in parts for ids in part.conflicts],
         list(dict.fromkeys(question for part in parts for question in part.missing)),
     )
-
-
-def _labels(step: Step, evidence: Evidence, exhibits: dict[str, EvidenceLine]) -> list[Claim]:
-    """The heading, open questions and disagreements. They are a model's word too, so they go to the reviewer."""
-    labels = []
-    if brief := _brief(step):
-        labels.append(check_claim(Claim(brief.heading, list(exhibits), "heading"), exhibits))
-    # What one section's evidence leaves open, another's may answer. So a task that sees all of it has the last word.
-    overview = any(task.output == "sentences" and not task.for_each for task in step.run.spec.tasks.values())
-    if not (brief and overview):
-        groups = {frozenset(exhibits[id].quote.text for id in ids): ids for ids in evidence.conflicts}
-        labels += [Claim("", ids, "conflict") for ids in groups.values()]
-        known = [step.run.spec.question, *cited_texts(list(exhibits.values()))]
-        gaps = [
-            text
-            for text in evidence.missing
-            if not (unsupported_figures(text, known) or find_misquotation(text, known))
-        ]
-        labels += [Claim(text, [], "gap") for text in gaps]
-    return labels
-
-
-def _length(step: Step) -> str:
-    answer = min(words_wanted(step) * ANSWER_SHARE, LONGEST_ANSWER)
-    words = (words_wanted(step) - answer) / step.count if step.item else answer
-    return f"Aim for about {max(20, round(words, -1)):.0f} words."

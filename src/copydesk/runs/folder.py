@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from copydesk.errors import ConfigError, StorageError
-from copydesk.runs.journal import FILE_NAME, Journal, Listener
+from copydesk.runs.events import Listener
+from copydesk.runs.journal import FILE_NAME, Journal
 
 SUMMARY = "run.json"
 LOCK = ".lock"
@@ -25,16 +26,17 @@ def slug(text: str, length: int = 40) -> str:
 
 
 def file_of(step: str) -> str:
-    """A name that any disk takes, and that no other step has."""
+    """The file name for a step: one that any disk takes, and that no other step has."""
     return re.sub(r"[^\w\[\] ./-]", lambda sign: f"%{ord(sign[0]):02X}", step).replace("/", "+") + ".md"
 
 
 @contextmanager
-def new_folder(wanted: Path | None, question: str) -> Iterator[Path]:
-    """`wanted` if it holds nothing, else a folder under runs/ that no other run has. Left empty, it is removed."""
-    folder = wanted or Path("runs", f"{time.strftime('%Y%m%d-%H%M%S')}-{slug(question) or 'run'}").resolve()
+def new_folder(wanted: Path | None, question: str, project: Path) -> Iterator[Path]:
+    """A new run's folder: `wanted`, or one under the project's runs/. Left empty, it is removed."""
+    folder = wanted or Path(project, "runs", f"{time.strftime('%Y%m%d-%H%M%S')}-{slug(question) or 'run'}").resolve()
     existed = bool(wanted and os.path.lexists(wanted))
     with storage_errors(folder):
+        had_parent = folder.parent.exists()
         if existed and (not folder.is_dir() or any(folder.iterdir())):
             raise _folder_in_use(folder)
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -49,6 +51,8 @@ def new_folder(wanted: Path | None, question: str) -> Iterator[Path]:
         if not existed:
             with suppress(OSError):
                 folder.rmdir()
+                if not had_parent:
+                    folder.parent.rmdir()
 
 
 @contextmanager
@@ -66,6 +70,7 @@ def claim_journal(run_dir: Path, listener: Listener | None, new: bool) -> Iterat
         if new and (run_dir / FILE_NAME).exists():
             raise _folder_in_use(run_dir)
         with Journal(run_dir, listener) as journal:
+            journal.mark_current_format()
             yield journal
     finally:
         lock.release()
@@ -78,7 +83,7 @@ def open_journal(run_dir: Path) -> Journal:
 
 
 def read_summary(run_dir: Path) -> dict[str, Any] | None:
-    """None if the run was killed before it had one."""
+    """What run.json holds, or None if the run was killed before it had one."""
     try:
         summary = json.loads((run_dir / SUMMARY).read_bytes())
     except (OSError, ValueError):

@@ -11,32 +11,20 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, TypeVar, cast, overload
 
 from copydesk.errors import StorageError
+from copydesk.runs.events import EVENT_TYPES, Event, Listener, Memo
 from copydesk.runs.migrations import upgrade_event
+from copydesk.runs.step_name import StepName
 
 FORMAT = 2
 FILE_NAME = "journal.sqlite"
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Event:
-    """docs/runs.md lists the kinds and their data."""
-
-    id: int
-    at: float
-    kind: str
-    step: str
-    key: str | None
-    data: dict[str, Any]
-
-
-Listener = Callable[[Event], None]
+E = TypeVar("E", bound=Event)
 
 
 def fingerprint(value: object) -> str:
@@ -73,37 +61,43 @@ class Journal:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def record(self, kind: str, step: str = "", key: str | None = None, /, **data: Any) -> None:
-        """An event with a key is stored once, however often the run is resumed. The listener hears it each time."""
+    def mark_current_format(self) -> None:
+        """Called before adding to a run of an earlier format, which that Copydesk could then no longer read."""
+        self._sql(f"PRAGMA user_version = {FORMAT}")
+
+    def record(self, event: Event) -> None:
+        """Stores the event, unless its key is there already. The listener hears it either way."""
         now = time.time()
+        # Half a surrogate pair, which a model can send, has no UTF-8 form; as a JSON escape it survives.
+        text = json.dumps(event.data, ensure_ascii=False).encode(errors="backslashreplace").decode()
+        row = now, event.kind, str(event.step), event.key, text
         with self._lock:
-            # Half a surrogate pair, which a model can send, has no UTF-8 form; as a JSON escape it survives.
-            text = json.dumps(data, ensure_ascii=False).encode(errors="backslashreplace").decode()
-            rows = self._sql(
-                "INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id", now, kind, step, key, text
-            )
+            ids = self._sql("INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id", *row)
             if self._listener:
-                self._listener(Event(rows[0][0] if rows else 0, now, kind, step, key, data))
+                self._listener(replace(event, id=ids[0][0] if ids else 0, at=now))
 
-    def recall(self, key: str, inherit: bool = False) -> dict[str, Any] | None:
-        """With `inherit`, what the refreshed run recorded will do too."""
-        if rows := self._sql("SELECT kind, data FROM events WHERE key = ?", key):
-            return upgrade_event(rows[0][0], json.loads(rows[0][1]))
-        return self.earlier.recall(key) if inherit and self.earlier else None
+    def recall(self, event_type: type[E], key: str, inherit: bool = False) -> E | None:
+        """The event with this key. With `inherit`, the refreshed run's will do too."""
+        if rows := self._sql("SELECT * FROM events WHERE key = ? AND kind = ?", key, event_type.kind):
+            return cast(E, _to_event(*rows[0]))
+        return self.earlier.recall(event_type, key) if inherit and self.earlier else None
 
-    def once(self, step: str, name: str, compute: Callable[[], T], inherit: bool = True) -> T:
+    def once(self, step: StepName, name: str, compute: Callable[[], T], inherit: bool = True) -> T:
         """The JSON value that `compute` gave the first time, so that a resumed run sees what the first one saw."""
         key = f"memo:{step}:{name}"
-        kept = self.recall(key, inherit)
-        value = compute() if kept is None else cast(T, kept["value"])
-        self.record("memo", step, key, name=name, value=value)
+        kept = self.recall(Memo, key, inherit)
+        value = compute() if kept is None else cast(T, kept.value)
+        self.record(Memo(step=step, key=key, name=name, value=value))
         return value
 
-    def events(self, kind: str | None = None) -> list[Event]:
-        rows = self._sql("SELECT * FROM events WHERE ?1 IS NULL OR kind = ?1 ORDER BY id", kind)
+    @overload
+    def events(self) -> list[Event]: ...
+    @overload
+    def events(self, event_type: type[E]) -> list[E]: ...
+    def events(self, event_type: type[Event] | None = None) -> list[Any]:
+        kind = event_type.kind if event_type else None
         return [
-            Event(id, at, kind, step, key, upgrade_event(kind, json.loads(data)))
-            for id, at, kind, step, key, data in rows
+            _to_event(*row) for row in self._sql("SELECT * FROM events WHERE ?1 IS NULL OR kind = ?1 ORDER BY id", kind)
         ]
 
     def close(self) -> None:
@@ -121,3 +115,7 @@ class Journal:
         except sqlite3.Error as error:
             fix = "Check that the disk has space, and that the folder is whole and can be written."
             raise StorageError(f"Cannot use the journal in {self.run_dir}: {error}. {fix}") from error
+
+
+def _to_event(id: int, at: float, kind: str, step: str, key: str | None, data: str) -> Event:
+    return EVENT_TYPES[kind](id=id, at=at, step=StepName(step), key=key, **upgrade_event(kind, json.loads(data)))

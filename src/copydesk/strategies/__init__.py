@@ -1,22 +1,33 @@
 """The ways in which a task can be thought through. docs/strategies.md compares them."""
 
-from collections.abc import Callable
+from typing import Any, Protocol
 
 from copydesk.agents.turn import Output
 from copydesk.config.spec import Spec
 from copydesk.config.strategies import Reflexion, TreeOfThoughts
-from copydesk.config.user_code import load_function
+from copydesk.engine.bounds import Bounds
 from copydesk.engine.step import Step
 from copydesk.errors import ConfigError
 from copydesk.strategies import chain_of_thought, plan_and_execute, react, reflexion, tree_of_thoughts
-from copydesk.strategies.scores import is_function
+from copydesk.strategies.context import StrategyContext
 
-STRATEGIES: dict[str, Callable[[Step], Output]] = {
-    "chain_of_thought": chain_of_thought.run,
-    "tree_of_thoughts": tree_of_thoughts.run,
-    "react": react.run,
-    "plan_and_execute": plan_and_execute.run,
-    "reflexion": reflexion.run,
+__all__ = ["STRATEGIES", "StrategyContext", "preflight"]
+
+
+class StrategyModule(Protocol):
+    """What each strategy's module has. `options` is its own class in config/strategies.py."""
+
+    def run(self, step: Step, options: Any, context: StrategyContext) -> Output: ...
+
+    def calls(self, spec: Spec, task_name: str, options: Any) -> Bounds: ...
+
+
+STRATEGIES: dict[str, StrategyModule] = {
+    "chain_of_thought": chain_of_thought,
+    "tree_of_thoughts": tree_of_thoughts,
+    "react": react,
+    "plan_and_execute": plan_and_execute,
+    "reflexion": reflexion,
 }
 
 
@@ -25,9 +36,6 @@ def preflight(spec: Spec) -> None:
     for name, task in spec.tasks.items():
         if not isinstance(options := task.strategy, TreeOfThoughts | Reflexion):
             continue
-        judge = options.scorer if isinstance(options, TreeOfThoughts) else options.evaluator
-        if judge and is_function(judge):
-            load_function(judge, spec.config)
         for tool in spec.tools_for(name):
             if tool in spec.crew.tools and spec.crew.tools[tool].side_effects:
                 raise ConfigError(

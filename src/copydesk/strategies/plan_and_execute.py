@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import cast
 
 from pydantic import Field, create_model
 
 from copydesk.agents.turn import Output
+from copydesk.config.spec import Spec
 from copydesk.config.strategies import PlanAndExecute
+from copydesk.engine.bounds import Bounds, turn_calls, up_to
 from copydesk.engine.graph import Graph
 from copydesk.engine.review_loop import review_loop
 from copydesk.engine.step import Step
 from copydesk.errors import TaskFailed
+from copydesk.strategies.context import StrategyContext
 from copydesk.strategies.prompts import note, turn, without_tools
 from copydesk.strategies.steps import Planned, StepOutcome, attempt, combine
 
@@ -21,20 +23,27 @@ class Linked(Planned):
     reads: list[str]
 
 
-def run(step: Step) -> Output:
-    options = cast(PlanAndExecute, step.task.strategy)
+def calls(spec: Spec, task_name: str, options: PlanAndExecute) -> Bounds:
+    plan = up_to(options.max_steps * (options.retries + 1)) * turn_calls(spec, task_name) + 1
+    return up_to(options.max_replans + 1) * plan + 1
+
+
+def run(step: Step, options: PlanAndExecute, context: StrategyContext) -> Output:
     outcomes: dict[int, StepOutcome] = {}
     failed: list[StepOutcome] = []
+    tools = ", ".join(context.spec.tools_of(step.task, step.agent)) or "none"
     for version in range(1, options.max_replans + 2):
-        if not (plan := _plan(step, options, f"plan {version}", outcomes)):
+        if not (plan := _plan(step, options, tools, f"plan {version}", outcomes)):
             break
-        outcomes |= _execute(step, options, plan, outcomes)
+        outcomes |= _execute(step, options, plan, outcomes, context.spec.options.concurrency)
         if not (failed := [outcomes[number] for number in plan if not outcomes[number].approved]):
             break
     return combine(step, list(outcomes.values()), failed)
 
 
-def _plan(step: Step, options: PlanAndExecute, label: str, outcomes: dict[int, StepOutcome]) -> dict[int, Linked]:
+def _plan(
+    step: Step, options: PlanAndExecute, tools: str, label: str, outcomes: dict[int, StepOutcome]
+) -> dict[int, Linked]:
     """New steps by number, counting on from those already tried."""
     first = len(outcomes) + 1
     material = [output.name for output in step.context]
@@ -51,7 +60,6 @@ def _plan(step: Step, options: PlanAndExecute, label: str, outcomes: dict[int, S
                 raise ValueError(f"Step {number} reads {min(unknown)!r}. The material is named: {material}.")
             usable.add(number)
 
-    tools = ", ".join(step.run.spec.tools_of(step.task, step.agent)) or "none"
     asked = turn(step, "plan", label, most=options.max_steps, first=first, material=material or "none", tools=tools)
     asked = without_tools(asked, options.planner).with_context(*(outcome.as_context() for outcome in outcomes.values()))
     try:
@@ -68,9 +76,9 @@ def _plan(step: Step, options: PlanAndExecute, label: str, outcomes: dict[int, S
 
 
 def _execute(
-    step: Step, options: PlanAndExecute, plan: dict[int, Linked], earlier: dict[int, StepOutcome]
+    step: Step, options: PlanAndExecute, plan: dict[int, Linked], earlier: dict[int, StepOutcome], at_once: int
 ) -> dict[int, StepOutcome]:
-    graph: Graph[StepOutcome] = Graph(step.run.spec.options.concurrency)
+    graph: Graph[StepOutcome] = Graph(at_once)
     graph.results.update({str(number): outcome for number, outcome in earlier.items()})
 
     def work(number: int, planned: Linked) -> StepOutcome:

@@ -1,5 +1,6 @@
 """How a strategy addresses an agent."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 import yaml
 
 from copydesk.engine.step import Step
+from copydesk.runs.events import Reasoned
 from copydesk.runs.journal import fingerprint
 
 
@@ -32,11 +34,11 @@ def turn(step: Step, prompt: str, label: str = "", **values: object) -> Step:
 
 
 def without_tools(step: Step, agent: str | None = None) -> Step:
-    """For a turn that plans or judges, perhaps as another agent."""
+    """The step for a turn that plans or judges, perhaps as another agent."""
     return replace(step, agent=agent or step.agent, task=step.task.model_copy(update={"tools": []}))
 
 
-def note(step: Step, label: str, text: str, **data: Any) -> None:
-    """What `copydesk show` prints of a strategy's progress."""
-    name = step.substep(label).name
-    step.run.journal.record("thought", name, f"thought:{name}:{fingerprint(text)}", text=text, **data)
+def note(step: Step, label: str, text: str, best: Sequence[list[str]] = ()) -> None:
+    """Records what `copydesk show` prints of a strategy's progress."""
+    part = step.substep(label)
+    part.record(Reasoned(key=f"thought:{part.name}:{fingerprint(text)}", text=text, best=list(best)))

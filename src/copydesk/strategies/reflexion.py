@@ -6,13 +6,15 @@ from functools import partial
 from heapq import nlargest
 from itertools import pairwise
 from statistics import fmean
-from typing import Any, cast
+from typing import Any
 
 from pydantic import BaseModel, Field
 
 from copydesk.agents.turn import Output
+from copydesk.config.spec import Spec
 from copydesk.config.strategies import Reflexion
-from copydesk.engine.output_type import numbered
+from copydesk.config.user_code import is_reference
+from copydesk.engine.bounds import Bounds, judge_calls, turn_calls, up_to
 from copydesk.engine.review_loop import Round, review_loop
 from copydesk.engine.step import Step
 from copydesk.errors import StorageError, TaskFailed
@@ -20,7 +22,9 @@ from copydesk.runs.journal import fingerprint
 from copydesk.runs.lessons import Lessons
 from copydesk.search.terms import rank
 from copydesk.strategies import scores
+from copydesk.strategies.context import StrategyContext
 from copydesk.strategies.prompts import note, turn, without_tools
+from copydesk.text import numbered
 
 RECALLED = 5
 
@@ -38,9 +42,14 @@ class Evaluation:
     approved: bool
 
 
-def run(step: Step) -> Output:
-    options = cast(Reflexion, step.task.strategy)
-    lessons = Lessons(step.run.spec.config)
+def calls(spec: Spec, task_name: str, options: Reflexion) -> Bounds:
+    trial = turn_calls(spec, task_name) + judge_calls(options.evaluator)
+    reflections = Bounds(0, options.max_trials - 1)
+    return up_to(options.max_trials) * trial + reflections
+
+
+def run(step: Step, options: Reflexion, context: StrategyContext) -> Output:
+    lessons = Lessons(context.spec.config)
     recalled: list[str] = _with_store(step, "recall lessons", lambda: _relevant(lessons, step.task.description)) or []
     informed = step.with_context(Output("Lessons from earlier runs", numbered(recalled))) if recalled else step
     if recalled:
@@ -58,7 +67,7 @@ def run(step: Step) -> Output:
         return turn(informed, "trial", f"trial {number + 1}").with_context(*last, so_far).ask()
 
     def evaluate(attempt: str, number: int) -> Evaluation:
-        trials.append(Round(attempt, _evaluate(step, options, attempt, number)))
+        trials.append(Round(attempt, _evaluate(step, options, context, attempt, number)))
         return trials[-1].verdict
 
     try:
@@ -81,10 +90,10 @@ def run(step: Step) -> Output:
     return step.output(best.draft, unresolved=[] if best.verdict.approved else [f"{short} {best.verdict.findings}"])
 
 
-def _evaluate(step: Step, options: Reflexion, attempt: str, number: int) -> Evaluation:
+def _evaluate(step: Step, options: Reflexion, context: StrategyContext, attempt: str, number: int) -> Evaluation:
     label = f"evaluate {number}"
-    if options.evaluator and scores.is_function(options.evaluator):
-        criteria, given = [options.evaluator], [scores.by_function(step, label, options.evaluator, attempt)]
+    if options.evaluator and is_reference(options.evaluator):
+        criteria, given = [options.evaluator], [scores.by_function(step, context, label, options.evaluator, attempt)]
     else:
         criteria = options.criteria or [step.task.expected_output.strip()]
         named = {f"criterion_{n}": criterion for n, criterion in enumerate(criteria, 1)}
@@ -109,12 +118,13 @@ def _relevant(lessons: Lessons, task: str) -> list[str]:
 
 
 def _with_store(step: Step, name: str, use: Callable[[], Any]) -> Any:
-    """Once, however often the run is resumed. Paid work is not given up because lessons cannot be kept."""
+    """Uses the lessons' store once, however often the run is resumed. If that fails, the run goes on."""
 
     def guarded() -> Any:
         try:
             return use()
         except StorageError as error:
-            return step.substep(name).record("note", text=str(error))
+            step.substep(name).note(str(error))
+            return None
 
-    return step.run.journal.once(step.name, name, guarded)
+    return step.once(name, guarded)

@@ -5,19 +5,16 @@ from typing import Any
 
 from pydantic import BaseModel, Field, create_model
 
-from copydesk.config.user_code import call, load_function
+from copydesk.config.user_code import call
 from copydesk.engine.step import Step
 from copydesk.errors import ConfigError
 from copydesk.runs.journal import fingerprint
+from copydesk.strategies.context import StrategyContext
 
 
 class Score(BaseModel):
     reason: str
     score: float = Field(ge=0, le=1)
-
-
-def is_function(judge: str | None) -> bool:
-    return ":" in (judge or "")
 
 
 def by_agent(asked: Step, names: list[str]) -> list[Score]:
@@ -27,11 +24,10 @@ def by_agent(asked: Step, names: list[str]) -> list[Score]:
     return [getattr(reply, name) for name in names]
 
 
-def by_function(step: Step, label: str, reference: str, text: str, **more: object) -> Score:
-    spec = step.run.spec
-    function = load_function(reference, spec.config)
-    context = {output.name: output.text for output in step.context}
-    offered = {"task": step.task.description, "inputs": spec.crew.inputs, "context": context, **more}
+def by_function(step: Step, context: StrategyContext, label: str, reference: str, text: str, **more: object) -> Score:
+    function = context.user_code.function(reference)
+    received = {output.name: output.text for output in step.context}
+    offered = {"task": step.task.description, "inputs": context.spec.crew.inputs, "context": received, **more}
 
     def compute() -> dict[str, Any]:
         try:
@@ -44,5 +40,5 @@ def by_function(step: Step, label: str, reference: str, text: str, **more: objec
                 "It must return a number from 0 to 1, True or False, or a pair of that and a reason."
             ) from error
 
-    in_time = partial(step.run.team.gateway.within_deadline, compute)
-    return Score(**step.run.journal.once(step.name, f"{label} {fingerprint([text, more])}", in_time, inherit=False))
+    in_time = partial(step.within_deadline, compute)
+    return Score(**step.once(f"{label} {fingerprint([text, more])}", in_time, inherit=False))

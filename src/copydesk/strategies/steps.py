@@ -47,13 +47,13 @@ def attempt(step: Step, number: int, planned: Planned, label: str) -> StepOutcom
         seen = f"\n\n{error.observations}" if isinstance(error, MaxIterationsReached) else ""
         reply = StepReply(result=f"{error}{seen}", achieved=False)
     if not reply.achieved:
-        reply.result = f"{reply.result}\n\n{step.run.team.actions.taken(step.substep(label).name)}".strip()
+        reply.result = f"{reply.result}\n\n{step.substep(label).actions_taken()}".strip()
     note(step, label, f"{planned.action}\n{'Result' if reply.achieved else 'Failed'}: {reply.result}")
     return StepOutcome(number, planned.action, reply.result, reply.achieved)
 
 
 def combine(step: Step, outcomes: Sequence[StepOutcome], failed: Sequence[StepOutcome]) -> Output:
-    """`failed` are the steps that nothing made up for."""
+    """One answer from the steps' results. `failed` are the steps that nothing made up for."""
     unresolved = [f"Step {each.number} failed ({each.action}): {shorten(each.result, 300)}" for each in failed]
     if not any(each.approved for each in outcomes):
         raise GaveUp(f"No step of '{step.name}' succeeded. {unresolved[0]}\nGive the task what it lacks.")

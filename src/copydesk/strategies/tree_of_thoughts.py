@@ -1,18 +1,22 @@
 """A beam search over thoughts: propose, score, keep the best few, go on."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
-from typing import cast
 
 from pydantic import BaseModel, Field, create_model
 
 from copydesk.agents.turn import Output
+from copydesk.config.spec import Spec
 from copydesk.config.strategies import SCORED_TOGETHER, TreeOfThoughts
+from copydesk.config.user_code import is_reference
+from copydesk.engine.bounds import Bounds, judge_calls, turn_calls, up_to
 from copydesk.engine.graph import run_parallel
-from copydesk.engine.output_type import numbered
 from copydesk.engine.step import Step
 from copydesk.strategies import scores
+from copydesk.strategies.context import StrategyContext
 from copydesk.strategies.prompts import note, turn, without_tools
+from copydesk.text import numbered
 
 
 class Thought(BaseModel):
@@ -37,9 +41,15 @@ class ThoughtPath:
         return f"{numbered([*self.thoughts])}\nState: {self.state}{answer}"
 
 
-def run(step: Step) -> Output:
-    options = cast(TreeOfThoughts, step.task.strategy)
-    at_once = step.run.spec.options.concurrency
+def calls(spec: Spec, task_name: str, options: TreeOfThoughts) -> Bounds:
+    paths = [min(options.width, options.proposals**level) for level in range(options.depth)]
+    scorings = sum(math.ceil(count * options.proposals / SCORED_TOGETHER) for count in paths)
+    scoring = up_to(scorings) if judge_calls(options.scorer) else Bounds(0, 0)
+    return up_to(sum(paths)) * turn_calls(spec, task_name) + scoring + Bounds(0, 1)
+
+
+def run(step: Step, options: TreeOfThoughts, context: StrategyContext) -> Output:
+    at_once = context.spec.options.concurrency
     known: dict[tuple[str, str], float] = {}
     frontier, finished = [ThoughtPath()], list[ThoughtPath]()
 
@@ -49,10 +59,10 @@ def run(step: Step) -> Output:
     for level in range(1, options.depth + 1):
         proposing = [partial(_propose, step, options, path, level, n) for n, path in enumerate(frontier, 1)]
         paths = list(dict.fromkeys(path for branch in run_parallel(proposing, at_once) for path in branch))
-        known |= _score(step, options, [path for path in paths if path.key not in known], level)
+        known |= _score(step, options, context, [path for path in paths if path.key not in known], level)
         paths.sort(key=score, reverse=True)
         lines = [f"{score(path):.2f}  {' → '.join(path.thoughts)}" for path in paths]
-        best_paths = [path.thoughts for path in paths[: options.width]]
+        best_paths = [list(path.thoughts) for path in paths[: options.width]]
         note(step, f"level {level}", "\n".join(lines), best=best_paths)
         finished += [path for path in paths if path.answer]
         frontier = [path for path in paths if not path.answer][: options.width]
@@ -86,22 +96,26 @@ def _propose(step: Step, options: TreeOfThoughts, path: ThoughtPath, level: int,
     ]
 
 
-def _score(step: Step, options: TreeOfThoughts, paths: list[ThoughtPath], level: int) -> dict[tuple[str, str], float]:
+def _score(
+    step: Step, options: TreeOfThoughts, context: StrategyContext, paths: list[ThoughtPath], level: int
+) -> dict[tuple[str, str], float]:
     firsts: dict[tuple[str, str], ThoughtPath] = {}
     for path in paths:
         firsts.setdefault(path.key, path)
     new = list(firsts.values())
 
     def judge(group: list[ThoughtPath], label: str) -> list[scores.Score]:
-        if options.scorer and scores.is_function(options.scorer):
+        if options.scorer and is_reference(options.scorer):
             path = group[0]
             text = "\n".join(path.thoughts)
-            return [scores.by_function(step, label, options.scorer, text, state=path.state, answer=path.answer)]
+            return [
+                scores.by_function(step, context, label, options.scorer, text, state=path.state, answer=path.answer)
+            ]
         candidates = [Output(f"candidate_{number}", str(path)) for number, path in enumerate(group, 1)]
         asked = without_tools(turn(step, "score", label), options.scorer).with_context(*candidates)
         return scores.by_agent(asked, [candidate.name for candidate in candidates])
 
-    size = 1 if scores.is_function(options.scorer) else SCORED_TOGETHER
+    size = 1 if is_reference(options.scorer) else SCORED_TOGETHER
     jobs = [partial(judge, new[at : at + size], f"score {level}.{at // size + 1}") for at in range(0, len(new), size)]
-    given = [each.score for group in run_parallel(jobs, step.run.spec.options.concurrency) for each in group]
+    given = [each.score for group in run_parallel(jobs, context.spec.options.concurrency) for each in group]
     return dict(zip(firsts, given, strict=True))

@@ -1,0 +1,60 @@
+"""What each value of a task's `output` means. They are chosen here, once for a run."""
+
+from functools import partial
+
+from copydesk.agents.turn import Output, show_passages
+from copydesk.config.outputs import OutputKind
+from copydesk.config.spec import Spec
+from copydesk.config.user_code import UserCode
+from copydesk.engine.output_type import OutputType
+from copydesk.engine.retrieval import Searcher, fit_to_window
+from copydesk.engine.step import Step
+from copydesk.output_types.plain import ListOutput, ModelOutput, TextOutput
+from copydesk.output_types.report import ReportOutput
+from copydesk.report.digest import DigestEvidence, DigestOutline, DigestSentences
+from copydesk.report.outline import OutlineOutput
+from copydesk.report.research import EvidenceOutput
+from copydesk.report.settings import ReportSettings
+from copydesk.report.writing import SentencesOutput
+from copydesk.search.sources import Sources
+from copydesk.strategies import StrategyContext
+
+QUERIES_AT_ONCE_ON_WEB = 4
+
+
+def choose_output_types(
+    spec: Spec, sources: Sources, user_code: UserCode, strategy_context: StrategyContext
+) -> dict[str, OutputType]:
+    """The type of each task's output, by the task's name."""
+    searcher = make_searcher(spec, sources)
+    with_sources = partial(_add_sources, spec, searcher)
+    settings = ReportSettings.of(spec)
+    is_digest = spec.options.quotes_only
+    by_kind: dict[OutputKind, OutputType] = {
+        "text": TextOutput(with_sources, strategy_context),
+        "list": ListOutput(with_sources),
+        "outline": (DigestOutline if is_digest else OutlineOutput)(with_sources, settings, searcher, sources.folder),
+        "evidence": (DigestEvidence if is_digest else EvidenceOutput)(with_sources, settings, searcher),
+        "sentences": (DigestSentences if is_digest else SentencesOutput)(settings),
+        "report": ReportOutput(with_sources, settings, sources.folder),
+    }
+    return {
+        name: ModelOutput(with_sources, partial(user_code.model, task.output_model))
+        if task.output_model
+        else by_kind[task.output]
+        for name, task in spec.tasks.items()
+    }
+
+
+def make_searcher(spec: Spec, sources: Sources) -> Searcher:
+    return Searcher(sources, QUERIES_AT_ONCE_ON_WEB if spec.options.web else 1)
+
+
+def _add_sources(spec: Spec, searcher: Searcher, step: Step) -> Step:
+    """Hands a task the passages that its `sources` asks for."""
+    if not (limit := step.task.sources):
+        return step
+    # A reviewer and a reviser search as the draft did, so that they see its evidence.
+    queries = [str(step.item or ""), spec.question, spec.tasks[spec.unit_of(step.task_name)].description]
+    shown = show_passages(fit_to_window(step, searcher.search_all(step, queries, limit)[:limit]))
+    return step.with_context(Output("passages of the documents", shown or "The search found nothing."))

@@ -1,0 +1,42 @@
+"""Short English phrases for a run's figures and events."""
+
+from typing import Any
+
+from copydesk.runs.events import Reviewed, TurnStarted
+from copydesk.runs.usage import money
+
+
+def price(cost_usd: float | None, currency: dict[str, Any] | None) -> str:
+    return money(cost_usd, (currency["code"], float(currency["per_usd"])) if currency else None)
+
+
+def tokens(usage: dict[str, Any]) -> int:
+    return int(usage["prompt_tokens"] + usage["completion_tokens"])
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
+
+
+def spending(usage: dict[str, Any], currency: dict[str, Any] | None) -> str:
+    cost = "cost unknown" if usage["cost_usd"] is None else price(usage["cost_usd"], currency)
+    return f"{count(usage['calls'], 'call')}, {count(tokens(usage), 'token')}, {cost}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def by_agent(agent: str | None) -> str:
+    return f", by {agent}" if agent else ""
+
+
+def verdict(review: Reviewed) -> str:
+    outcome = "approved" if review.approved else count(len(review.findings), "finding")
+    return f"{review.judge} {review.round}: {outcome}"
+
+
+def received(turn: TurnStarted) -> str:
+    context = [f"{output['name']} ({count(output['characters'], 'character')})" for output in turn.context]
+    return f"{turn.agent} received {', '.join(context) or 'no context'}"
