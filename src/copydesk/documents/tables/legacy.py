@@ -8,28 +8,18 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, islice, pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 from copydesk.documents.encoding import read_text
 from copydesk.documents.files import Unreadable, catch_read_errors
 from copydesk.documents.locator import Locator
 from copydesk.documents.parts import Block, Part, Table, TableRow
+from copydesk.documents.tables.cells import Row
 
 _FIGURE = re.compile(r"[-+(]?[$€£¥₫]?\s?\d[\d.,\s/:-]*(?:[%$€₫đ)]|VN[DĐ]|USD|EUR)?")
 _AMOUNT = re.compile(r"-?[$€£]?\d+(?:[.,]\d{3})*[.,]\d{1,3}%?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _NO_SEPARATOR, _END = "\x1f", "\x1e"
 _LONGEST_CELL = 10_000_000
-
-
-class Row(NamedTuple):
-    """One row of a grid. A gap in the numbers is an empty row."""
-
-    number: int  # as a spreadsheet shows it, from 1
-    cells: list[str]  # a merged cell's text stands in every place that it covers
-    spans: tuple[tuple[int, int], ...] = ()  # of each cell merged across columns, its first and last index in `cells`
-    bold: bool = False  # every filled cell is
-    indent: float = 0  # of the first filled cell, in any unit that is the same for the whole grid
 
 
 @dataclass(frozen=True)
@@ -39,23 +29,6 @@ class Grid:
     rows: list[Row]  # none is empty, and each is as wide as the header
     above: list[Row] = field(default_factory=list)  # the title and notes above the header
     header_row: int = 1
-
-
-def read_grid(
-    rows: Iterable[Row],
-    locate: Callable[[int], Locator],
-    *,
-    header_rows: int | None = None,
-    caption: tuple[str, ...] = (),
-    name: str = "",
-) -> Iterator[Part]:
-    """The tables in a grid of cells, and the text around them. `locate` gives the place of a row by its number.
-
-    `header_rows` is what the format declares: None if it does not say, and 0 for a table of labels and values.
-    """
-    grid = make_table(name, rows, has_header=header_rows is not None)
-    for part in table_parts(grid, locate, is_labelled=header_rows == 0):
-        yield part._replace(caption=caption) if isinstance(part, Table) else part
 
 
 def read_tables(path: Path) -> list[Grid]:
