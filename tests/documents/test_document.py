@@ -179,6 +179,22 @@ def test_a_file_that_hangs_is_stopped_and_not_tried_at_every_search(monkeypatch)
     assert is_tried()
 
 
+def test_the_time_limit_starts_again_at_each_picture(monkeypatch):
+    make_workers_obey_files(monkeypatch)
+    monkeypatch.setenv("COPYDESK_READ_SECONDS", "2")
+    scan = """!
+from copydesk.documents.readers import ocr
+ocr.chosen_languages = lambda: (time.sleep({seconds}), sys.exit())
+for page in range({pages}):
+    try:
+        ocr.recognise(None)
+    except SystemExit:
+        pass"""
+    files = {"long.html": scan.format(seconds=0.3, pages=10), "stuck.html": scan.format(seconds=99, pages=1)}
+    library = Library(folder_of(Path("docs"), files))
+    assert library.files == ["long.html"] and "took too long" in library.unreadable["stuck.html"]
+
+
 def test_one_file_is_as_safe_as_a_folder(cli, monkeypatch):
     make_workers_obey_files(monkeypatch)
     result = cli("read", write("a.html", "!os.abort()"))

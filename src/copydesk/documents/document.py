@@ -67,7 +67,7 @@ class Parsing:
 
     def _parse(self) -> Iterator[Part]:
         try:
-            with Draft() as draft:
+            with Draft(self.entry.parent) as draft:
                 for part in read_parts(self._path):
                     draft.add(part)
                     if isinstance(part, UnreadPart) and part.temporary:
@@ -77,7 +77,7 @@ class Parsing:
         except Unreadable as fault:
             self.is_final = self.is_final and not fault.temporary
             if self.is_final:  # a photograph with no words takes as long to read as any other
-                with Draft() as draft:
+                with Draft(self.entry.parent) as draft:
                     draft.add(fault)
                     self._keep(draft)
             raise

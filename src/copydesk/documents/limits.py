@@ -27,7 +27,7 @@ def count_workers() -> int:
 
 
 def seconds_for(size: int) -> float:
-    """The time limit of a file of so many bytes, before any OCR."""
+    """The time limit of a file of so many bytes. It starts again at each picture that goes to OCR."""
     return _setting("COPYDESK_READ_SECONDS") or _BASE_SECONDS + _SECONDS_A_MB * size / 1e6
 
 

@@ -70,6 +70,8 @@ def _read_opening(given: Metadata, paragraphs: list[Paragraph], is_followed: boo
     if not paragraphs or paragraphs[0].place.sheet:  # the top of one sheet says nothing of the next
         return Opening(given.title, "", given.date)
     start = paragraphs[0].place
+    if start.attachment and paragraphs[0].kind == "heading":  # it names the mail, and is context anyway
+        paragraphs = paragraphs[1:]
     first_page = list(takewhile(lambda p: (p.place.page, p.place.slide) == (start.page, start.slide), paragraphs))
     has_body = is_followed or len(first_page) < len(paragraphs) or any(map(_is_body, paragraphs))
     shown = _find_title(first_page, paragraphs) if has_body and not given.title else ""

@@ -13,7 +13,7 @@ import tempfile
 import threading
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, Full, Queue
@@ -22,12 +22,13 @@ from typing import Any, TypeVar
 from copydesk.documents import limits
 from copydesk.documents.files import OUT_OF_MEMORY, TemporarilyUnreadable, Unreadable, explain_exhaustion
 from copydesk.documents.readers import READERS
-from copydesk.documents.worker import GREETING, Done, Job, do_job
+from copydesk.documents.worker import GREETING, NEXT_PICTURE, Done, Job, do_job
 from copydesk.errors import CopydeskError
 
 __all__ = ["Job", "run_jobs"]
 
 T = TypeVar("T")
+_Message = tuple["_Worker", list[Any]]  # some results of its job, or none if the worker has ended
 
 # A little plain text is read in less time than a worker takes to start, and by Python alone, which does not crash.
 _PLAIN_TEXT = {".txt", ".text", ".rst", ".log", ".md", ".markdown", ".csv", ".tsv", ".json", ".jsonl"}
@@ -35,7 +36,6 @@ _LITTLE_IN_ALL, _LITTLE_IN_ONE = 1_000_000, 100_000  # bytes
 _TICK = 0.1  # seconds between looks at the limits
 _SECONDS_TO_START = 120
 _PROGRAM = "from copydesk.documents.worker import serve; serve()"
-_ENDED = object()  # a worker's last message
 _ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1"}  # there is a worker for each core already
 
 
@@ -53,33 +53,31 @@ def run_jobs(
     )
     for job in jobs:
         if is_little or job not in parsed:
-            for message in do_job(work, job):
-                yield from _results(job, message)
+            yield from _pass_on(job, do_job(work, job))
     if not is_little:
         yield from _run_in_workers(work, parsed)
 
 
 def _run_in_workers(work: Callable[[Job], Iterator[Any]], sizes: dict[Job, int]) -> Iterator[tuple[Job, Any]]:
     waiting, most = deque(_schedule(sizes)), limits.count_workers()
-    inbox: Queue[tuple[_Worker, Any]] = Queue(maxsize=2 * most)  # a worker waits, if it is ahead of the caller
+    inbox: Queue[_Message] = Queue(maxsize=2 * most)  # a worker waits, if it is ahead of the caller
     workers: list[_Worker] = []
     try:
         while waiting or workers:
             while waiting and len(workers) < most:
                 workers.append(_Worker(inbox))
                 workers[-1].begin(work, job := waiting.popleft(), sizes[job])
-            sender, message = _receive(inbox, workers)
-            if sender in workers:
-                job = sender.job
-                if message is _ENDED:
-                    message = Done(sender.explain_end())
-                if isinstance(message, Done):
-                    if waiting and sender.is_fit(message):
-                        sender.begin(work, following := waiting.popleft(), sizes[following])
-                    else:
-                        workers.remove(sender)
-                        sender.stop()
-                yield from _results(job, message)
+            sender, results = _receive(inbox, workers)
+            if sender not in workers:
+                continue
+            job, results = sender.job, results or [Done(sender.explain_end())]
+            if isinstance(results[-1], Done):
+                if waiting and sender.is_fit(results[-1]):
+                    sender.begin(work, following := waiting.popleft(), sizes[following])
+                else:
+                    workers.remove(sender)
+                    sender.stop()
+            yield from _pass_on(job, results)
     finally:
         for worker in workers:
             worker.stop()
@@ -95,7 +93,7 @@ def _schedule(sizes: dict[Job, int]) -> list[Job]:
     return sorted(ranks, key=ranks.__getitem__)
 
 
-def _receive(inbox: "Queue[tuple[_Worker, Any]]", workers: "list[_Worker]") -> "tuple[_Worker, Any]":
+def _receive(inbox: Queue[_Message], workers: "list[_Worker]") -> _Message:
     """The next message, or the end of a worker that has passed a limit.
 
     Only the time spent here counts against a file: not the caller's, nor a pause or a laptop's sleep.
@@ -103,7 +101,7 @@ def _receive(inbox: "Queue[tuple[_Worker, Any]]", workers: "list[_Worker]") -> "
     while True:
         for worker in workers:
             if fault := worker.check_limits():
-                return worker, Done(fault)
+                return worker, [Done(fault)]
         started = time.monotonic()
         try:
             return inbox.get(timeout=_TICK)
@@ -114,13 +112,14 @@ def _receive(inbox: "Queue[tuple[_Worker, Any]]", workers: "list[_Worker]") -> "
                 worker.seconds_used += min(time.monotonic() - started, 5 * _TICK)
 
 
-def _results(job: Job, message: Any) -> Iterator[tuple[Job, Any]]:
-    if not isinstance(message, Done):
-        yield job, message
-    elif isinstance(message.error, Unreadable):
-        yield job, message.error
-    elif message.error:
-        raise message.error
+def _pass_on(job: Job, results: Iterable[Any]) -> Iterator[tuple[Job, Any]]:
+    for result in results:
+        if not isinstance(result, Done):
+            yield job, result
+        elif isinstance(result.error, Unreadable):
+            yield job, result.error
+        elif result.error:
+            raise result.error
 
 
 def _size_of(path: Path) -> int:
@@ -135,7 +134,7 @@ class _Worker:
 
     job: Job
 
-    def __init__(self, inbox: "Queue[tuple[_Worker, Any]]") -> None:
+    def __init__(self, inbox: Queue[_Message]) -> None:
         self.seconds_used = self._seconds_allowed = 0.0
         self._inbox = inbox
         self._pid = 0  # on Windows, the process that is started is only a launcher
@@ -207,13 +206,16 @@ class _Worker:
             greeting = next(line for line in results if line.startswith(GREETING))
             self.seconds_used, self._pid = 0, int(greeting.removeprefix(GREETING))
             while True:
-                self._deliver(pickle.load(results))
-        self._deliver(_ENDED)
+                if (message := pickle.load(results)) == NEXT_PICTURE:
+                    self.seconds_used = 0
+                else:
+                    self._deliver(message)
+        self._deliver([])
 
-    def _deliver(self, message: Any) -> None:
+    def _deliver(self, results: list[Any]) -> None:
         while not self._is_stopped:
             with suppress(Full):
-                return self._inbox.put((self, message), timeout=_TICK)
+                return self._inbox.put((self, results), timeout=_TICK)
 
 
 def _cannot_start(cause: str) -> CopydeskError:

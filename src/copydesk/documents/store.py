@@ -6,7 +6,6 @@ import io
 import json
 import os
 import re
-import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -19,19 +18,20 @@ from copydesk.documents.parts import Block, Metadata, Omission, Part, Table, Tab
 from copydesk.errors import StorageError
 
 ENTRY_NAME = re.compile(r"[0-9a-f]{32}\.\w+")  # a finished entry, one that holds for now only, or a draft
+_FOLDER = "parsed"
 _FORMAT = 1  # raise it when the encoding below changes
 _CHECKSUM_SIZE = 32
 _PARTS_IN_A_LINE = 500
 
 
 def store_folder() -> Path:
-    return cache_dir() / "parsed"
+    return cache_dir() / _FOLDER
 
 
 def entry_path(content: str, suffix: str, version: str) -> Path:
     """Where the parts of a file are kept, by the digest of its content and the version of its reader."""
     key = hashlib.sha256(f"{content} {suffix.lower()} {version} {_FORMAT}".encode()).hexdigest()
-    return store_folder() / f"{key[:32]}.parts"
+    return cache_dir().joinpath(_FOLDER, f"{key[:32]}.parts")
 
 
 def open_entry(entry: Path) -> io.BufferedReader | None:
@@ -58,12 +58,13 @@ def read_entry(file: io.BufferedReader) -> Iterator[Part]:
 class Draft:
     """An entry that is being written. Nobody sees it until it is kept."""
 
-    def __init__(self) -> None:
-        self._path = store_folder() / f"{secrets.token_hex(16)}.draft"
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._path = folder, folder / f"{os.urandom(16).hex()}.draft"
         self._waiting: list[tuple[str, Any]] = []
         self._size = 0
-        with cache_errors(self._path.parent):
-            make_private_folder(self._path.parent)
+        with cache_errors(folder):
+            if not folder.is_dir():
+                make_private_folder(folder)
             self._file = open(self._path, "x+b", opener=open_private)  # noqa: SIM115
             self._file.write(bytes(_CHECKSUM_SIZE))
             self._lines = gzip.GzipFile("", "wb", compresslevel=1, fileobj=self._file, mtime=0)
@@ -86,7 +87,7 @@ class Draft:
 
     def keep(self, entry: Path) -> None:
         self._flush()
-        with cache_errors(entry.parent):
+        with cache_errors(self._folder):
             self._lines.close()
             self._file.seek(_CHECKSUM_SIZE)
             checksum = _checksum(self._file, entry)
@@ -98,7 +99,7 @@ class Draft:
                 self._path.replace(entry)
 
     def _flush(self) -> None:
-        with cache_errors(self._path.parent):
+        with cache_errors(self._folder):
             self._lines.write(json.dumps(self._waiting, separators=(",", ":"), check_circular=False).encode() + b"\n")
         self._waiting, self._size = [], 0
 

@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +19,10 @@ from copydesk.documents.files import TemporarilyUnreadable, explain_exhaustion
 from copydesk.errors import CopydeskError
 
 GREETING = b"copydesk worker "  # followed by its process id
+NEXT_PICTURE = "next picture"
+_OCR_MODULE = "copydesk.documents.readers.ocr"
 _PR_SET_PDEATHSIG = 1
+_HOLD = 0.05  # seconds for which results are gathered, so that a small file takes one message
 _LONGEST_STALL = 3600  # seconds
 
 
@@ -28,7 +32,7 @@ class Job(NamedTuple):
 
 
 class Done(NamedTuple):
-    """The last message of a job."""
+    """The last result of a job."""
 
     error: CopydeskError | None = None
 
@@ -55,15 +59,35 @@ def serve() -> None:
     os.dup2(2, 1)  # what a library prints must not get among the results
     _bind_to_parent()
     gc.set_threshold(50_000, 20, 100)  # a page makes thousands of small objects, and next to no cycles
-    results.write(b"\n%s%d\n" % (GREETING, os.getpid()))
-    results.flush()
+
+    def send(data: bytes) -> None:
+        results.write(data)  # in one call, so that two threads' messages never mix
+        results.flush()
+
+    send(b"\n%s%d\n" % (GREETING, os.getpid()))
     inbox: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(orders, inbox), daemon=True).start()
+    threading.Thread(target=_report_ocr, args=(threading.get_ident(), send), daemon=True).start()
     while True:
         work, job = pickle.loads(inbox.get())
-        for message in do_job(work, job):
-            pickle.dump(message, results)
-            results.flush()
+        held, sent = [], time.monotonic()
+        for result in do_job(work, job):
+            held.append(result)
+            if isinstance(result, Done) or time.monotonic() > sent + _HOLD:
+                send(pickle.dumps(held))
+                held, sent = [], time.monotonic()
+
+
+def _report_ocr(reader: int, send: Callable[[bytes], None]) -> None:
+    """Says so whenever the reading thread is found at a new picture: a file's size does not tell how many it has."""
+    last = None
+    while True:
+        time.sleep(0.25)
+        stack = traceback.walk_stack(sys._current_frames()[reader])
+        calls = [frame for frame, _ in stack if frame.f_globals.get("__name__") == _OCR_MODULE]
+        if calls and calls[-1] is not last:
+            last = calls[-1]
+            send(pickle.dumps(NEXT_PICTURE))
 
 
 def _listen(orders: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
