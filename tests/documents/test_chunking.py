@@ -66,6 +66,8 @@ MOTTO = ["CÔNG TY MINH PHÁT", "CỘNG HÒA XÃ HỘI CHỦ NGHĨA VIỆT NAM",
         (["1 May 2026", "It rained.", "2 May 2026"], []),  # a diary
         ([heading("Lease"), heading("Parties"), "Two sign.", heading("Rent")], ["Lease", "Rent"]),
         ([heading("LEASE"), "Two sign.", heading("Rent")], ["LEASE", "Rent"]),
+        ([heading("Report"), heading("To 30 June 2026", 3), heading("Rent", 2)], ["Report", "Rent", "To 30 June 2026"]),
+        ([heading("Report"), heading("June 2026", 2), "It rained.", heading("Rent", 2)], ["Report", "Rent"]),
         ([heading("Myths"), "Heaters are safe.", heading("Facts")], ["Facts"]),
         ([heading("North", sheet="North"), heading("South", sheet="South")], ["South"]),
     ],

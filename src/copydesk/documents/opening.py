@@ -90,17 +90,25 @@ def _find_title(first_page: list[Paragraph], paragraphs: list[Paragraph]) -> str
     lines = [line for line in top if _may_be_title(line.text)]
     if headings := [line for line in lines if line.kind == "heading"]:
         heading = min(headings, key=lambda line: line.level)
-        rest = paragraphs[paragraphs.index(heading) + 1 :]
-        peer = next((each for each in rest if each.kind == "heading" and each.level <= heading.level), None)
-        # The first of several sections is no title: "Myths" does not hold for what stands under "Facts".
         is_cover = len(top) == len(first_page) < len(paragraphs)
-        stands_apart = peer and (peer in top or (heading.text.isupper() and not peer.text.isupper()))
-        if is_cover or (stands_apart and not heading.text[0].isdigit()):
+        if is_cover or _stands_apart(heading, paragraphs[paragraphs.index(heading) + 1 :]):
             return heading.text
-        lines = [line for line in lines if top.index(line) < top.index(headings[0])]
+        lines = lines[: lines.index(headings[0])]
     # Under a letterhead, which is often in capitals too, the title is the last line in capitals.
     capitals = [line for line in lines if line.text.isupper()]
     return capitals[-1].text if capitals else lines[0].text if lines else ""
+
+
+def _stands_apart(heading: Paragraph, rest: list[Paragraph]) -> bool:
+    """Whether a heading is a title although another of its level follows: it has no section, or only it is in capitals.
+
+    The first of several sections is no title: "Myths" does not hold for what stands under "Facts".
+    """
+    section = list(takewhile(lambda each: each.kind != "heading" or each.level > heading.level, rest))
+    if len(section) == len(rest) or heading.text[0].isdigit():
+        return False
+    is_empty = not any(_is_body(each) or each.kind == "heading" for each in section)
+    return is_empty or (heading.text.isupper() and not rest[len(section)].text.isupper())
 
 
 def _may_be_title(text: str) -> bool:
@@ -110,16 +118,28 @@ def _may_be_title(text: str) -> bool:
 
 def _find_date(first_page: list[Paragraph]) -> str:
     """The first dateline above the body or at its start, with its own words, so that it is not taken for another."""
-    body = 0
-    for at, paragraph in enumerate(first_page):
-        if paragraph.kind == "paragraph" and (found := _dateline(paragraph)):
-            later = (_dateline(each) for each in first_page[at + 1 :] if each.kind == "paragraph")
-            is_diary = any(each and each != found and _DATE.sub("", each) == _DATE.sub("", found) for each in later)
-            return "" if is_diary else found
-        body += _is_body(paragraph)
-        if body > 1 or (body and paragraph.kind == "heading"):
+    datelines = [_dateline(each) if _may_be_dateline(first_page, at) else "" for at, each in enumerate(first_page)]
+    prose = 0
+    for paragraph, found in zip(first_page, datelines, strict=True):
+        if prose > 1 or (prose and paragraph.kind == "heading"):
             break
+        if found:
+            is_diary = any(
+                each not in ("", found) and _DATE.sub("", each) == _DATE.sub("", found) for each in datelines
+            )
+            return "" if is_diary else found
+        prose += paragraph.kind == "paragraph" and _is_body(paragraph)
     return ""
+
+
+def _may_be_dateline(paragraphs: list[Paragraph], at: int) -> bool:
+    """A heading may be one if it only looks like a heading: it is neither the first line nor that of a section."""
+    line, following = paragraphs[at], paragraphs[at + 1 : at + 2]
+    if line.kind != "heading":
+        return line.kind == "paragraph"
+    return at > 0 and any(
+        each.level <= line.level if each.kind == "heading" else not _is_body(each) for each in following
+    )
 
 
 def _dateline(paragraph: Paragraph) -> str:
