@@ -5,13 +5,12 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import tantivy
-from filelock import FileLock
 
 from copydesk.documents.files import Unreadable, is_panic, stamp_of
 from copydesk.documents.limits import OverLimit, describe_limits
@@ -51,20 +50,22 @@ class Snapshot(NamedTuple):
 def open_index(source: Path, files: Mapping[str, str], on_progress: OnProgress | None, rebuild: bool) -> Snapshot:
     """The index of `files`, which are paths by name. It is built afresh if it has any damage, or with `rebuild`."""
     home = indexes_folder() / digest(b"source " + bytes(source))
+    version_of = cache(reader_version)
+    stamps = {name: f"{stamp_of(path)} {version_of(name[name.rfind('.') :])}" for name, path in files.items()}
     with cache_errors(home):
         make_private_folder(home)
         os.utime(home)  # it is in use, and not to be pruned
-        if (home / _LOCK).is_dir():
-            remove(home / _LOCK)
-        with FileLock(home / _LOCK, mode=0o600):
-            manifest, snapshot = None if rebuild else Manifest.load(home), None
-            if manifest and _is_usable(home, manifest):
-                with suppress(IndexDamage):
-                    snapshot = _update(home, manifest, files, on_progress)
-            try:
-                snapshot = snapshot or _update(home, _start_afresh(home, source), files, on_progress)
-            except IndexDamage as error:
-                raise cache_error(home, str(error)) from error
+        snapshot = None if rebuild else _open_unchanged(home, stamps)
+        if snapshot is None:
+            with _lock(home):
+                manifest = None if rebuild else Manifest.load(home)
+                if manifest and _is_usable(home, manifest):
+                    with suppress(IndexDamage):
+                        snapshot = _update(home, manifest, files, stamps, on_progress)
+                try:
+                    snapshot = snapshot or _update(home, _start_afresh(home, source), files, stamps, on_progress)
+                except IndexDamage as error:
+                    raise cache_error(home, str(error)) from error
     prune_cache()
     return snapshot
 
@@ -77,6 +78,24 @@ def tantivy_errors() -> Iterator[None]:
         if isinstance(error, ValueError) or is_panic(error):
             raise IndexDamage(str(error)) from error
         raise
+
+
+def _open_unchanged(home: Path, stamps: dict[str, str]) -> Snapshot | None:
+    """The usual case, which needs no lock: no file has changed, and no other run writes while the index is opened."""
+    manifest = Manifest.load(home)
+    if manifest and _is_usable(home, manifest) and not _find_changes(manifest.entries, stamps):
+        with suppress(IndexDamage):
+            snapshot = _take_snapshot(home, manifest)
+            return snapshot if _is_usable(home, manifest) else None
+    return None
+
+
+def _lock(home: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock  # slow to import
+
+    if (home / _LOCK).is_dir():
+        remove(home / _LOCK)
+    return FileLock(home / _LOCK, mode=0o600)
 
 
 def _is_usable(home: Path, manifest: Manifest) -> bool:
@@ -98,29 +117,41 @@ def _start_afresh(home: Path, source: Path) -> Manifest:
     return manifest
 
 
-def _update(home: Path, manifest: Manifest, files: Mapping[str, str], on_progress: OnProgress | None) -> Snapshot:
+def _update(
+    home: Path, manifest: Manifest, files: Mapping[str, str], stamps: dict[str, str], on_progress: OnProgress | None
+) -> Snapshot:
     """If the process dies before the commit, nothing has changed. If it dies after it, the stamps no longer match."""
-    data, entries = home / manifest.data, manifest.entries
-    with tantivy_errors():
-        index = tantivy.Index.open(str(data))
-        index.config_reader("manual")
-    version_of = cache(reader_version)
-    stamps = {name: f"{stamp_of(path)} {version_of(name[name.rfind('.') :])}" for name, path in files.items()}
-    stale = {name: stamp for name, stamp in stamps.items() if not _is_current(entries.get(name), stamp)}
-    outdated = [name for name in entries if name in stale or name not in files]
-    if stale or outdated or not manifest.stamps:
-        with _writing(index) as writer:
-            for name in outdated:
-                if entries.pop(name).length:
+    changed = _find_changes(manifest.entries, stamps)
+    if changed or not manifest.stamps:
+        with _writing(home / manifest.data) as writer:
+            for name in changed:
+                if (entry := manifest.entries.pop(name, None)) and not entry.fault:
                     manifest.first_deletion = manifest.first_deletion or time.time()
-                _delete(writer, name)
-            entries |= _add_files(writer, {Job(Path(files[name]), name): stale[name] for name in stale}, on_progress)
-        manifest.stamps = _protect(data)
+                    _delete(writer, name)
+            jobs = {Job(Path(files[name]), name): stamps[name] for name in changed if name in files}
+            manifest.entries |= _add_files(writer, jobs, on_progress)
+        manifest.stamps = _protect(home / manifest.data)
         manifest.save(home)
+    return _take_snapshot(home, manifest)
+
+
+def _take_snapshot(home: Path, manifest: Manifest) -> Snapshot:
+    data = home / manifest.data
+    mapped = {str(data / name): stamp for name, stamp in manifest.stamps.items() if name != "meta.json"}
     with tantivy_errors():
-        index.reload()
-        mapped = {str(data / name): stamp for name, stamp in manifest.stamps.items() if name != "meta.json"}
-        return Snapshot(index.searcher(), entries, mapped)
+        return Snapshot(_open(data).searcher(), manifest.entries, mapped)
+
+
+def _open(data: Path) -> tantivy.Index:
+    index = tantivy.Index.open(str(data))
+    index.config_reader("manual")
+    return index
+
+
+def _find_changes(entries: dict[str, Entry], stamps: dict[str, str]) -> list[str]:
+    """The files that are gone, new, or to be read again."""
+    gone = [name for name in entries if name not in stamps]
+    return gone + [name for name, stamp in stamps.items() if not _is_current(entries.get(name), stamp)]
 
 
 def _is_current(entry: Entry | None, stamp: str) -> bool:
@@ -130,9 +161,9 @@ def _is_current(entry: Entry | None, stamp: str) -> bool:
 
 
 @contextmanager
-def _writing(index: tantivy.Index) -> Iterator[tantivy.IndexWriter]:
+def _writing(data: Path) -> Iterator[tantivy.IndexWriter]:
     with tantivy_errors():
-        writer = index.writer(heap_size=150_000_000, num_threads=1)
+        writer = _open(data).writer(heap_size=150_000_000, num_threads=1)
     try:
         yield writer
         with tantivy_errors():
