@@ -183,13 +183,10 @@ def test_the_time_limit_starts_again_at_each_picture(monkeypatch):
     make_workers_obey_files(monkeypatch)
     monkeypatch.setenv("COPYDESK_READ_SECONDS", "2")
     scan = """!
-from copydesk.documents.readers import ocr
-ocr.chosen_languages = lambda: (time.sleep({seconds}), sys.exit())
+from copydesk.documents import limits
 for page in range({pages}):
-    try:
-        ocr.recognise(None)
-    except SystemExit:
-        pass"""
+    limits.restart_clock()
+    time.sleep({seconds})"""
     files = {"long.html": scan.format(seconds=0.3, pages=10), "stuck.html": scan.format(seconds=99, pages=1)}
     library = Library(folder_of(Path("docs"), files))
     assert library.files == ["long.html"] and "took too long" in library.unreadable["stuck.html"]

@@ -1,7 +1,8 @@
-"""How many files are read at once, and how much time and memory each may take."""
+"""How many files are read at once, and how much time each may take."""
 
 import math
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from copydesk.errors import ConfigError
 _BASE_SECONDS = 60
 _SECONDS_A_MB = 30
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+
+on_restart: list[Callable[[], None]] = []  # how a worker tells its parent, which keeps the clock
 
 
 class OverLimit(Unreadable):
@@ -27,8 +30,14 @@ def count_workers() -> int:
 
 
 def seconds_for(size: int) -> float:
-    """The time limit of a file of so many bytes. It starts again at each picture that goes to OCR."""
+    """The time limit of a file of so many bytes."""
     return _setting("COPYDESK_READ_SECONDS") or _BASE_SECONDS + _SECONDS_A_MB * size / 1e6
+
+
+def restart_clock() -> None:
+    """Gives the file that is being read its time anew. OCR does so for each picture, as size tells nothing of those."""
+    for tell in on_restart:
+        tell()
 
 
 def too_slow(seconds: float) -> OverLimit:

@@ -22,7 +22,7 @@ from typing import Any, TypeVar
 from copydesk.documents import limits
 from copydesk.documents.files import OUT_OF_MEMORY, TemporarilyUnreadable, Unreadable, explain_exhaustion
 from copydesk.documents.readers import READERS
-from copydesk.documents.worker import GREETING, NEXT_PICTURE, Done, Job, do_job
+from copydesk.documents.worker import GREETING, RESTART_CLOCK, Done, Job, do_job
 from copydesk.errors import CopydeskError
 
 __all__ = ["Job", "run_jobs"]
@@ -206,7 +206,7 @@ class _Worker:
             greeting = next(line for line in results if line.startswith(GREETING))
             self.seconds_used, self._pid = 0, int(greeting.removeprefix(GREETING))
             while True:
-                if (message := pickle.load(results)) == NEXT_PICTURE:
+                if (message := pickle.load(results)) == RESTART_CLOCK:
                     self.seconds_used = 0
                 else:
                     self._deliver(message)

@@ -14,7 +14,7 @@ from copydesk.documents.readers import READERS
 
 _ROOT = Path(__file__).parents[2]
 _DISPATCHER = "copydesk.documents.readers"  # it names every reader, and changes whenever one is added
-_NO_BEARING = {"copydesk", "copydesk.cache", "copydesk.errors"}
+_NO_BEARING = {"copydesk", "copydesk.cache", "copydesk.documents.limits", "copydesk.errors"}
 # Patterns, since parsing the source would take longer than all the rest of `copydesk search`.
 _IMPORT = re.compile(r"(?m)^ *(?:import ([\w.]+)(?: as \w+)? *(?:#.*)?$|from ([\w.]+) import (\([^)]*\)|[^#\n]*))")
 _SETTING = re.compile(r"\bCOPYDESK_(?!CACHE\b)[A-Z_]+")

@@ -8,19 +8,18 @@ import signal
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, BinaryIO, NamedTuple
 
+from copydesk.documents import limits
 from copydesk.documents.files import TemporarilyUnreadable, explain_exhaustion
 from copydesk.errors import CopydeskError
 
 GREETING = b"copydesk worker "  # followed by its process id
-NEXT_PICTURE = "next picture"
-_OCR_MODULE = "copydesk.documents.readers.ocr"
+RESTART_CLOCK = "restart the clock"
 _PR_SET_PDEATHSIG = 1
 _HOLD = 0.05  # seconds for which results are gathered, so that a small file takes one message
 _LONGEST_STALL = 3600  # seconds
@@ -67,7 +66,7 @@ def serve() -> None:
     send(b"\n%s%d\n" % (GREETING, os.getpid()))
     inbox: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(orders, inbox), daemon=True).start()
-    threading.Thread(target=_report_ocr, args=(threading.get_ident(), send), daemon=True).start()
+    limits.on_restart.append(lambda: send(pickle.dumps(RESTART_CLOCK)))
     while True:
         work, job = pickle.loads(inbox.get())
         held, sent = [], time.monotonic()
@@ -76,18 +75,6 @@ def serve() -> None:
             if isinstance(result, Done) or time.monotonic() > sent + _HOLD:
                 send(pickle.dumps(held))
                 held, sent = [], time.monotonic()
-
-
-def _report_ocr(reader: int, send: Callable[[bytes], None]) -> None:
-    """Says so whenever the reading thread is found at a new picture: a file's size does not tell how many it has."""
-    last = None
-    while True:
-        time.sleep(0.25)
-        stack = traceback.walk_stack(sys._current_frames()[reader])
-        calls = [frame for frame, _ in stack if frame.f_globals.get("__name__") == _OCR_MODULE]
-        if calls and calls[-1] is not last:
-            last = calls[-1]
-            send(pickle.dumps(NEXT_PICTURE))
 
 
 def _listen(orders: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
