@@ -265,7 +265,7 @@ def test_what_is_passed_over_and_what_is_named():
     folder_of(Path(), {"outside/secret.txt": "secret"})
     clutter = dict.fromkeys([".env", ".git/a.txt", "~$lock.docx", "Thumbs.db"], "secret")
     mixed = pdf([(72, 700, 11, "Rent rose.")], None)
-    folder = folder_of(Path("docs"), {**clutter, "Huế.md": "Fine.", "mixed.pdf": mixed, "old.doc": "secret"})
+    folder = folder_of(Path("docs"), {**clutter, "Huế.md": "Fine.", "mixed.pdf": mixed, "old.wpd": "secret"})
     (folder / "Huế.md").rename(folder / unicodedata.normalize("NFD", "Huế.md"))
     links = {"out.txt": "../outside/secret.txt", "dir": "../outside", "env.txt": ".env", "loop.md": "loop.md"}
     for name, target in {**links, "self": "."}.items():
@@ -273,10 +273,10 @@ def test_what_is_passed_over_and_what_is_named():
     os.mkfifo(folder / "pipe.txt")
     for documents in (Library(folder), Library(folder)):
         assert documents.files == ["Huế.md", "mixed.pdf"]
-        assert set(documents.unreadable) == {*links, "old.doc", "mixed.pdf (page 2)"}
+        assert set(documents.unreadable) == {*links, "old.wpd", "mixed.pdf (page 2)"}
         assert documents.search("secret") == []
     assert documents.path("Huế.md").read_text() == "Fine."
-    for name in ("../outside/secret.txt", ".env", "out.txt", "old.doc"):
+    for name in ("../outside/secret.txt", ".env", "out.txt", "old.wpd"):
         with pytest.raises(ConfigError):
             documents.passages(name)
 

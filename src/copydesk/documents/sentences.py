@@ -4,7 +4,8 @@ import re
 
 BULLET = re.compile(r"\s*(?:[-*+–]\s+|[•◦▪▫■●‣·\uf0b7\uf0a7]\s*|\(?(?:\d{1,2}|[a-z])\)\s+|\d{1,2}\.\s+)")
 _STOP = re.compile(
-    r"""(?<![.!?…])(?P<mark>[.!?…]+)["'”’»)\]]*(?:\[\d{1,3}\])*(?=\s+["'“‘«(\[¿¡]*(?P<next>\S))"""
+    r"""(?<![.!?…])(?P<mark>[.!?…]+)["'”’»)\]]*(?:\[\w{1,4}\]|,?[⁰¹²³⁴-⁹†‡])*"""
+    r"""(?=\s+["'“‘«(\[¿¡]*(?P<next>\S))"""
     r"""|[。！？।؟۔።။។]+["”’」』）]*"""
     r"|\n[^\S\n]*(?=\n)|\n(?=[^\S\n]{0,12}(?:[-*+•◦▪●]|\d{1,2}[.)])[^\S\n])"
 )
@@ -21,6 +22,12 @@ _BEFORE_FIGURES = re.compile(
 )
 # These, and initials, end one only before a word that plainly opens the next.
 _SUFFIXES = re.compile(r"Inc|Ltd|Co|Corp|Jr|Dept|Ave|approx|(?:[^\W\d]{1,2}\.)+[^\W\d]")
+# What numbers an item or a clause, at its start: "2.", "7.1.2.", "IV.", "b.", "Điều 5.", "Article 12."
+_NUMBERING = re.compile(r"\s*(?:[\d.]{1,5}|\d\d?(?:\.\d\d?)+|[IVX]{1,4}|[ivx]{1,4}|[a-zđ])")
+_NAMED_NUMBERING = re.compile(
+    r"(?i)\s*(?:article|chapter|clause|figure|item|note|part|rule|section|step|table"
+    r"|bảng|bước|chương|điều|hình|khoản|mục|phần) (?:\d{1,3}(?:\.\d\d?)*|[IVX]{1,4})"
+)
 _OPENER = re.compile(r"\W+(?:The|This|That|These|Those|It|Its|In|We|Our|They|He|She|But|However|An?|There)\s")
 
 
@@ -45,7 +52,7 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str]) -> bool:
         return True
     before = text[max(start, stop.start() - 16) : stop.start()]
     word = _LAST_WORD.findall(before)[0]
-    if _TITLES.fullmatch(word) or re.fullmatch(r"\s*(?:[\d.]{1,5}|[IVX]{1,4})", before):  # or a list's "2."
+    if _TITLES.fullmatch(word) or _NUMBERING.fullmatch(before) or _NAMED_NUMBERING.fullmatch(text, start, stop.start()):
         return False
     if _BEFORE_FIGURES.fullmatch(word) and not stop["next"].isalpha():
         return False

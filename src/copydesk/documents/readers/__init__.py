@@ -14,8 +14,10 @@ __all__ = ["READERS", "Unreadable", "read_file", "read_parts"]
 
 READERS = {
     ".pdf": "pdf",
-    ".docx": "word",
-    ".pptx": "slides",
+    **dict.fromkeys([".docx", ".docm", ".dotx", ".doc", ".odt", ".rtf"], "word"),
+    **dict.fromkeys([".pptx", ".pptm", ".ppsx", ".ppt", ".pps", ".odp"], "slides"),
+    **dict.fromkeys([".eml", ".msg"], "mail"),
+    **dict.fromkeys([".mht", ".mhtml"], "web_archive"),
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv"], "sheets"),
     **dict.fromkeys([".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"], "image"),
     **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),

@@ -1,0 +1,73 @@
+"""The zip of XML files that Office and OpenDocument files are."""
+
+import posixpath
+import re
+import zipfile
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from lxml import etree
+
+from copydesk.documents.files import Unreadable
+
+Node = Any  # lxml ships no types
+
+NEEDS_PASSWORD = "needs a password; save a copy without one"
+_MAX_XML_MB = 100
+_MAX_PICTURE_MB = 50
+_STRICT_NAMESPACE = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
+
+
+class Relationship(NamedTuple):
+    kind: str  # the last word of its type, such as "styles"
+    target: str  # a part's name
+
+
+class Package:
+    def __init__(self, path: Path) -> None:
+        self._zip = zipfile.ZipFile(path)
+        self._entries = {entry.filename.replace("\\", "/").lower(): entry for entry in self._zip.infolist()}
+        self._xml_bytes = 0
+
+    def close(self) -> None:
+        self._zip.close()
+
+    def read_xml(self, name: str) -> Node | None:
+        """A part's root element, or None if there is no such part."""
+        if (entry := self._entries.get(name.lower())) is None:
+            return None
+        self._xml_bytes += entry.file_size
+        if self._xml_bytes > _MAX_XML_MB * 1e6:
+            raise Unreadable(f"is too large unzipped (the limit is {_MAX_XML_MB} MB); split it into smaller files")
+        return parse_xml(self._zip.read(entry))
+
+    def read_picture(self, name: str) -> bytes:
+        entry = self._entries.get(name.lower())
+        return self._zip.read(entry) if entry and entry.file_size < _MAX_PICTURE_MB * 1e6 else b""
+
+    def read_relationships(self, name: str) -> dict[str, Relationship]:
+        """The parts that this part refers to, by id. Anything outside the file is left alone."""
+        folder, file = posixpath.split(name)
+        root = self.read_xml(posixpath.join(folder, "_rels", f"{file}.rels"))
+        return {
+            each.get("Id"): Relationship(
+                each.get("Type", "").rpartition("/")[2],
+                posixpath.normpath(posixpath.join("/", folder, unquote(each.get("Target", "")))).lstrip("/"),
+            )
+            for each in (() if root is None else root)
+            if each.get("TargetMode") != "External"
+        }
+
+
+def parse_xml(data: bytes) -> Node:
+    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+    root = etree.fromstring(_STRICT_NAMESPACE.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data), parser)
+    etree.strip_elements(root, etree.Entity, with_tail=False)
+    return root
+
+
+def to_number(text: str | None, default: float = 0) -> float:
+    """The number that an attribute begins with."""
+    found = re.match(r"\s*[-+]?(?:\d{1,12}(?:\.\d*)?|\.\d+)", text or "")
+    return float(found[0]) if found else default

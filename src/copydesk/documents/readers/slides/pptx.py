@@ -1,0 +1,193 @@
+"""PPTX. python-pptx gives the slides, their shapes, and where each is."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.package import Package as Presentation
+
+from copydesk.documents.locator import Box
+from copydesk.documents.readers.characters import Look
+from copydesk.documents.readers.drawings import read_chart, read_crop, read_diagram
+from copydesk.documents.readers.flow.elements import (
+    UNREAD_OBJECT,
+    Cell,
+    Element,
+    Paragraph,
+    ParagraphBuilder,
+    Picture,
+    lay_out_table,
+    omit,
+)
+from copydesk.documents.readers.flow.equations import local_name, read_omml
+from copydesk.documents.readers.flow.numbering import ListCounter, ListLevel
+from copydesk.documents.readers.package import Node, parse_xml, to_number
+from copydesk.documents.readers.slides.layout import Shape, Slide, fit_box
+
+_R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+_PER_POINT = 12700
+_TITLES = ("title", "ctrTitle")
+_FURNITURE = ("sldNum", "dt", "hdr", "sldImg")
+_NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
+_PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
+_TRUE = ("1", "true")
+
+
+def read_pptx(path: Path) -> Iterator[Slide]:
+    deck: Any = Presentation.open(str(path)).main_document_part.presentation  # of a show or a template too
+    size = [(length or float("inf")) / _PER_POINT for length in (deck.slide_width, deck.slide_height)]
+    for slide in deck.slides:
+        for choices in list(slide.element.iter("{*}AlternateContent")):
+            del choices[1:]  # each branch shows the same thing, and python-pptx looks into none
+        etree.strip_tags(slide.element, "{*}AlternateContent", "{*}Choice")
+        reader = _SlideReader(slide)
+        notes = slide.notes_slide.notes_placeholder if slide.has_notes_slide else None
+        yield Slide(
+            size[0],
+            size[1],
+            shapes=list(reader.read_shapes(slide.shapes)),
+            notes=[] if notes is None else reader.read_text(notes.element.find("{*}txBody"), []),
+            is_hidden=slide.element.get("show") in ("0", "false"),
+            is_cover=any(each.get("type") in ("ctrTitle", "subTitle") for each in slide.element.iter("{*}ph")),
+        )
+
+
+class _SlideReader:
+    def __init__(self, slide: Any) -> None:
+        self.slide = slide
+
+    def read_shapes(self, shapes: Any) -> Iterator[Shape]:
+        for shape in shapes:
+            node = shape.element
+            if local_name(node) == "contentPart":  # ink
+                continue
+            placeholder = node.find("*/{*}nvPr/{*}ph")
+            kind = "" if placeholder is None else placeholder.get("type", "body")
+            box = _make_box(shape.left, shape.top, shape.width, shape.height)
+            if any(each.get("hidden") in _TRUE for each in node.iterfind("*/{*}cNvPr")):
+                yield Shape(box, [omit("hidden shapes")])
+            elif local_name(node) == "grpSp":
+                area = _read_member_area(node)
+                for member in self.read_shapes(shape.shapes):
+                    member.box = fit_box(member.box, area, box) if area else member.box
+                    yield member
+            elif kind not in _FURNITURE:
+                yield Shape(box, list(self._read_content(node, placeholder)), kind in _TITLES)
+
+    def read_text(self, body: Node | None, inherited: list[Node]) -> list[Element]:
+        """`inherited` are the lists of styles, by level, that the text falls back on."""
+        found: list[Element] = []
+        counter = ListCounter()
+        levels: dict[int, ListLevel] = {}
+        for paragraph in () if body is None else body.iterchildren("{*}p"):
+            own = paragraph.find("{*}pPr")
+            depth = 0 if own is None else min(int(to_number(own.get("lvl"))), 8)
+            lists = [*paragraph.getparent().iterchildren("{*}lstStyle"), *inherited]
+            styles = [style for each in lists for style in each.iterchildren(f"{{*}}lvl{depth + 1}pPr")]
+            look = Look(size=18, font=self._theme_fonts.get("+mn-lt", ""))
+            for style in reversed(styles):
+                look = self._apply(look, style.find("{*}defRPr"))
+            builder = ParagraphBuilder()
+            for run in paragraph:
+                if local_name(run) in ("r", "fld"):
+                    builder.add(run.findtext("{*}t") or "", self._apply(look, run.find("{*}rPr")))
+                elif local_name(run) in ("br", "m"):
+                    builder.add("\n" if local_name(run) == "br" else read_omml(run), look._replace(font=""))
+            if not builder.runs and not builder.anchored:
+                continue
+            level = _read_bullet(styles if own is None else [own, *styles], depth)
+            if levels.get(depth) != level:  # numbers start again after any other kind of paragraph
+                counter.values.pop(depth, None)
+            levels = {at: each for at, each in levels.items() if at < depth} | {depth: level}
+            label = counter.advance(levels, depth)
+            found += builder.build(Paragraph("", "item" if level.pattern or depth else "paragraph", depth), label)
+        return found
+
+    def _read_content(self, node: Node, placeholder: Node | None) -> Iterator[Element]:
+        yield from self.read_text(node.find("{*}txBody"), self._find_inherited(placeholder))
+        if (table := node.find(".//{*}tbl")) is not None:
+            yield from lay_out_table([list(self._read_cells(row)) for row in table.iterchildren("{*}tr")])
+        elif (chart := node.find(".//{*}graphicData/{*}chart")) is not None:
+            yield from read_chart(self._read_part(chart.get(_R + "id")))
+        elif (diagram := node.find(".//{*}relIds")) is not None:
+            yield from read_diagram(self._read_part(diagram.get(_R + "dm")))
+        elif node.find(".//{*}oleObj") is not None:
+            yield UNREAD_OBJECT
+        elif (image := node.find("{*}blipFill/{*}blip")) is not None:
+            yield Picture(self._read_bytes(image.get(_R + "embed")), read_crop(image))
+
+    def _read_cells(self, row: Node) -> Iterator[Cell]:
+        for cell in row.iterchildren("{*}tc"):
+            if cell.get("hMerge") not in _TRUE and cell.get("vMerge") not in _TRUE:
+                spans = (max(int(to_number(cell.get(name))), 1) for name in ("gridSpan", "rowSpan"))
+                yield Cell(self.read_text(cell.find("{*}txBody"), []), *spans)
+
+    def _find_inherited(self, placeholder: Node | None) -> list[Node]:
+        if placeholder is None:
+            return []
+        layout = self.slide.slide_layout
+        same = (each for each in layout.element.iter("{*}ph") if each.get("idx", "0") == placeholder.get("idx", "0"))
+        lists = [style for each in same for style in each.getparent().getparent().getparent().iter("{*}lstStyle")]
+        name = {"title": "title", "ctrTitle": "title", "ftr": "other"}.get(placeholder.get("type"), "body")
+        return [*lists, *layout.slide_master.element.iterfind(f"{{*}}txStyles/{{*}}{name}Style")]
+
+    def _apply(self, look: Look, properties: Node | None) -> Look:
+        if properties is None:
+            return look
+        font = next((each.get("typeface", "") for each in properties.iterchildren("{*}latin")), look.font)
+        height = to_number(properties.get("baseline"), look.shift)
+        return look._replace(
+            font=self._theme_fonts.get(font, font),
+            size=to_number(properties.get("sz"), look.size * 100) / 100,
+            bold=properties.get("b", "1" if look.bold else "0") in _TRUE,
+            shift=(height > 0) - (height < 0),
+            struck=properties.get("strike", "sngStrike" if look.struck else "noStrike") != "noStrike",
+            hidden=properties.find("{*}noFill") is not None and properties.find("{*}ln/{*}solidFill") is None,
+        )
+
+    @cached_property
+    def _theme_fonts(self) -> dict[str, str]:
+        links = self.slide.slide_layout.slide_master.part.rels.values()
+        theme = b"".join(link.target_part.blob for link in links if link.reltype == RELATIONSHIP_TYPE.THEME)
+        fonts = re.findall(rb'<a:m(aj|in)orFont>\s*<a:latin typeface="([^"]*)"', theme)
+        return {"+mj-lt" if kind == b"aj" else "+mn-lt": name.decode(errors="replace") for kind, name in fonts}
+
+    def _read_bytes(self, link_id: str | None) -> bytes:
+        link = self.slide.part.rels.get(link_id)
+        return b"" if link is None or link.is_external else bytes(link.target_part.blob)
+
+    def _read_part(self, link_id: str | None) -> Node | None:
+        data = self._read_bytes(link_id)
+        return parse_xml(data) if data else None
+
+
+def _read_bullet(styles: list[Node], depth: int) -> ListLevel:
+    marks = (
+        mark for each in styles for mark in each.iterchildren("{*}buNone", "{*}buChar", "{*}buBlip", "{*}buAutoNum")
+    )
+    mark = next(marks, None)
+    if mark is None or local_name(mark) == "buNone":
+        return ListLevel()
+    if local_name(mark) != "buAutoNum":
+        return ListLevel(mark.get("char", "•"))
+    scheme = mark.get("type", "")
+    pattern = next((pattern for end, pattern in _PATTERNS.items() if scheme.endswith(end)), "{}.")
+    return ListLevel(
+        pattern.format(f"%{depth + 1}"), _NUMERALS.get(scheme[:7], "1"), int(to_number(mark.get("startAt"), 1))
+    )
+
+
+def _read_member_area(group: Node) -> Box | None:
+    corner, size = (group.find(f"{{*}}grpSpPr/{{*}}xfrm/{{*}}{name}") for name in ("chOff", "chExt"))
+    if corner is None or size is None:
+        return None
+    return _make_box(*(to_number(corner.get(name)) for name in "xy"), *(to_number(size.get(n)) for n in ("cx", "cy")))
+
+
+def _make_box(*lengths: float | None) -> Box:
+    left, top, width, height = ((length or 0) / _PER_POINT for length in lengths)
+    return Box(left, top, left + width, top + height)
