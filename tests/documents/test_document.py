@@ -17,7 +17,7 @@ from support.readings import DAMAGE, age, damage, make_workers_obey_files, parse
 
 from copydesk import Library
 from copydesk.cache import cache_dir
-from copydesk.documents import versions
+from copydesk.documents.cache import versions
 from copydesk.documents.document import load_document
 from copydesk.documents.files import Unreadable
 from copydesk.documents.locator import Box, Locator
@@ -115,7 +115,7 @@ def test_a_version_changes_with_the_readers_own_code_libraries_and_settings(monk
     with monkeypatch.context() as patch:
         patch.setattr(versions, "_ROOT", Path(shutil.copytree(ROOT / "src/copydesk", "copydesk")).resolve().parent)
         assert marks() == installed
-        for elsewhere in ("search/index.py", "documents/chunking.py", "documents/readers/__init__.py", "errors.py"):
+        for elsewhere in ("search/index.py", "documents/passage.py", "documents/readers/__init__.py", "errors.py"):
             assert changed_by(elsewhere) == []
         assert changed_by("documents/readers/markdown.py", "os.environ.get('COPYDESK_FLAVOUR')") == [".md"]
         assert changed_by("documents/parts.py") == [".txt", ".md"]

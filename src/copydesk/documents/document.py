@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from copydesk.documents.cache.entries import Draft, entry_path, open_entry, read_entry
+from copydesk.documents.cache.versions import reader_version
 from copydesk.documents.chunking import chunk
 from copydesk.documents.files import TemporarilyUnreadable, Unreadable, catch_read_errors, stamp_of
 from copydesk.documents.parts import Part, Table, UnreadPart
 from copydesk.documents.passage import Passage
-from copydesk.documents.pool import Job, run_jobs
 from copydesk.documents.readers import READERS, read_parts
-from copydesk.documents.store import Draft, entry_path, open_entry, read_entry
-from copydesk.documents.versions import reader_version
+from copydesk.documents.workers.pool import Job, run_jobs
 
 
 @dataclass(frozen=True)

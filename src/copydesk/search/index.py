@@ -9,8 +9,8 @@ from typing import TypeVar
 
 import tantivy
 
+from copydesk.documents.cache.entries import cache_error
 from copydesk.documents.passage import Passage
-from copydesk.documents.store import cache_error
 from copydesk.search.indexing import SCHEMA, OnProgress, Snapshot, open_index, tantivy_errors
 from copydesk.search.manifest import indexes_folder
 from copydesk.search.records import IndexDamage, load_passage, terms_of

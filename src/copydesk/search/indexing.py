@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import tantivy
 
+from copydesk.documents.cache.entries import cache_error, cache_errors, make_private_folder
+from copydesk.documents.cache.versions import code_version, digest, reader_version
 from copydesk.documents.files import Unreadable, is_panic, stamp_of
 from copydesk.documents.limits import OverLimit, describe_limits
-from copydesk.documents.pool import Job, run_jobs
-from copydesk.documents.store import cache_error, cache_errors, make_private_folder
-from copydesk.documents.versions import code_version, digest, reader_version
+from copydesk.documents.workers.pool import Job, run_jobs
 from copydesk.search.manifest import Manifest, indexes_folder
 from copydesk.search.pruning import DAY, KEEP_UNUSED, prune_cache, remove
 from copydesk.search.records import Entry, IndexDamage, Record, make_records

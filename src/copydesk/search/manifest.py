@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from copydesk.cache import cache_dir
-from copydesk.documents.store import open_private
+from copydesk.documents.cache.entries import open_private
 from copydesk.search.records import Entry, IndexDamage, seal, unseal
 
 _FILE_NAME = "manifest"

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from copydesk.documents.store import ENTRY_NAME, store_folder
+from copydesk.documents.cache.entries import ENTRY_NAME, store_folder
 from copydesk.search.manifest import Manifest, indexes_folder
 
 DAY = 24 * 3600

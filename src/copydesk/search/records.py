@@ -10,7 +10,7 @@ from copydesk.documents.document import Parsing
 from copydesk.documents.files import Unreadable
 from copydesk.documents.gaps import Gaps
 from copydesk.documents.passage import Passage
-from copydesk.documents.pool import Job
+from copydesk.documents.workers.pool import Job
 from copydesk.search.terms import spell_terms
 
 _MAX_HEADINGS = 12

@@ -22,7 +22,7 @@ from typing import Any, TypeVar
 from copydesk.documents import limits
 from copydesk.documents.files import OUT_OF_MEMORY, TemporarilyUnreadable, Unreadable, explain_exhaustion
 from copydesk.documents.readers import READERS
-from copydesk.documents.worker import GREETING, RESTART_CLOCK, Done, Job, do_job
+from copydesk.documents.workers.worker import GREETING, RESTART_CLOCK, Done, Job, do_job
 from copydesk.errors import CopydeskError
 
 __all__ = ["Job", "run_jobs"]
@@ -35,7 +35,7 @@ _PLAIN_TEXT = {".txt", ".text", ".rst", ".log", ".md", ".markdown", ".csv", ".ts
 _LITTLE_IN_ALL, _LITTLE_IN_ONE = 1_000_000, 100_000  # bytes
 _TICK = 0.1  # seconds between looks at the limits
 _SECONDS_TO_START = 120
-_PROGRAM = "from copydesk.documents.worker import serve; serve()"
+_PROGRAM = "from copydesk.documents.workers.worker import serve; serve()"
 _ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1"}  # there is a worker for each core already
 
 
@@ -139,7 +139,7 @@ class _Worker:
         self._inbox = inbox
         self._pid = 0  # on Windows, the process that is started is only a launcher
         self._is_stopped = self._has_ended = False
-        paths = [*filter(None, map(str, sys.path)), str(Path(__file__).parents[2])]
+        paths = [*filter(None, map(str, sys.path)), str(Path(__file__).parents[3])]
         try:
             self._log = tempfile.TemporaryFile()  # noqa: SIM115
             self._process = subprocess.Popen(

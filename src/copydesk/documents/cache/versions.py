@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from copydesk.documents.readers import READERS
 
-_ROOT = Path(__file__).parents[2]
+_ROOT = Path(__file__).parents[3]
 _DISPATCHER = "copydesk.documents.readers"  # it names every reader, and changes whenever one is added
 _NO_BEARING = {"copydesk", "copydesk.cache", "copydesk.documents.limits", "copydesk.errors"}
 # Patterns, since parsing the source would take longer than all the rest of `copydesk search`.

@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile, islice, takewhile
 
+from copydesk.documents.chunking.opening import Opening
+from copydesk.documents.chunking.quotation_marks import SentenceFramer
 from copydesk.documents.locator import Locator
-from copydesk.documents.opening import Opening
 from copydesk.documents.paragraphs import Paragraph, is_same_surface
 from copydesk.documents.parts import Table
-from copydesk.documents.quotation_marks import SentenceFramer
 from copydesk.documents.sentences import BULLET, spans
 from copydesk.text import one_line
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
 
-from copydesk.documents.context import add_context, bound, shorten
-from copydesk.documents.opening import Opening, mark_openings
+from copydesk.documents.chunking.context import add_context, bound, shorten
+from copydesk.documents.chunking.opening import Opening, mark_openings
 from copydesk.documents.paragraphs import Paragraph, is_same_surface, join_blocks
 from copydesk.documents.parts import Part, Table
 from copydesk.documents.passage import Passage, Segment

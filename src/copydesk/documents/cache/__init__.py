@@ -1,0 +1,1 @@
+"""Parsed files, kept under their content and the version of their reader."""
