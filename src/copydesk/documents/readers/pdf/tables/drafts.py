@@ -1,0 +1,103 @@
+"""A table as one page has it, and how it becomes a part: with its caption, or as more of the table before it."""
+
+import re
+from dataclasses import dataclass, field
+
+from copydesk.documents.parts import Table, TableRow
+from copydesk.documents.readers.pdf.cell_types import is_figure, is_period
+from copydesk.documents.readers.pdf.page import overlap
+from copydesk.documents.readers.pdf.tables.rows import Group, Row, group_rows
+
+_DIGITS = re.compile(r"[-−(]?\d+(?:[., ]\d{3})*\)?")
+_TICK = re.compile("[☑☐]")
+_OWN_LABEL = re.compile(r"[^\W\d][^:]{0,30}: ")
+
+
+@dataclass(slots=True)
+class Column:
+    left: float
+    right: float
+
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+
+@dataclass(slots=True)
+class Draft:
+    columns: list[Column]
+    names: list[str]  # all "" if there is no header, or if it is not sure which column each header is over
+    rows: list[Row]
+    notes: list[str] = field(default_factory=list)  # a title or a unit inside the table, or a header that is not sure
+    plain_header: Row | None = None  # the row that gave the names, if nothing but its place says that it is a header
+    groups: list[Group] = field(default_factory=list)  # those open at its end
+    caption: tuple[str, ...] = ()
+
+    def continue_from(self, before: "Draft") -> bool:
+        """Takes the header, the caption and the open groups of the table that ended the last page, if this is more."""
+        is_repeated = any(self.names) and self.names == before.names
+        has_own_header = (any(self.names) and not self.plain_header) or self.notes
+        if not is_repeated and (has_own_header or not self._fit_to(before)):
+            return False
+        self.names, self.groups = before.names, before.groups
+        self.caption = tuple(dict.fromkeys([*before.caption, *self.caption]))
+        return True
+
+    def _fit_to(self, before: "Draft") -> bool:
+        """Puts the cells into the columns of another table, if each column stands under one of those."""
+        places = [
+            [at for at, other in enumerate(before.columns) if overlap(column, other) > 0] for column in self.columns
+        ]
+        if len(self.columns) == len(before.columns):
+            shifts = [one.right - other.right for one, other in zip(self.columns, before.columns, strict=True)][1:]
+            if max(shifts) - min(shifts) < 4 and (len(shifts) > 1 or abs(shifts[0]) < 40):  # as on a facing page
+                places = [[at] for at in range(len(self.columns))]
+        places[0] = places[0][:1]
+        targets = [found[0] for found in places if len(found) == 1]
+        if len(set(targets)) < len(self.columns):
+            return False
+        rows = [self.plain_header, *self.rows] if self.plain_header else self.rows
+        for own, target in enumerate(targets):
+            above = [row.cells[target] for row in before.rows if row.cells[target]]
+            if (
+                own
+                and above
+                and all(map(is_figure, above))
+                and rows[0].cells[own]
+                and not is_figure(rows[0].cells[own])
+            ):
+                return False  # words in a column of figures are another table's header
+        for row in rows:
+            texts = dict(zip(targets, row.cells, strict=True))
+            row.cells = [texts.get(at, "") for at in range(len(before.columns))]
+        self.rows, self.columns = rows, before.columns
+        return True
+
+    def finish(self, continued: bool) -> Table:
+        rows = [
+            TableRow(row.cells, row.page.locate(row.runs), group) for row, group in group_rows(self.rows, self.groups)
+        ]
+        if len(self.names) == 2 and not any(self.names):
+            pairs = [row._replace(cells=[_pair(*row.cells)]) for row in rows]
+            return Table([""], pairs, self.caption, continued=continued)
+        return Table(self.names, rows, self.caption, continued=continued)
+
+
+def _pair(label: str, value: str) -> str:
+    if not label or not value:
+        return label or value
+    are_unrelated = (_OWN_LABEL.match(label) and not is_figure(value)) or _OWN_LABEL.match(value) or _TICK.search(label)
+    return f"{label}; {value}" if are_unrelated else f"{label.rstrip(': ')}: {value}"
+
+
+def is_note(corner: str, names: list[str]) -> bool:
+    """Whether the text over the labels, such as "(In millions)" or "Year ended 30 June,", is about the whole table."""
+    if corner.startswith("(") or corner.endswith(",") or (corner.endswith(")") and is_period(corner)):
+        return True
+    return all(map(is_period, names)) and (len(corner.split()) > 2 or is_period(corner))
+
+
+def has_one_kind(values: list[str]) -> bool:
+    """Whether they are figures of one kind, as a column's are and those of a list of facts are not."""
+    kinds = {re.sub(r"\d|[.,]\d+", "", _DIGITS.sub("", value)).strip("()$ ") for value in values if value}
+    return all(is_figure(value) for value in values if value) and len(kinds - {"-", "—", "–"}) == 1

@@ -1,0 +1,108 @@
+"""Glyphs whose codes are not what they show: symbol fonts, fonts with no Unicode map, and legacy Vietnamese."""
+
+import re
+
+import numpy as np
+
+from copydesk.documents import legacy_fonts
+from copydesk.documents.readers.pdf.text_layer import pdfium
+from copydesk.documents.readers.pdf.text_layer.characters import Characters, TextObjects, decode
+from copydesk.documents.readers.pdf.text_layer.pdfium import Mask, View
+
+UNREAD = "\ufffd"
+_PRIVATE = 0xF000  # a symbol font's codes are often moved up by this much
+_SYMBOL = dict(
+    zip(
+        "ABCDEFGHIKLMNOPQRSTUWXYZabcdefghijklmnopqrstuwxyz-\xa2\xa3\xa5\xac\xad\xae\xaf\xb0\xb1\xb3\xb4\xb7\xb8\xb9"
+        "\xbb\xbe\xd2\xd3\xd4\xd6\xd7\xe2\xe3\xe4\xe5\xa8",
+        "ΑΒΧΔΕΦΓΗΙΚΛΜΝΟΠΘΡΣΤΥΩΞΨΖαβχδεφγηιϕκλμνοπθρστυωξψζ−′≤∞←↑→↓°±≥×•÷≠≈—®©™√⋅®©™∑♦",
+        strict=True,
+    )
+)
+# By a font's name, what its codes show. Any other code of these fonts is an ornament, and is read as a bullet.
+_DINGBATS = [
+    (re.compile(r"(?i)wingdings[- ]?2"), {"☐": "\xa3\x2a\x30", "☑": "QRST", "✓": "P", "✗": "O"}),
+    (re.compile(r"(?i)wingdings(?![- ]?3)"), {"☐": "opqr\xa8", "☑": "x\xfd\xfe", "✓": "\xfc", "✗": "\xfb"}),
+    (re.compile(r"(?i)dingbats"), {"☐": "opqr", "✓": "34", "✗": "5678"}),
+    (re.compile(r"(?i)webdings|wingdings|opensymbol"), {}),
+]
+_NOISE = re.compile(r"""[!"#&*+;<=>?@\[\\\]^`{|}~]""")
+_FEWEST_TO_JUDGE = 12  # characters of one font
+
+
+def mend_glyphs(view: View, text_page: int, characters: Characters, objects: TextObjects) -> Mask:
+    """Gives symbols their Unicode, and marks single glyphs as unread. Returns the text that cannot be trusted."""
+    code = characters.code
+    font = objects.font[characters.owner]
+    for number, each in enumerate(objects.fonts):
+        _map_symbols(code, font, number, each.name)
+    odd = (code < 0x20) | ((code >= 0x7F) & (code < 0xA0)) | ((code >= 0xE000) & (code < 0xF900)) | (code == 0xFFFD)
+    unmapped = objects.unmapped[characters.owner]
+    untrusted = np.zeros(len(code), bool)
+    for number in range(len(objects.fonts)):
+        own = font == number
+        count = np.count_nonzero(own)
+        if count >= _FEWEST_TO_JUDGE and _is_gibberish(decode(code[own][:400]), odd[own], unmapped[own]):
+            untrusted |= own
+        elif count and unmapped[own].all() and not _is_plain(decode(code[own][:400])):
+            odd |= own
+    for at in np.flatnonzero(odd & ~untrusted).tolist():
+        code[at] = ord(_guess_from_shape(view, text_page, characters, at))
+    return untrusted
+
+
+def find_legacy_fonts(characters: Characters, objects: TextObjects) -> dict[int, str]:
+    """For each of the page's fonts that holds legacy Vietnamese, a name by which it is converted."""
+    found = {number: font.name for number, font in enumerate(objects.fonts) if legacy_fonts.is_legacy(font.name)}
+    if np.count_nonzero((characters.code > 0xA0) & (characters.code < 0x100)) >= 5:  # a font's name is often lost
+        font = objects.font[characters.owner]
+        for number in set(range(len(objects.fonts))) - set(found):
+            own = characters.select(font == number)
+            if name := legacy_fonts.guess_font(decode(np.insert(own.code, np.flatnonzero(own.spaced), ord(" ")))):
+                found[number] = name
+    return found
+
+
+def _map_symbols(code: pdfium.Integers, font: pdfium.Integers, number: int, name: str) -> None:
+    shown = next((shown for pattern, shown in _DINGBATS if pattern.search(name)), None)
+    if shown is None and "symbol" not in name.lower():
+        return
+    for at in np.flatnonzero(font == number).tolist():
+        is_private = code[at] >> 8 == _PRIVATE >> 8 or (shown is not None and 0xE000 <= code[at] < 0xF900)
+        key = chr(code[at] & 0xFF)
+        if shown is None and is_private:
+            code[at] = ord(_SYMBOL.get(key, key if key.isascii() else UNREAD))
+        elif shown is not None and (is_private or (code[at] < 0x100 and "OpenSymbol" not in name)):
+            code[at] = ord(next((mark for mark, keys in shown.items() if key in keys), " " if key == " " else "•"))
+
+
+def _is_gibberish(sample: str, odd: Mask, unmapped: Mask) -> bool:
+    """Whether a font's text is its glyphs' numbers, not their letters."""
+    if len(set(sample)) < 6:  # ornaments, or the pieces of large brackets
+        return False
+    if np.count_nonzero(odd) > 0.15 * len(odd):
+        return True
+    if np.count_nonzero(unmapped) > len(unmapped) / 2:
+        return not _is_plain(sample)
+    noise = _NOISE.findall(sample)
+    return len(noise) > 0.25 * len(sample) and len(set(noise)) > 7
+
+
+def _is_plain(sample: str) -> bool:
+    """Whether codes that have no map read as they stand, as those of old TeX files do: small letters, with vowels."""
+    small = sum(map(str.islower, sample))
+    return sample.isascii() and small > 0.6 * len(sample) and sum(map(sample.count, "aeiou")) > 0.28 * small
+
+
+def _guess_from_shape(view: View, text_page: int, characters: Characters, at: int) -> str:
+    """A glyph with no meaning is a space if it has no ink, and a minus if it is a bar at half height."""
+    box = pdfium.tight_box(text_page, int(characters.index[at]))
+    left, top, right, bottom = pdfium.transform(box, view.matrix)[0] / characters.size[at]
+    rise = characters.baseline[at] / characters.size[at] - (top + bottom) / 2
+    if right - left < 0.02 or bottom - top < 0.005:
+        return " "
+    if bottom - top < 0.13 and right - left > 0.2 and 0.15 < rise < 0.45:
+        return "−"
+    is_first = at == 0 or abs(characters.baseline[at - 1] - characters.baseline[at]) > characters.size[at] / 2
+    is_apart = at + 1 < len(characters) and characters.left[at + 1] - characters.right[at] > 0.4 * characters.size[at]
+    return "•" if is_first and is_apart and bottom - top < 0.5 else UNREAD
