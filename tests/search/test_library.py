@@ -318,3 +318,10 @@ def test_search_command(cli):
     listed = json.loads(cli("search", "da nang", "--knowledge", "knowledge", "--json").out)
     assert listed == [{"file": "vi.md", "locator": "line 1", "heading": "", "text": FILES["vi.md"]}]
     assert cli("search", "x", "--knowledge", "nowhere").code == 2
+
+
+def test_search_shows_a_row_with_its_unit(cli):
+    rows = "".join(f"| Shop {number} | {number} |\n" for number in range(200))
+    folder_of(Path("knowledge"), {"a.md": f"# Sales\n\n(in millions)\n\n| Shop | 2026 |\n|---|---|\n{rows}"})
+    shown = cli("search", "199", "--limit", "1").out
+    assert "\n   [Sales › (in millions)]\n" in shown and "Shop: Shop 199; 2026: 199" in shown

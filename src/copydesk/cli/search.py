@@ -9,6 +9,7 @@ import typer
 from copydesk.cli.read import to_json
 from copydesk.cli.reading_progress import reading_progress
 from copydesk.cli.terminal import say
+from copydesk.documents.passage import HEADING_SEPARATOR, Passage
 
 
 def search(
@@ -33,9 +34,16 @@ def search(
         say(to_json(found))
         return
     for number, passage in enumerate(passages, 1):
-        say(f"{number}. {passage.file}, {passage.locator}\n{textwrap.indent(passage.text, '   ')}\n")
+        say(f"{number}. {passage.file}, {passage.locator}\n{textwrap.indent(_with_context(passage), '   ')}\n")
     if not passages:
         say("No passage has any of those words. Try others, in the language of the documents.")
+
+
+def _with_context(passage: Passage) -> str:
+    """Its text, under whatever holds for all its lines and is not in the text, such as a table's unit."""
+    first, *rest = [line.context for line in passage.lines()] or [()]
+    shared = [each for each in first if each not in passage.text and all(each in context for context in rest)]
+    return f"[{HEADING_SEPARATOR.join(shared)}]\n{passage.text}" if shared else passage.text
 
 
 def _mention(omitted: dict[str, list[str]]) -> str:

@@ -1,5 +1,6 @@
 """Which files under a folder are documents: all but hidden ones, and those that Copydesk itself wrote."""
 
+import json
 import os
 import unicodedata
 from collections.abc import Collection
@@ -9,14 +10,13 @@ from pathlib import Path
 
 from copydesk.cache import cache_dir
 from copydesk.errors import ConfigError
-from copydesk.runs.folder import LOCK, SUMMARY, read_summary
-from copydesk.runs.journal import FILE_NAME as JOURNAL
 
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 _CONTROLS = dict.fromkeys(range(32), " ")
-_SUMMARY_KEYS = {"format", "status", "question", "process", "usage"}
-_JOURNAL_COLUMNS = b"kind TEXT, step TEXT, key TEXT"
-_BATCH_PRIVATE, _BATCH_SUMMARY, _BATCH_COLUMNS = ".batch", "summary.csv", b",status,cost_usd,report,note"
+# The marks of a stored run or batch. They are spelt out, since they hold for every version that has written one.
+_JOURNAL, _JOURNAL_COLUMNS = "journal.sqlite", b"kind TEXT, step TEXT, key TEXT"
+_SUMMARY, _SUMMARY_KEYS = "run.json", {"format", "status", "question", "process", "usage"}
+_BATCH_SUMMARY, _BATCH_COLUMNS = "summary.csv", b",status,cost_usd,report,note"
 
 
 @dataclass
@@ -77,20 +77,27 @@ def _is_output(folder: Path, names: Collection[str] | None = None) -> bool:
     """Whether a folder is a run's or a batch's, going by what is in it. A copy may lack its hidden files."""
     with suppress(OSError):
         names = [path.name for path in folder.iterdir()] if names is None else names
-        if JOURNAL in names and (LOCK in names or f"{JOURNAL}-wal" in names):
-            return True  # without a look: closing a journal that this process is writing would drop SQLite's locks
-        if SUMMARY in names and _SUMMARY_KEYS.issubset(read_summary(folder) or ()):
-            return True
-        if JOURNAL in names and _JOURNAL_COLUMNS in _read_start(folder / JOURNAL):
-            return True
-        if _BATCH_PRIVATE in names and any(
-            (folder / _BATCH_PRIVATE / name).exists() for name in ("batch.json", "lock")
-        ):
-            return True
-        return _BATCH_SUMMARY in names and _read_start(folder / _BATCH_SUMMARY).partition(b"\r")[0].endswith(
-            _BATCH_COLUMNS
-        )
+        return _is_run(folder, names) or _is_batch(folder, names)
     return False
+
+
+def _is_run(folder: Path, names: Collection[str]) -> bool:
+    if _JOURNAL in names:
+        # An open journal is not looked into: closing one that this process is writing would drop SQLite's locks.
+        is_open = ".lock" in names or f"{_JOURNAL}-wal" in names
+        if is_open or _JOURNAL_COLUMNS in _read_start(folder / _JOURNAL):
+            return True
+    if _SUMMARY in names and (folder / _SUMMARY).is_file():
+        with suppress(ValueError, TypeError, RecursionError):
+            return _SUMMARY_KEYS.issubset(json.loads((folder / _SUMMARY).read_bytes()))
+    return False
+
+
+def _is_batch(folder: Path, names: Collection[str]) -> bool:
+    if ".batch" in names and any((folder / ".batch" / name).exists() for name in ("batch.json", "lock")):
+        return True
+    header = _read_start(folder / _BATCH_SUMMARY).partition(b"\r")[0] if _BATCH_SUMMARY in names else b""
+    return header.endswith(_BATCH_COLUMNS)
 
 
 def _read_start(path: Path) -> bytes:
