@@ -8,6 +8,9 @@ from copydesk.documents import document
 
 DAMAGE = {
     "missing": None,
+    "a folder": None,
+    "one bit": lambda data: data[:-1] + bytes([data[-1] ^ 1]) if data else b"1",
+    "lengthened": lambda data: data + b"more",
     "empty": lambda data: b"",
     "truncated": lambda data: data[: len(data) // 2],
     "zeroed": lambda data: bytes(len(data)),
@@ -39,6 +42,8 @@ def damage(paths, kind):
         path.unlink()
         if change := DAMAGE[kind]:
             path.write_bytes(change(data))
+        elif kind == "a folder":
+            path.mkdir()
 
 
 def parsed(monkeypatch):

@@ -6,6 +6,7 @@ import io
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -94,8 +95,9 @@ class Draft:
             self._file.seek(0)
             self._file.write(checksum)
             self._file.close()
+            shutil.rmtree(entry, ignore_errors=True)  # a folder in its place
             # The cache may have been cleared meanwhile. On Windows, another run may be reading the same entry.
-            with suppress(FileNotFoundError, PermissionError, IsADirectoryError):
+            with suppress(FileNotFoundError, PermissionError):
                 self._path.replace(entry)
 
     def _flush(self) -> None:
