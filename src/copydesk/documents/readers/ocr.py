@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from copydesk.documents.limits import restart_clock
 from copydesk.documents.locator import Box
 from copydesk.documents.readers.ocr_languages import chosen_languages, find_folder
 
@@ -21,6 +22,7 @@ def recognise(picture: Image.Image) -> list[Word]:
     """The words of an upright picture. Raises MissingLanguage."""
     from liteparse import LiteParse
 
+    restart_clock()
     languages = chosen_languages()
     parser = LiteParse(
         ocr_enabled=True,
