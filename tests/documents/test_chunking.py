@@ -63,6 +63,11 @@ MOTTO = ["CÔNG TY MINH PHÁT", "CỘNG HÒA XÃ HỘI CHỦ NGHĨA VIỆT NAM",
         (["This lease is dated March 5, 2026 and binds both parties."], ["dated March 5, 2026"]),
         (["Ref 12. Date: 05/03/2026."], ["Date: 05/03/2026"]),
         (["The lease ends on 7 July 2027."], []),
+        (["HUẾ, March 5, 2026 -- Beans rose."], ["HUẾ, March 5, 2026"]),
+        (["Acme", item("☑ ACCOUNTS for the year ended 30 June 2026")], ["Acme", "for the year ended 30 June 2026"]),
+        (["Acme", item("☐ ACCOUNTS for the year ended 30 June 2026")], ["Acme"]),
+        (["Acme", "Sales fell for the year ended 30 June 2026."], ["Acme"]),
+        ([heading("Results"), heading("June 2026 quarter:", 2), heading("Year", 2)], ["Results", "Year"]),
         (["1 May 2026", "It rained.", "2 May 2026"], []),  # a diary
         ([heading("Lease"), heading("Parties"), "Two sign.", heading("Rent")], ["Lease", "Rent"]),
         ([heading("LEASE"), "Two sign.", heading("Rent")], ["LEASE", "Rent"]),
@@ -204,7 +209,7 @@ def test_a_table_with_no_caption_takes_what_stands_directly_above_it(above, expe
 
 
 def test_a_long_lead_in_keeps_both_its_ends():
-    (lead_in,) = contexts(f"The seller, {'and its agents, ' * 60}shall not:", item("Pay."))["Pay."]
+    (lead_in,) = contexts(f"The seller, {'and its agents, ' * 600}shall not:", item("Pay."))["Pay."]
     assert lead_in.startswith("The seller") and lead_in.endswith("shall not:") and len(lead_in) <= 300
 
 

@@ -171,7 +171,7 @@ class _Above:
             first = _first_sentence(after[0])
             if _ATTRIBUTION.match(first):
                 frame.append(after[0].text)
-            elif after[0].kind == "paragraph" and not (leads_on and first == after[0].text):
+            elif after[0].kind == "paragraph" and not (leads_on and len(spans(after[0].text)) == 1):
                 frame.append(first)
         return bound(frame)
 
@@ -238,9 +238,8 @@ def _is_displaced(heading: Paragraph, below: list[Paragraph]) -> bool:
 
 
 def _first_sentence(paragraph: Paragraph) -> str:
-    return paragraph.text[slice(*spans(paragraph.text[: 4 * LONGEST_ENTRY])[0])]
+    return shorten(paragraph.text[slice(*spans(paragraph.text)[0])])
 
 
 def _last_sentence(paragraph: Paragraph | None) -> str:
-    tail = paragraph.text[-4 * LONGEST_ENTRY :].strip() if paragraph else ""
-    return tail and tail[spans(tail)[-1][0] :]
+    return shorten(paragraph.text[spans(paragraph.text)[-1][0] :]) if paragraph else ""

@@ -32,6 +32,13 @@ _SELF_DATING = re.compile(
     r"(?i)(?:^|^this \w.{0,80}?)\b(?P<words>(?:dated|made|entered into|effective|issued|published|(?:last )?updated"
     r"|revised|hôm nay|ban hành|cập nhật|có hiệu lực)(?: on| as of| from| this| từ)?,? )$"
 )
+# The period that accounts cover, which a cover often runs together with their title.
+_PERIOD = re.compile(
+    r"(?i)\b(?:for the (?:\w+ ){0,2}(?:year|quarter|period|months|weeks) end(?:ed|ing):?"
+    r"|cho (?:năm|kỳ)(?: \w+){0,6} kết thúc(?: vào| tại)?) $"
+)
+# How a piece of news opens: "HANOI, March 2, 2026 -- ".
+_AFTER_DATELINE = re.compile(r" (?:[-–—]|\([\w ]+\) [-–—]|/\w+/)|[—–]")
 # Lines that stand above a title: "Ref: 12", and the state's name and motto on every formal paper in Vietnam.
 _LETTERHEAD = re.compile(r"(?i)[^:]{1,20}: |cộng h(?:òa|oà) xã hội|độc lập\W+tự do|(?:table of )?contents$|mục lục$")
 _WORD = re.compile(r"[^\W\d]{2}")
@@ -118,7 +125,10 @@ def _may_be_title(text: str) -> bool:
 
 def _find_date(first_page: list[Paragraph]) -> str:
     """The first dateline above the body or at its start, with its own words, so that it is not taken for another."""
-    datelines = [_dateline(each) if _may_be_dateline(first_page, at) else "" for at, each in enumerate(first_page)]
+    datelines = [
+        (_dateline(each) if _may_be_dateline(first_page, at) else "") or (_period(each) if at else "")
+        for at, each in enumerate(first_page)
+    ]
     prose = 0
     for paragraph, found in zip(first_page, datelines, strict=True):
         if prose > 1 or (prose and paragraph.kind == "heading"):
@@ -144,16 +154,28 @@ def _may_be_dateline(paragraphs: list[Paragraph], at: int) -> bool:
 
 def _dateline(paragraph: Paragraph) -> str:
     text = paragraph.text[:400]
-    if not _DATE.search(text):
+    if not (date := _DATE.search(text)):
         return ""
     if not _is_body(paragraph):
-        return text
+        return "" if paragraph.introduces else text
+    if date.start() and _is_only_date(text[: date.end()]) and _AFTER_DATELINE.match(text, date.end()):
+        return text[: date.end()]
     for sentence in (text[start:end].rstrip(".") for start, end in spans(text)):
         if _is_only_date(sentence):
             return sentence
         if (date := _DATE.search(sentence)) and (cue := _SELF_DATING.search(sentence[: date.start()])):
             return cue["words"] + date[0]
     return ""
+
+
+def _period(paragraph: Paragraph) -> str:
+    """Only from a line that is part of a title: a sentence, a lead-in or a list's item may speak of any period."""
+    text = paragraph.text[:400]
+    if paragraph.is_sentence or paragraph.introduces or not text.lstrip("☑☒ ").partition(" ")[0].isupper():
+        return ""
+    date = _DATE.search(text)
+    cue = date and _PERIOD.search(text[: date.start()])
+    return text[cue.start() : date.end()] if date and cue else ""
 
 
 def _is_only_date(text: str) -> bool:
