@@ -7,6 +7,7 @@ from itertools import count
 from textwrap import dedent
 
 import pytest
+from hypothesis import HealthCheck, settings
 from support import KEY
 from support.crew_builder import AGENTS
 from support.fake_provider import FakeProvider
@@ -14,6 +15,10 @@ from support.fake_provider import FakeProvider
 LOOPBACK = {"127.0.0.1", "::1", "localhost"}
 
 network_blocked = False
+
+# Property tests try the same examples in every run, and share their fixtures among them.
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
 
 
 def refuse_network(event, args):

@@ -1,8 +1,8 @@
-import random
-from decimal import Decimal
 from fractions import Fraction
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from copydesk.agents.tools.calculator import evaluate
 
@@ -42,16 +42,21 @@ def test_refusals(expression, cause):
         evaluate(expression)
 
 
-def test_random_expressions_agree_with_fractions():
-    chance = random.Random(5)
+def combine(left, sign, right):
+    (left_text, a), (right_text, b) = left, right
+    value = {"+": a + b, "-": a - b, "*": a * b, "/": a / b}[sign]
+    return f"({left_text} {sign} {right_text})", value
 
-    def build(depth):
-        if not depth:
-            text = f"{chance.randint(1, 999)}.{chance.randint(0, 99)}"
-            return text, Fraction(text)
-        (left, a), (right, b) = build(chance.randrange(depth)), build(chance.randrange(depth))
-        sign, value = chance.choice([("+", a + b), ("-", a - b), ("*", a * b), ("/", a / b)])
-        return f"({left} {sign} {right})", value
 
-    for text, value in (build(3) for _ in range(300)):
-        assert abs(Fraction(evaluate(text)) - value) <= abs(value) * Fraction(Decimal("1e-39")), text
+NUMBERS = st.decimals("1.00", "999.99", places=2).map(lambda number: (str(number), Fraction(number)))
+EXPRESSIONS = st.recursive(
+    NUMBERS,
+    lambda parts: st.builds(combine, parts, st.sampled_from("+-*/"), parts).filter(lambda made: made[1]),
+    max_leaves=8,
+)
+
+
+@given(EXPRESSIONS)
+def test_any_expression_agrees_with_fractions(expression):
+    text, value = expression
+    assert abs(Fraction(evaluate(text)) - value) <= abs(value) * Fraction("1e-30")

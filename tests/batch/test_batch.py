@@ -4,7 +4,6 @@ import csv
 import datetime
 import json
 import os
-import random
 import re
 import shutil
 import signal
@@ -19,6 +18,8 @@ from pathlib import Path
 import lxml.html
 import openpyxl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support import KEY, child_process
 from support.fake_provider import Answer, Failure, Stall
 from support.fake_roles import cast, competent
@@ -200,10 +201,11 @@ def test_the_cap_holds_when_rows_cost_more_than_expected(batch, provider):
     assert len(provider.requests) == 2 + 5 and provider.peak > 1
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_no_order_of_calls_takeovers_and_rounds_passes_the_cap(tmp_path, seed):
-    rng, billed, round = random.Random(seed), 0, 0
-    with closing(Database(tmp_path / "queue.sqlite", print)) as database:
+@settings(max_examples=4)
+@given(rng=st.randoms(use_true_random=True))  # 300 steps, so that the cap is reached
+def test_no_order_of_calls_takeovers_and_rounds_passes_the_cap(tmp_path_factory, rng):
+    billed, round = 0, 0
+    with closing(Database(tmp_path_factory.mktemp("batch") / "queue.sqlite", print)) as database:
         ledger, attempts = Ledger(database), {}  # each with what it has spent, and its calls in flight
         ledger.begin("b", "0", Decimal(1), 0, 0)
         for number in range(300):

@@ -1,28 +1,26 @@
 """Inputs from flags and files, the variables that they fill, and `.env`."""
 
 import os
-import random
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from copydesk.config.inputs import fill, parse_inputs
 from copydesk.config.project import open_project
 from copydesk.errors import ConfigError
 
+NAMES = ["a", "topic", "chủ_đề", "first-name", "_x1"]
+PLAIN = ["Đà Nẵng ", "\n", '{"a": 1}', "{}", "{1}", "{a.b}", "{ other }", "\\1", "$a", "%s", "{a b}"]
+VALUES = st.lists(st.sampled_from([*PLAIN, *(f"{{{name}}}" for name in NAMES), "{", "}"]), max_size=3).map("".join)
 
-@pytest.mark.parametrize("seed", range(5))
-def test_filling_replaces_each_variable_once_and_touches_nothing_else(seed):
-    rng = random.Random(seed)
-    names = ["a", "topic", "chủ_đề", "first-name", "_x1"]
-    plain = ["Đà Nẵng ", "\n", '{"a": 1}', "{}", "{1}", "{a.b}", "{ other }", "\\1", "$a", "%s", "{a b}"]
-    for _ in range(200):
-        pieces = [*plain, *(f"{{{name}}}" for name in names), "{", "}"]
-        inputs = {name: "".join(rng.choices(pieces, k=rng.randint(0, 3))) for name in names}
-        parts = rng.choices([*plain, *names], k=rng.randint(0, 10))
-        template = "".join(f"{{{part}}}" if part in names else part for part in parts)
-        expected = "".join(inputs.get(part, part) for part in parts)
-        assert fill(template, inputs) == (expected, [part for part in parts if part in names])
+
+@given(st.lists(st.sampled_from([*PLAIN, *NAMES])), st.fixed_dictionaries(dict.fromkeys(NAMES, VALUES)))
+def test_filling_replaces_each_variable_once_and_touches_nothing_else(parts, inputs):
+    template = "".join(f"{{{part}}}" if part in NAMES else part for part in parts)
+    expected = "".join(inputs.get(part, part) for part in parts)
+    assert fill(template, inputs) == (expected, [part for part in parts if part in NAMES])
 
 
 def test_flags_override_a_file_and_may_name_one():

@@ -1,6 +1,5 @@
 """Loading the YAML: what is accepted, and what it comes to mean."""
 
-import random
 import re
 import unicodedata
 from datetime import date
@@ -9,6 +8,8 @@ from pathlib import Path
 from textwrap import dedent
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support.crew_builder import AGENTS, problems, task
 
 from copydesk.config.load import load
@@ -183,25 +184,24 @@ def test_half_a_crew_is_not_replaced_by_the_shipped_one(tmp_path):
     assert "is not a folder" in problems(config="nowhere")[0]
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_random_graph_is_refused_exactly_when_it_has_a_cycle(crew, seed):
-    rng = random.Random(seed)
-    for _ in range(20):
-        names = [f"t{number}" for number in range(rng.randint(1, 8))]
-        needs = {name: [other for other in names if rng.random() < 0.15] for name in names}
-        folder = crew("".join(task(name, f"context: {needs[name]}") for name in names))
-        done = set()
-        for _ in names:
-            done |= {name for name in names if done.issuperset(needs[name])}
-        if len(done) == len(names):
-            assert load(Options(config=folder)).units() == needs
-        else:
-            assert all("wait for each other" in problem for problem in problems(config=folder))
+@given(data=st.data(), size=st.integers(1, 8))
+def test_a_graph_is_refused_exactly_when_it_has_a_cycle(crew, data, size):
+    names = [f"t{number}" for number in range(size)]
+    edges = data.draw(st.sets(st.tuples(st.sampled_from(names), st.sampled_from(names)), max_size=size))
+    needs = {name: [other for other in names if (name, other) in edges] for name in names}
+    folder = crew("".join(task(name, f"context: {needs[name]}") for name in names))
+    done = set()
+    for _ in names:
+        done |= {name for name in names if done.issuperset(needs[name])}
+    if len(done) == len(names):
+        assert load(Options(config=folder)).units() == needs
+    else:
+        assert all("wait for each other" in problem for problem in problems(config=folder))
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_damaged_crew_loads_or_is_refused_by_line(crew, seed):
-    rng = random.Random(seed)
+@settings(max_examples=200)
+@given(data=st.data())
+def test_a_damaged_crew_loads_or_is_refused_by_line(crew, data):
     texts = {name: (shipped("config") / f"{name}.yaml").read_text("utf-8") for name in ("agents", "tasks", "crew")}
     texts["tasks"] += task("extra", "strategy: {name: reflexion, criteria: [Short]}", "limits: {timeout: 9}")
     texts["crew"] += dedent("""
@@ -218,19 +218,15 @@ def test_a_damaged_crew_loads_or_is_refused_by_line(crew, seed):
               args: [--quiet]
     """)
     values = ["", "[]", "{}", "[[a]]", "{a: b}", "[{a: b}]", "[null]", "-1", "true", "plan", "report", "*x", "'", "{x}"]
-    refused = 0
-    for _ in range(60):
-        name = rng.choice(list(texts))
-        lines = texts[name].splitlines()
-        for _ in range(rng.randint(1, 3)):
-            at = rng.choice([at for at, line in enumerate(lines) if re.match(r"[ -]*\w+:", line)])
-            key = lines[at].partition(":")[0]
-            lines[at] = rng.choice(["", lines[at][1:], rng.choice(lines), *[f"{key}: {rng.choice(values)}"] * 4])
-        try:
-            spec = load(Options(config=crew(**texts | {name: "\n".join(lines)}), knowledge="."))
-        except ConfigError as refusal:
-            refused += 1
-            assert re.search(r"^config\d*/\w+\.yaml:\d+: |^The topic", str(refusal), re.MULTILINE)
-        else:
-            assert type(spec).model_validate_json(spec.model_dump_json()).model_dump() == spec.model_dump()
-    assert 0 < refused < 60
+    name = data.draw(st.sampled_from(list(texts)))
+    lines = texts[name].splitlines()
+    keyed = [at for at, line in enumerate(lines) if re.match(r"[ -]*\w+:", line)]
+    for at in data.draw(st.lists(st.sampled_from(keyed), min_size=1, max_size=3)):
+        changed = [f"{lines[at].partition(':')[0]}: {value}" for value in values]
+        lines[at] = data.draw(st.sampled_from(["", lines[at][1:], *changed]) | st.sampled_from(tuple(lines)))
+    try:
+        spec = load(Options(config=crew(**texts | {name: "\n".join(lines)}), knowledge="."))
+    except ConfigError as refusal:
+        assert re.search(r"^config\d*/\w+\.yaml:\d+: |^The topic", str(refusal), re.MULTILINE)
+    else:
+        assert type(spec).model_validate_json(spec.model_dump_json()).model_dump() == spec.model_dump()

@@ -1,19 +1,20 @@
-import random
 import threading
 import time
+from functools import partial
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.graphs import acyclic_graphs
 
 from copydesk.engine.graph import Graph
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_jobs_run_once_after_their_needs_within_the_width_and_none_after_a_failed_need(seed):
-    rng, lock = random.Random(seed), threading.Lock()
-    names = [str(number) for number in range(rng.randint(1, 30))]
-    needs = {name: rng.sample(names[:at], rng.randint(0, min(at, 3))) for at, name in enumerate(names)}
-    failing, width = rng.choice([None, rng.choice(names)]), rng.randint(1, 6)
-    graph, running, started, peaks = Graph(width), set(), [], []
+@settings(max_examples=60)
+@given(acyclic_graphs(30), st.integers(1, 6), st.data())
+def test_jobs_run_once_after_their_needs_within_the_width_and_none_after_a_failed_need(needs, width, data):
+    failing = data.draw(st.none() | st.sampled_from(sorted(needs)))
+    graph, lock, running, started, peaks = Graph(width), threading.Lock(), set(), [], []
 
     def job(name, pause):
         with lock:
@@ -26,12 +27,13 @@ def test_jobs_run_once_after_their_needs_within_the_width_and_none_after_a_faile
             raise LookupError(name)
         return 1 + sum(graph.results[need] for need in needs[name])
 
-    for name in rng.sample(names, len(names)):
-        graph.add(name, lambda name=name, pause=rng.random() / 1000: job(name, pause), needs[name], rng.randint(0, 3))  # noqa: B008
+    for name in needs:
+        pause, priority = data.draw(st.tuples(st.floats(0, 0.001), st.integers(0, 3)))
+        graph.add(name, partial(job, name, pause), needs[name], priority)
     if failing:
         with pytest.raises(LookupError):
             graph.run()
         assert not any(failing in needs[name] for name in started)
     else:
-        assert graph.run().keys() == set(names)
+        assert graph.run().keys() == needs.keys()
     assert len(started) == len(set(started)) and max(peaks) <= width and not running

@@ -1,13 +1,15 @@
 import asyncio
 import pickle
-import random
 import threading
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support.crew_builder import echo, labels, sent, summary, task_of, tasks
 from support.fake_provider import calls, in_turn
 from support.fake_roles import context, role
+from support.graphs import acyclic_graphs
 
 import copydesk
 
@@ -74,15 +76,14 @@ def test_each_item_moves_on_without_waiting_for_its_siblings(provider, crew):
     ).read_text() == "polish of first\n\npolish of second\n\npolish of third\n"
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_any_graph_gives_each_task_its_context_once(provider, crew, seed):
-    rng, names = random.Random(seed), [f"t{n}" for n in range(10)]
-    needs = {name: rng.sample(names[:at], rng.randint(0, min(at, 3))) for at, name in enumerate(names)}
-    provider.respond = echo
-    crew(tasks(**{name: {"context": needs[name]} for name in rng.sample(names, len(names))}))
-    copydesk.run(concurrency=(lanes := rng.randint(1, 4)))
-    assert provider.peak <= lanes
-    for name in names:
+@settings(max_examples=8)
+@given(needs=acyclic_graphs(10), width=st.integers(1, 4))
+def test_any_graph_gives_each_task_its_context_once(provider, crew, needs, width):
+    provider.respond, provider.peak = echo, 0
+    provider.requests.clear()
+    copydesk.run(config=crew(tasks(**{name: {"context": needs[name]} for name in needs})), concurrency=width)
+    assert provider.peak <= width
+    for name in needs:
         (received,) = sent(provider, name)
         assert [text.split("\n")[0] for text in context(received, "t")] == [f"<output of {n}>" for n in needs[name]]
 

@@ -1,8 +1,9 @@
-import random
 import unicodedata
 from decimal import Decimal
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from copydesk.factcheck.figures import unsupported_figures
 
@@ -140,43 +141,31 @@ def test_working_cannot_launder_a_figure(figure, working):
     assert unsupported_figures(f"It comes to {figure}.", [REVENUE], working) == [figure]
 
 
-def written(rng, value):
-    """One amount in a random language, scale and style of separators."""
-    power, english, vietnamese = rng.choice([(0, "", ""), (6, " million", " triệu"), (9, "bn", " tỷ")])
+@st.composite
+def written(draw, value):
+    """One amount in any language, scale and style of separators."""
+    power, english, vietnamese = draw(st.sampled_from([(0, "", ""), (6, " million", " triệu"), (9, "bn", " tỷ")]))
     face = f"{(Decimal(value) / 10**power).normalize():,f}"
-    if rng.random() < 0.5:
-        return f"The total was {face.replace(',', rng.choice([',', '', chr(0xA0)]))}{english} in all."
+    if draw(st.booleans()):
+        return f"The total was {face.replace(',', draw(st.sampled_from([',', '', chr(0xA0)])))}{english} in all."
     return f"Tổng cộng được {face.translate(str.maketrans(',.', '.,'))}{vietnamese} đồng."
 
 
-def test_any_spelling_supports_the_same_amount_and_no_other():
-    rng = random.Random(1)
-    for _ in range(400):
-        value = rng.randrange(101, 99_999) * 10**7
-        cited = [written(rng, value)]
-        assert unsupported_figures(sentence := written(rng, value), cited) == [], (sentence, cited)
-        other = rng.choice([value * 10, value // 10, value + value // 10**8 * 10**7])
-        assert unsupported_figures(sentence := written(rng, other), cited) != [], (sentence, cited)
+@settings(max_examples=300)
+@given(st.data(), st.integers(101, 99_999).map(lambda digits: digits * 10**7))
+def test_any_spelling_supports_the_same_amount_and_no_other(data, value):
+    cited = [data.draw(written(value))]
+    assert unsupported_figures(data.draw(written(value)), cited) == []
+    other = data.draw(st.sampled_from([value * 10, value // 10, value + value // 10**8 * 10**7]))
+    assert unsupported_figures(data.draw(written(other)), cited) != []
 
 
-def test_any_text_supports_itself_and_no_working_crashes():
-    rng = random.Random(2)
-    pieces = [
-        *"0123456789.,/-%()*+ ",
-        " ",
-        "000",
-        "2025",
-        " tỷ",
-        "May ",
-        "tháng ",
-        "năm ",
-        "mươi ",
-        "Q",
-        "ten ",
-        "n",
-        "m",
-    ]
-    for _ in range(1500):
-        text, working = ("".join(rng.choices(pieces, k=rng.randrange(1, 14))) for _ in range(2))
-        assert unsupported_figures(text, [text]) == [], text
-        assert unsupported_figures("It is 987,654.321.", [text], working) == ["987,654.321"]
+PIECES = [*"0123456789.,/-%()*+ \xa0Qnm", "000", "2025", " tỷ", "May ", "tháng ", "năm ", "mươi ", "ten "]
+SCRAPS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=14).map("".join)
+
+
+@settings(max_examples=500)
+@given(SCRAPS, SCRAPS)
+def test_any_text_supports_itself_and_no_working_crashes(text, working):
+    assert unsupported_figures(text, [text]) == []
+    assert unsupported_figures("It is 987,654.321.", [text], working) == ["987,654.321"]

@@ -1,7 +1,6 @@
 """The gateway against providers that differ in what they accept."""
 
 import json
-import random
 import subprocess
 import sys
 import threading
@@ -13,6 +12,8 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pydantic import BaseModel, Field
 from support import KEY
 from support.fake_provider import Answer, Drip, Failure, FakeProvider, Raw, calls, in_turn
@@ -119,16 +120,18 @@ def test_a_schema_leaves_room_for_tool_calls(harness, provider):
     assert all(received.schema and not response_format(received) for received in provider.requests)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_json_is_found_whole_or_not_at_all(harness, provider, seed):
-    chance, mine = random.Random(seed), harness()
-    for number in range(6):
-        title = "".join(chance.choices(["{", "}", '"', "```", "</think>", "\n", "ồ", "\\"], k=8))
-        book = {"first": {"title": title, "pages": 1}, "rest": [BOOK["first"]]}
-        text = json.dumps(book, indent=chance.choice([None, 2]), ensure_ascii=False)
-        wrapped = chance.choice(["", "Sure {x}:\n```json\n"]) + text + chance.choice(["", "\n```\nDone }"])
-        provider.respond = in_turn(text[: chance.randrange(1, len(text))], wrapped)
-        assert json.loads(mine.ask(str(number), schema=SHAPED["schema"]).text) == book
+@settings(max_examples=20)
+@given(
+    title=st.lists(st.sampled_from(["{", "}", '"', "```", "</think>", "\n", "ồ", "\\"]), max_size=8).map("".join),
+    indent=st.sampled_from([None, 2]),
+    around=st.sampled_from(["%s", "Sure {x}:\n```json\n%s", "%s\n```\nDone }", "Sure {x}:\n```json\n%s\n```\nDone }"]),
+    data=st.data(),
+)
+def test_json_is_found_whole_or_not_at_all(harness, provider, title, indent, around, data):
+    book = {"first": {"title": title, "pages": 1}, "rest": [BOOK["first"]]}
+    text = json.dumps(book, indent=indent, ensure_ascii=False)
+    provider.respond = in_turn(text[: data.draw(st.integers(1, len(text) - 1))], around % text)
+    assert json.loads(harness().ask(str(len(provider.requests)), schema=SHAPED["schema"]).text) == book
 
 
 def test_tools_are_emulated_for_a_model_without_them(harness, provider):

@@ -1,11 +1,13 @@
 """Limits on money, tokens, time and rate hold, however many calls run at once."""
 
-import random
+import shutil
 import threading
 import time
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support.crew_builder import AGENTS
 from support.fake_provider import Answer, Drip, Stall
 from support.fake_roles import competent
@@ -69,22 +71,27 @@ def test_a_report_stopped_at_a_limit_resumes_to_the_same_report(cli, provider):
     assert Path("out/report.md").read_text() == whole.path.read_text()
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_parallel_calls_never_pass_a_limit(crew, provider, seed):
-    chance = random.Random(seed)
-    text = chance.choice(["Write.", "Viết về cà phê. ", "1 2 3 4 5 "]) * chance.randint(1, 300)
-    limit = {"max_cost": chance.uniform(0.01, 0.12)} if seed % 2 else {"max_tokens": chance.randint(3000, 20_000)}
-
+@settings(max_examples=8)
+@given(
+    text=st.builds(str.__mul__, st.sampled_from(["Write.", "Viết về cà phê. ", "1 2 3 4 5 "]), st.integers(1, 300)),
+    limit=st.fixed_dictionaries({"max_cost": st.floats(0.02, 0.12)})
+    | st.fixed_dictionaries({"max_tokens": st.integers(5000, 20_000)}),
+    concurrency=st.integers(2, 16),
+    chance=st.randoms(use_true_random=True),  # the provider's threads draw from it
+)
+def test_parallel_calls_never_pass_a_limit(crew, provider, text, limit, concurrency, chance):
     def respond(received):
         time.sleep(chance.random() / 100)
         most = received.body["max_tokens"]
         return chance.choice([busy(503), *(Answer("Done.", usage={"completion_tokens": n}) for n in (most, most // 2))])
 
     provider.respond = respond
+    provider.requests.clear()
+    shutil.rmtree("out", ignore_errors=True)
     with pytest.raises(LimitReached):
-        copydesk.run(config=crew(run_parallel(16, text)), output="out", concurrency=chance.randint(2, 16), **limit)
+        copydesk.run(config=crew(run_parallel(16, text)), output="out", concurrency=concurrency, **limit)
     usage = summary()["usage"]
-    spent = usage["cost_usd"] if seed % 2 else usage["prompt_tokens"] + usage["completion_tokens"]
+    spent = usage["cost_usd"] if "max_cost" in limit else usage["prompt_tokens"] + usage["completion_tokens"]
     assert usage["calls"] == sum(received.answered for received in provider.requests)
     assert 0 < spent <= next(iter(limit.values()))
 

@@ -1,11 +1,12 @@
 """The report as Markdown and as a Word file."""
 
 import io
-import random
 import re
 
 import docx
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support.sample_report import cite, full_report, sentence
 
@@ -154,12 +155,10 @@ def test_a_heading_in_a_locator_is_not_translated():
     assert "a.md, mục Sales, key points" in to_markdown(report)
 
 
-def test_no_text_changes_the_structure_or_adds_a_citation():
-    expected = structure(to_markdown(everywhere("plain")))
-    chance = random.Random(7)
-    for _ in range(400):
-        text = "".join(chance.choices(MARKUP, k=chance.randint(1, 7)))
-        assert structure(to_markdown(everywhere(text))) == expected, text
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(MARKUP), min_size=1, max_size=7).map("".join))
+def test_no_text_changes_the_structure_or_adds_a_citation(text):
+    assert structure(to_markdown(everywhere(text))) == structure(to_markdown(everywhere("plain")))
 
 
 def test_ordinary_text_is_not_escaped_and_addresses_are_not_links():
