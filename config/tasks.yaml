@@ -66,7 +66,7 @@ review: &review
     - "inference": a conclusion or recommendation that follows reasonably from them, and adds no fact of its own.
     - "unsupported": any figure, name, date, cause or degree of certainty differs or is absent. Say which, briefly.
     Repetition is no fault. Then answer each criterion, without mentioning any unsupported entry. A criterion is met
-    if it doesn't apply, or if it would be met once those entries are mended.
+    if it doesn't apply, or if it would be met once those entries are corrected.
 
     The user's question: {topic}
   expected_output: A verdict on every entry, and an answer to every criterion.
@@ -77,7 +77,7 @@ revise:
   for_each: plan
   output: sentences
   description: |
-    Mend your draft where the review found fault, and nowhere else. For each finding say how you handled it, and give
+    Correct your draft where the review found fault, and nowhere else. For each finding say how you handled it, and give
     the sentences that replace the faulted one, or none to drop it. For a finding about the whole draft, give the
     sentences to add, or none if another fix meets it. Claim only what the cited lines say, and put the arithmetic
     for a figure of your own in `working`.

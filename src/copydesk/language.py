@@ -50,6 +50,12 @@ _FUNCTION_WORDS = {
     đây để điều đó được gì hay hãy khi không là làm lại mà mấy một nào này nên như những ở phải ra rằng sao sẽ tại
     thế_nào thì trong từ và vào về vì với so_sánh mô_tả giải_thích xảy cho_biết tóm_tắt tài_liệu""",
 }
+_PRONOUN = re.compile(r"(?:Th(?:at|is|ese|ose|ey|eir)|Its?|He|She|His|Her|Điều (?:này|đó)|Đây|Đó|Nó|Họ)\b")
+
+
+def refers_back(sentence: str) -> bool:
+    """Whether an English or Vietnamese sentence opens with a pronoun, and so needs the sentence before it."""
+    return bool(_PRONOUN.match(sentence))
 
 
 def key_phrases(question: str) -> list[str]:
@@ -62,7 +68,7 @@ def key_phrases(question: str) -> list[str]:
 
 
 def without_accents(text: str) -> str:
-    """Lower case, as it would be typed on a keyboard with no accents."""
+    """The text in lower case, as it would be typed on a keyboard with no accents."""
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.lower())).replace("đ", "d")
 
 

@@ -194,7 +194,7 @@ def import_libraries() -> None:
 
 @cache
 def _import_without_collecting() -> None:
-    """They make millions of objects that live for good, and collecting among them is a third of the time."""
+    """Imports them with the collector off: collecting among their millions of objects is a third of the time."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:

@@ -122,6 +122,11 @@ def test_no_repeats_or_fragments(digest):
     assert "Storms stopped the ferry for a week in spring." in found
 
 
+def test_a_sentence_that_refers_back_is_quoted_with_the_one_before_it(digest):
+    both = "The old mill was sold in the spring of last year. That left the company with no flour of its own."
+    assert quotes(digest("Does the company have flour?", {"mill.md": both})) == [both]
+
+
 def test_a_denial_is_no_repeat(digest):
     files = {
         "a.md": "The ferry does sail on Sundays in winter.",

@@ -12,4 +12,4 @@ edit:
   agent: editor
   context: [research, write]
   description: Review the article against the research.
-  expected_output: Each fault, with where it is and how to mend it.
+  expected_output: Each fault, with where it is and how to correct it.

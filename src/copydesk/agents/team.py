@@ -25,7 +25,7 @@ OVERSEE = (
 
 class Team:
     def __init__(self, spec: Spec, toolbox: Toolbox, tools: ToolExecutor, verbose: bool = False) -> None:
-        """With `verbose`, CrewAI prints each turn."""
+        """Sets the team up. With `verbose`, CrewAI prints each turn."""
         self.gateway = tools.gateway
         self.tools = tools
         self._spec = spec

@@ -29,7 +29,7 @@ LONGEST_CALL = 180  # seconds to wait for calls in flight when the batch stops b
 
 class Batch:
     def __init__(self, file: Path, options: Options, parallel: int | None) -> None:
-        """Checks all that it can, and writes nothing."""
+        """Prepares the batch: checks all that it can, and writes nothing."""
         self._address = shared_address()
         self._file = file = file.expanduser().resolve()
         default = Path("runs", f"{slug(file.stem) or 'batch'}-{fingerprint(file.name)[:4]}")
@@ -135,7 +135,7 @@ class Batch:
 
 
 def _parallel(spec: Spec) -> int:
-    """Few enough that a row does not use up its time limit waiting for a slow or rate-limited model."""
+    """How many rows run at once: so few that none uses up its time limit waiting for a slow model."""
     models = [model_info(spec, name) for name in models_in(spec)]
     local = [PARALLEL_ON_LOCAL_MODEL for model in models if model.provider in (EMBEDDED, OLLAMA)]
     return min(PARALLEL, *local, *(model.endpoint.max_rpm or PARALLEL for model in models))

@@ -67,7 +67,7 @@ class Database:
         self.engine.dispose()
 
     def with_reconnect(self, work: Callable[[], T]) -> T:
-        """Waits out a restart of the server. `work` must be safe to do twice."""
+        """Does `work`, and waits out a restart of the server. `work` must be safe to do twice."""
         with self._errors():
             while True:
                 try:

@@ -73,7 +73,7 @@ class Ledger:
         self._transaction(create, {})
 
     def begin(self, batch: str, round: str, cap: Decimal | None, spent: float, dearest: float | None) -> None:
-        """`spent` is what the folders show. The ledger may know of more: calls that were cut off."""
+        """Starts a round. `spent` is what the folders show. The ledger may know of more: calls that were cut off."""
         self._sql(
             "INSERT INTO copydesk_batches AS b VALUES (:batch, :round, :cap, :spent, :dearest, 0, 0, NULL, 0)"
             " ON CONFLICT (batch) DO UPDATE SET round = :round, cap = :cap, dearest = :dearest, done = 0, failed = 0,"
@@ -106,7 +106,7 @@ class Ledger:
         return BatchState(done, failed, running, int(spent) / DOLLAR, halt, exit_code, workers)
 
     def claim(self, claim: RowClaim) -> bool:
-        """False while the cap has no room for one more row: a few finished reports are worth more than many halves."""
+        """Takes a row. False while the cap has no room for it: a few whole reports beat many halves."""
 
         def work(sql: Sql) -> bool:
             batch = _lock(sql)
@@ -160,7 +160,7 @@ class Ledger:
         )
 
     def release(self, claim: RowClaim, status: str = Interrupted.status, cost: float | None = None) -> None:
-        """`cost` is that of a whole report, from which those still to come are estimated."""
+        """Ends a claim. `cost` is that of a whole report, from which those still to come are estimated."""
 
         def work(sql: Sql) -> None:
             dearest = _lock(sql).dearest
@@ -205,7 +205,7 @@ class Ledger:
 
 
 class CapReached(LimitReached):
-    """The whole batch's limit, as against one row's."""
+    """The whole batch's limit on money was reached, as against one row's."""
 
 
 def _lock(sql: Sql) -> Any:

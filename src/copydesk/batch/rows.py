@@ -53,7 +53,7 @@ class Sheet:
 
 
 def read_sheet(path: Path, options: Options, today: dict[str, str]) -> Sheet:
-    """Raises one ConfigError that names every bad row. `today` holds the date on which the batch began."""
+    """The checked rows. One ConfigError names every bad row. `today` holds the day on which the batch began."""
     wanted = _variables(options)
     table = _table(path, wanted)
     columns = _columns(path, table, wanted, options)
@@ -103,7 +103,7 @@ def models_of(spec: Spec) -> dict[str, str]:
 
 
 def digest_of(library: Library) -> str:
-    """By content, so that a copied or touched file is still the same."""
+    """A hash of the content, so that a copied or touched file is still the same."""
     digests = {}
     for name in library.files:
         with library.path(name).open("rb") as file:
@@ -120,7 +120,7 @@ def _variables(options: Options) -> dict[str, str]:
 
 
 def _normalise_name(name: str) -> str:
-    """A column headed "Chi nhánh" gives {chi_nhánh} or {chi_nhanh}."""
+    """A header as an input's name: "Chi nhánh" gives {chi_nhánh} or {chi_nhanh}."""
     return (slug(name, 200) if all(slug(c) for c in name if c.isalpha()) else "") or name.casefold()
 
 
@@ -157,7 +157,7 @@ def _columns(path: Path, table: Grid, wanted: dict[str, str], options: Options) 
 
 
 def _default_value(name: str, options: Options) -> str | None:
-    """Only a flag fills an empty cell. A default from crew.yaml would give the row a report on something else."""
+    """What fills an empty cell: only a flag, since crew.yaml's default would give a report on something else."""
     return options.topic if name == "topic" and options.topic else options.inputs.get(name)
 
 

@@ -31,7 +31,7 @@ def workflow_id(batch: str, round: str, name: str) -> str:
 
 
 class Worker:
-    """At most one in a process, as DBOS is."""
+    """Takes rows from the queues and runs them. A process has at most one, as it has one DBOS."""
 
     def __init__(self, database: Database, ledger: Ledger, tell: Callable[[str], None] = lambda text: None) -> None:
         self.name = f"{socket.gethostname()}-{secrets.token_hex(4)}"
@@ -72,7 +72,7 @@ class Worker:
         self._leaving.set()
 
     def serve(self, lease: float) -> NoReturn:
-        """Until interrupted. Then its rows go to the others at once."""
+        """Does rows until it is interrupted. Then its rows go to the other workers at once."""
         self._ledger.beat(self.name, lease)
         try:
             with self:
@@ -119,7 +119,7 @@ class Worker:
         self._tell(f"{folder.path / name}: {status}")
 
     def _current_claim(self, batch: str, round: str, name: str) -> RowClaim:
-        """DBOS counts how often it has handed a row out, so the latest attempt has the highest number."""
+        """The claim of the latest attempt, whose number is DBOS's count of how often it has handed the row out."""
         status = self._database.with_reconnect(lambda: DBOS.get_workflow_status(workflow_id(batch, round, name)))
         if not status or (status.status, status.executor_id) != ("PENDING", self.name):
             raise Interrupted("Another worker has the row.")
@@ -127,7 +127,7 @@ class Worker:
 
 
 def _allow_many_open_files() -> None:
-    """A row has about ten, and macOS starts a process with room for 256."""
+    """Raises the limit on open files. A row has about ten, and macOS starts a process with room for 256."""
     with suppress(ImportError, ValueError):
         import resource
 

@@ -32,7 +32,7 @@ ABOUT = "A question and a folder of documents in, a checked and cited report out
 
 
 def main(args: list[str] | None = None) -> int:
-    """Returns the exit status. Without `args`, this is the whole process, and it takes the process's own."""
+    """Runs a command, and returns its exit status. Without `args`, it is the whole process, and takes its arguments."""
     if args is not None:
         return _dispatch(args)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -67,7 +67,7 @@ def _dispatch(args: list[str]) -> int:
 
 
 def _app(wanted: str) -> typer.Typer:
-    """Only the wanted command is loaded."""
+    """The typer app, with only the wanted command loaded."""
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,

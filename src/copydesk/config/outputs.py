@@ -1,4 +1,4 @@
-"""What the YAML may do with each kind of output. output_types.py says how each kind is made."""
+"""What the YAML may do with each kind of output. output_types/ says how each kind is made."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -1,6 +1,6 @@
 """One agent, task or crew as it was written, checked key by key.
 
-A bad key is reported and then mended or left out, so that the checks across entries still run.
+A bad key is reported and then corrected or left out, so that the checks across entries still run.
 """
 
 import re
@@ -28,7 +28,7 @@ def read_entries(file: YamlFile, model: type[M]) -> dict[str, M]:
 
 
 def read_entry(file: YamlFile, where: Where, written: Any, model: type[M]) -> M:
-    """After a problem, the result is fit only for finding more problems."""
+    """One entry, checked. After a problem, the result is fit only for finding more problems."""
     if not isinstance(written, dict):
         file.reject(where, f"This needs keys indented below it: {_required(model)}.")
         written = {}

@@ -35,7 +35,7 @@ class Limits(Strict):
 
 
 class Prices(Strict):
-    """US dollars for a million tokens."""
+    """A model's prices, in US dollars for a million tokens."""
 
     input: Decimal = Field(ge=0)
     output: Decimal = Field(ge=0)
@@ -67,7 +67,7 @@ class McpServer(Strict):
 
 
 class ToolSpec(Strict):
-    """One of `function`, `crewai` and `mcp`."""
+    """A tool of crew.yaml: one of `function`, `crewai` and `mcp`."""
 
     function: str | None = Field(None, description="module:function, beside the YAML or installed.")
     crewai: str | None = Field(None, description="A class of crewai-tools.")
@@ -250,7 +250,7 @@ class Spec(Strict):
         return next((loop for loop in self.crew.reviews if task_name in loop.tasks), None)
 
     def unit_of(self, task_name: str) -> str:
-        """A review loop runs as one unit, under the name of its draft. Any other task is a unit by itself."""
+        """The unit that a task runs in: its review loop, under the name of the draft, or else the task itself."""
         loop = self.loop_of(task_name)
         return loop.draft if loop else task_name
 

@@ -168,7 +168,10 @@ def _output_files(spec: Spec) -> Problems:
 
 
 def _cycles(spec: Spec) -> Problems:
-    """A review loop runs as one unit, so a task that lies between two of its tasks makes a cycle too."""
+    """Finds tasks that wait for each other.
+
+    A review loop runs as one unit, so a task that lies between two of its tasks makes a cycle too.
+    """
     needs = {name: task.context for name, task in spec.tasks.items()}
     found = False
     while cycle := _find_cycle(needs):

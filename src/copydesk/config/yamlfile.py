@@ -22,7 +22,10 @@ MAX_SHOWN = 50
 
 
 class YamlFile:
-    """Scalars stay text, and the spec's types convert them: YAML alone makes `no` false and `010` eight."""
+    """A parsed file.
+
+    Scalars stay text, and the spec's types convert them: YAML alone makes `no` false and `010` eight.
+    """
 
     def __init__(self, path: Path, text: str) -> None:
         self.name = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
@@ -43,7 +46,7 @@ class YamlFile:
             self.reject((), "The file must be lines of `name:`, each with its keys indented below it.")
 
     def report(self, where: Where, message: str, at: str = "") -> None:
-        """`at` is text to point at, within a value of several lines."""
+        """Notes a problem. `at` is text to point at, within a value of several lines."""
         if any(where[:end] in self.faulty for end in range(len(where) + 1)):
             return
         line = next(self._lines[where[:end]] for end in range(len(where), -1, -1) if where[:end] in self._lines)
@@ -138,7 +141,7 @@ def raise_problems(files: Iterable[YamlFile], others: Iterable[str] = ()) -> Non
 
 
 def clean_name(name: str) -> str:
-    """Keyboards spell a Vietnamese letter in more than one way."""
+    """A name in one spelling, since keyboards type a Vietnamese letter in more than one way."""
     return unicodedata.normalize("NFC", name.strip())
 
 

@@ -17,7 +17,7 @@ class Callbacks:
     on_output: OutputListener | None = None  # is given every task's, after a resume too
 
     def __call__(self, step: Step, outputs: list[Output]) -> None:
-        """A callback that has returned is not called again when the run is resumed."""
+        """Calls the task's callback. One that has returned is not called again when the run is resumed."""
         reference = step.task.callback
         if not (reference or self.on_output):
             return

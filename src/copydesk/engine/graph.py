@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 class Graph(Generic[T]):
-    """Jobs may be added before `run`, or by a job while it runs. They read what they need from `results`."""
+    """Jobs and what each needs. A running job may add more, and reads what it needs from `results`."""
 
     def __init__(self, width: int) -> None:
         self.results: dict[str, T] = {}
@@ -29,7 +29,7 @@ class Graph(Generic[T]):
         self._ready: list[tuple[int, int, str]] = []
 
     def add(self, name: str, work: Callable[[], T], needs: Iterable[str] = (), priority: int = 0) -> None:
-        """When more jobs are ready than may run, the higher `priority` goes first, then the earlier."""
+        """Adds a job. When more jobs are ready than may run, the higher `priority` goes first, then the earlier."""
         with self._lock:
             self._jobs[name] = (-priority, next(self._order), work)
             self._missing[name] = {need for need in needs if need not in self.results}
@@ -38,7 +38,9 @@ class Graph(Generic[T]):
             self._offer(name)
 
     def run(self) -> dict[str, T]:
-        """After a failure nothing new starts, what is running (and paid for) ends, and the failure is raised.
+        """Runs every job.
+
+        After a failure nothing new starts, what is running (and paid for) ends, and the failure is raised.
 
         A job that waits for a person holds up only those that need it, so that all questions are asked at once.
         """

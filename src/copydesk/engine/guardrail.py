@@ -53,7 +53,10 @@ class Guardrails:
         return replace(last.draft, text=passed_on.text, data=passed_on.data)
 
     def _call(self, step: Step, rule: str, draft: Output, output_type: OutputType) -> Review:
-        """As in CrewAI, the function returns (True, the text to pass on) or (False, why not). Cited text stays."""
+        """Calls the function.
+
+        As in CrewAI, it returns (True, the text to pass on) or (False, why not). Cited text stays.
+        """
         function = self.user_code.function(rule)
         try:
             passes, value = step.within_deadline(lambda: function(to_task_output(self.spec, step.task_name, draft)))

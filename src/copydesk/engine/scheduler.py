@@ -115,7 +115,10 @@ class Scheduler:
         self._graph.add(name, partial(self._report_finished, name), [_name_of(name, i) for i in items], TOP_PRIORITY)
 
     def _add_jobs(self, name: str, item: Item | None) -> None:
-        """A draft and its review are two jobs, so that the draft doesn't wait for what only its reviewer needs."""
+        """Adds a unit's jobs.
+
+        A draft and its review are two jobs, so that the draft doesn't wait for what only its reviewer needs.
+        """
         step, loop = _name_of(name, item), self._spec.loop_of(name)
         later = [need for task in self._spec.tasks_in_unit(name) for need in self._needs(task, item)]
         priority = 2 * self._path_lengths[name] + 1

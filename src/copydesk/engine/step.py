@@ -94,7 +94,7 @@ class Step:
         return self._team.prompt_room(self.agent)
 
     def limits(self) -> AbstractContextManager[object]:
-        """Within this, calls count against the task's own limits as well as the run's."""
+        """A scope in which calls count against the task's own limits as well as the run's."""
         return self._team.gateway.task_scope(StepName.of(self.task_name, self.name.item), self.agent)
 
     def within_deadline(self, work: Callable[[], T]) -> T:

@@ -21,7 +21,7 @@ MAX_CHARACTERS = 1200
 def check_claim(claim: Claim, evidence: Mapping[str, EvidenceLine], external: bool = False) -> Claim:
     """The claim with its fault, or as `quoted`, or still without a state and so for the reviewer.
 
-    A `foreign` claim comes with no citations or working of its own. Its lines were found by a search, and a figure
+    An `external` claim comes with no citations or working of its own. Its lines were found by a search, and a figure
     in it may be worked out from those of any one line.
     """
     if unknown := [id for id in claim.cites if id not in evidence]:
@@ -66,13 +66,16 @@ def quotation(line: EvidenceLine) -> Claim:
 
 
 def cited_texts(cited: list[EvidenceLine]) -> list[str]:
-    """A line is read under its title, which often has the year or the unit. A web address may be a model's own."""
+    """The texts in which a claim's figures may stand.
+
+    A line is read under its title, which often has the year or the unit. A web address may be a model's own.
+    """
     files = [e.passage.file for e in cited if "://" not in e.passage.file]
     return [*(text for e in cited for text in (e.quote.text, e.passage.heading)), *files]
 
 
 def _working_used(claim: Claim, texts: list[str]) -> str:
-    """The report prints the working, so only arithmetic that gave one of the sentence's figures may stay."""
+    """The arithmetic that gave one of the sentence's figures. The report prints it, so no other may stay."""
     computed = unsupported_figures(claim.text, texts) if claim.working else []
     sums = [one.partition("=")[0].strip() for one in claim.working.split(";")[:MAX_EXPRESSIONS]] if computed else []
     return "; ".join(one for one in sums if unsupported_figures(claim.text, texts, one) != computed)
@@ -83,6 +86,6 @@ def _normalise(text: str) -> str:
 
 
 def _contains(text: str, words: str) -> bool:
-    """Case and closing punctuation may follow the sentence around the quotation. A word may not be cut."""
+    """Whether the text has these whole words. Case and closing punctuation may follow the quoting sentence."""
     wanted = re.escape(_normalise(words).strip(",;:").casefold())
     return bool(re.search(rf"(?<![a-z0-9à-ỹ]){wanted}(?![a-z0-9à-ỹ])", _normalise(text).casefold()))

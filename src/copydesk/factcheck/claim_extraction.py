@@ -34,12 +34,15 @@ def read_claims(path: Path) -> list[tuple[str, Claim]]:
 
 
 def is_formality(text: str) -> bool:
-    """A letterhead, a dateline or "See table 2". Its figures are the document's own, so only a reviewer can judge."""
+    """Whether it is a letterhead, a dateline or "See table 2", whose figures only a reviewer can judge."""
     return bool(FORMALITY.fullmatch(text))
 
 
 def _claims(passages: list[Passage]) -> Iterator[tuple[str, Claim]]:
-    """A report of our own is checked without the parts that code wrote: notices, working, lists and sources."""
+    """The claims.
+
+    A report of our own is checked without the parts that code wrote: notices, working, lists and sources.
+    """
     headings = {heading for passage in passages for heading in passage.headings}
     ours = next((words for words in wordings().values() if {words["checks"], words["sources"]} <= headings), None)
     appendices, notices = ([ours[key] for key in keys] if ours else [] for keys in (OUR_APPENDICES, OUR_NOTICES))

@@ -1,4 +1,4 @@
-"""The reviewer's verdict on each claim, which counts only if it catches the planted one."""
+"""The reviewer's verdict on each claim, which counts only if it catches the decoy."""
 
 import random
 from collections.abc import Mapping

@@ -38,7 +38,7 @@ class Decoy:
     marks: list[str]  # the invented words, by which a mention of the sentence is known
 
     def is_mentioned_in(self, text: str) -> bool:
-        """Whatever separators the figure is written with."""
+        """Whether the text repeats what was invented, whatever separators it writes a figure with."""
         words = {re.sub(r"[.,]", "", word) for word in re.findall(r"\d+(?:[.,]\d+)*|[^\W\d]+", text)}
         return any(re.sub(r"[.,]", "", mark) in words for mark in self.marks)
 
@@ -75,7 +75,7 @@ def _is_prose(text: str) -> bool:
 
 
 def _change_figure(base: Claim, everything: list[str], rng: random.Random) -> Decoy | None:
-    """Never in a recommendation, where a figure of one's own can pass for a proposal."""
+    """Changes one figure, but never in a recommendation, where a figure of one's own can pass for a proposal."""
     figures = [m for m in FIGURE.finditer(base.text) if not UNFIT_BEFORE.search(base.text, 0, m.start())]
     match = max(figures, key=lambda m: (not _is_year(m[0]), len(m[0])), default=None)
     if match is None or base.role == "inference" or base.working or is_formality(base.text):
@@ -94,7 +94,7 @@ def _is_year(figure: str) -> bool:
 
 
 def _far_from(figure: str, rng: random.Random) -> str:
-    """Of the same form and believable, so that only reading the evidence shows it to be wrong."""
+    """Another figure, of the same form and believable, so that only reading the evidence shows it to be wrong."""
     if _is_year(figure):
         return str(int(figure) - rng.randint(4, 30))
     if figure.isdigit() and int(figure) <= 31:  # it may be a day of the month

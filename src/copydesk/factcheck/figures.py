@@ -65,7 +65,7 @@ def unsupported_figures(sentence: str, cited: list[str], working: str = "") -> l
 
 
 def _cited_figures(texts: list[str]) -> list[Figure]:
-    """A bare number may also have the scale of a header."""
+    """The figures of the cited texts. A bare number may also have the scale of a header."""
     scales = sorted({scale for text in texts for scale in _read(text)[1]})
     figures = [figure for text in texts for figure in _read(text)[0]]
     for at, figure in enumerate(figures):
@@ -186,7 +186,7 @@ def _operand_candidates(tree: ast.AST, operands: list[Figure], sources: list[Fig
 
 
 def _forms(reading: Reading) -> set[Decimal]:
-    """48.2 billion may be written 48.2, 48200 or in full, and 12% as 12 or 0.12."""
+    """The numbers that an operand may be typed as: 48.2 billion as 48.2, 48200 or in full, and 12% as 12 or 0.12."""
     return {reading.mantissa, reading.value, *(reading.value / 10**n for n in (3, 6, 9) if reading.scale >= 10**6)}
 
 

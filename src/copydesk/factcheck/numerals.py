@@ -162,7 +162,7 @@ def amounts_in(text: str, language: str = "") -> Iterator[Figure]:
 
 
 def unnumbered(heading: str) -> str:
-    """Without the number of a section, which says nothing of its subject."""
+    """A heading without its section's number, which says nothing of its subject."""
     rest = re.sub(rf"^(?:\d\d?(?:\.\d\d?)*[.)]?|[IVX]+[.)]) (?!(?i:{_SCALE}))", "", heading)
     return rest if rest[:1].isupper() else heading
 
@@ -251,7 +251,7 @@ def _date(match: re.Match[str]) -> Figure:
 
 
 def _share_range_scale(low: Figure, high: Figure) -> None:
-    """The ends of a range share what is written once: "43 to 48 billion", "12–15 March", "2024–25"."""
+    """Gives both ends of a range what is written once: "43 to 48 billion", "12–15 March", "2024–25"."""
     bare = [reading.mantissa for reading in low.readings if reading == Reading(reading.mantissa)]
     for top in high.readings[:2]:
         if top.kind == "date":
@@ -267,7 +267,7 @@ def _share_range_scale(low: Figure, high: Figure) -> None:
 
 
 def _continue_list(first: Figure, second: Figure) -> None:
-    """The 11 of "tháng 10 và 11" is a month too, and the 4 of "quý 3, 4" a quarter."""
+    """Reads a number like the one before it: the 11 of "tháng 10 và 11" is a month, the 4 of "quý 3, 4" a quarter."""
     for reading in first.readings if re.fullmatch(r"\d\d?", second.text) else []:
         step = 100 if reading.kind == "date" else 1
         if reading.kind != "number" and reading.mantissa + step == int(second.text) * step:
@@ -275,7 +275,7 @@ def _continue_list(first: Figure, second: Figure) -> None:
 
 
 def _add_up(first: Figure, second: Figure) -> None:
-    """The two halves of "1 tỷ 200 triệu" are one amount."""
+    """Joins the halves of one amount, such as "1 tỷ 200 triệu"."""
     for large, small in zip(first.readings[:1], second.readings, strict=False):
         if small.scale >= 1000 and small.value < large.scale and large.mantissa == int(large.mantissa):
             whole = Reading(large.mantissa + small.value / large.scale, large.scale)

@@ -79,7 +79,7 @@ class ContextWindow:
         return request
 
     def _shorten(self, request: Request, task: list[Message], turns: list[list[Message]], room: int) -> list[Message]:
-        """Turns are folded in from the oldest, in the same batches each time, so later turns replay the summaries."""
+        """Summarises turns from the oldest, in the same batches each time, so that later turns replay the summaries."""
         summary, sizes, done = "", [count_tokens(turn) for turn in turns], 0
         while done < len(turns) - 1 and estimate_tokens(summary) + sum(sizes[done:]) > room:
             end = done + 1

@@ -54,7 +54,7 @@ def convert(checkpoint: Path, target: Path) -> None:
 
 
 def _tensors(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
-    """Read by hand, because the safetensors library cannot hand bfloat16 to numpy."""
+    """The checkpoint's tensors, read by hand because the safetensors library cannot hand bfloat16 to numpy."""
     with path.open("rb") as file:
         header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
         header.pop("__metadata__", None)

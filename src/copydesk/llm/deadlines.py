@@ -77,7 +77,7 @@ class Clock:
         raise LimitReached(f"{deadline.owner} {what} its time limit of {deadline.seconds:g} s.", remedy)
 
     def until(self, ready: Callable[[], object], seconds: float = math.inf) -> bool:
-        """False if `seconds` pass first."""
+        """Waits for a condition. False if `seconds` pass first."""
         end = time.monotonic() + seconds
         with self.changed:
             while not ready():
@@ -92,7 +92,7 @@ class Clock:
         self.until(lambda: False, seconds)
 
     def result(self, future: Future[T], seconds: float = math.inf) -> T:
-        """Raises TimeoutError after `seconds`. A future that is given up is cancelled."""
+        """Waits for a future. Raises TimeoutError after `seconds`. A future that is given up is cancelled."""
         future.add_done_callback(self.wake)
         try:
             self.until(future.done, seconds)
@@ -101,7 +101,10 @@ class Clock:
             future.cancel()
 
     def run(self, work: Callable[[], T]) -> T:
-        """A thread cannot be ended, so work that outlasts the deadline is left behind in a daemon."""
+        """Does work within the deadline.
+
+        A thread cannot be ended, so work that outlasts the deadline is left behind in a daemon.
+        """
         self.check()
         future: Future[T] = Future()
         future.set_running_or_notify_cancel()

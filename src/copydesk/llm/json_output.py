@@ -17,12 +17,12 @@ def compact(value: Any) -> str:
 
 
 def replace_surrogates(text: str) -> str:
-    """A model can write half a surrogate pair, which has no UTF-8 form."""
+    """Replaces each half of a surrogate pair, which a model can write and UTF-8 cannot."""
     return text.encode(errors="replace").decode()
 
 
 def strict(schema: Schema) -> Schema:
-    """Every property required, no other allowed, and none of the keywords that only cost tokens."""
+    """The schema with every property required, no other allowed, and none of the keywords that only cost tokens."""
     if "$ref" in schema:
         return {"$ref": schema["$ref"]}
     node = {key: value for key, value in schema.items() if key not in ("title", "default", "discriminator")}
@@ -48,7 +48,7 @@ def is_closed(node: Schema) -> bool:
 
 
 def strip_thinking(text: str) -> str:
-    """Only a block at the start is the model's reasoning. Some servers leave out its opening tag."""
+    """The reply without the reasoning at its start, whose opening tag some servers leave out."""
     return THINKING.sub("", text, count=1) if "think" in text else text
 
 

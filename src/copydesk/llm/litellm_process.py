@@ -98,7 +98,7 @@ def allow() -> None:
 
 @contextmanager
 def loading() -> Iterator[None]:
-    """LiteLLM is ready when this ends. If that is allowed, it loads in the second process while the body runs."""
+    """Loads LiteLLM: in the second process while the body runs, if that is allowed."""
     global _running
     is_worthwhile = _allowed and "litellm" not in sys.modules and (os.cpu_count() or 1) > 1
     process = LiteLLMProcess() if is_worthwhile else None

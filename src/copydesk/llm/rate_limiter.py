@@ -47,7 +47,7 @@ _creating = threading.Lock()
 
 
 def shared_rate_limiter(address: str, model: str) -> RateLimiter:
-    """One for the whole process, since a batch has many runs on one account. Providers count by model."""
+    """The process's one limiter for a model, since a batch has many runs on one account."""
     with _creating:
         return _shared(address, model)
 

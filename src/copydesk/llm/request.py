@@ -14,7 +14,7 @@ class CallObserver(Protocol):
     """Is told of each request that really goes to a provider: retries too, and never one that is replayed."""
 
     def started(self, model: str, body: dict[str, Any]) -> str:
-        """Returns an id for the call."""
+        """Notes a call's start, and returns an id for it."""
 
     def answered(self, call_id: str, call: ModelCalled) -> None: ...
 

@@ -108,7 +108,7 @@ class RequestAdapter:
 
 
 def clean_message(message: Message) -> Message:
-    """Without what providers refuse: CrewAI's own keys, half a surrogate pair, arguments that are not JSON."""
+    """A message without what providers refuse: CrewAI's own keys, half a surrogate pair, non-JSON arguments."""
     clean: Message = {key: message[key] for key in ("role", "content", "tool_call_id") if key in message}
     if clean.get("content"):
         clean["content"] = replace_surrogates(clean["content"])
@@ -156,7 +156,7 @@ def _call_schema(tools: Sequence[dict[str, Any]]) -> Schema:
 
 
 def _tool_turns_as_text(request: Request) -> list[Message]:
-    """For a model without tools, and for a last turn that offers none, which some providers would refuse."""
+    """Tool calls and results as plain messages, for a model without tools and for a last turn that offers none."""
     messages: list[Message] = []
     names = {}
     for message in request.messages:

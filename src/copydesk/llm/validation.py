@@ -51,7 +51,7 @@ def _send_and_continue(request: Request, key: str, send: Send) -> Completion:
 
 
 def _join_continuation(start: str, rest: str) -> str:
-    """Models often repeat their last words, and some start again."""
+    """Joins a cut reply to its rest. Models often repeat their last words, and some start again."""
     if len(start) > 40 and rest.startswith(start[:40]) and start[:40] not in start[1:]:
         return rest
     overlap = next((length for length in range(min(len(start), 300), 19, -1) if rest.startswith(start[-length:])), 0)

@@ -32,7 +32,7 @@ TEMPLATES = jinja2.Environment(
 
 
 def to_html(report: Report | None, text: str, summary: dict[str, Any], events: list[Event]) -> str:
-    """`text` is the last task's Markdown, shown when the crew writes no cited report."""
+    """The page. `text` is the last task's Markdown, shown when the crew writes no cited report."""
     language = report.language if report else "en"
     script = (PAGE / "page.js").read_text(encoding="utf-8")
     page = TEMPLATES.get_template("page.html").render(

@@ -165,7 +165,10 @@ def _files(report: Report, words: Words) -> Iterator[LayoutBlock]:
 
 
 def _unreadable(report: Report, words: Words) -> Iterator[LayoutBlock]:
-    """Files with the same cause share a line, so that a folder of scans doesn't bury the one corrupt file."""
+    """The files that were not read.
+
+    Files with the same cause share a line, so that a folder of scans doesn't bury the one corrupt file.
+    """
     by_cause: dict[str, list[str]] = {}
     for file, cause in report.unreadable_files.items():
         by_cause.setdefault(cause, []).append(file)

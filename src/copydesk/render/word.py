@@ -29,7 +29,7 @@ STYLES = {
 
 
 def to_docx(report: Report | None, text: str) -> bytes:
-    """`text` is the last task's Markdown, used when the crew writes no cited report."""
+    """The Word file. `text` is the last task's Markdown, used when the crew writes no cited report."""
     document = _blank()
     if report:
         document.core_properties.title = one_line(report.question)[:255]

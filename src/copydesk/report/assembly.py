@@ -80,7 +80,7 @@ def _sentence(claim: Claim, draft: Draft, citations: Citations) -> Sentence:
 
 
 def _heading(draft: Draft) -> str:
-    """A heading that failed its check gives way to the best source's own."""
+    """The section's heading. One that failed its check gives way to the best source's own."""
     if heading := next((claim.text for claim in draft.claims if claim.role == "heading"), None):
         return heading
     best = next((line.passage for line in draft.evidence.values()), None)

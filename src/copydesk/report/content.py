@@ -36,7 +36,7 @@ class Sentence(BaseModel):
 class Section(BaseModel):
     heading: str  # empty for the opening answer
     sentences: list[Sentence]
-    quotes_only: bool = False  # the reviewer passed the planted sentence twice, so its verdicts don't count
+    quotes_only: bool = False  # the reviewer passed the decoy twice, so its verdicts don't count
     unresolved: list[str] = []  # criteria that the last review still found unmet
 
 

@@ -4,11 +4,11 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from copydesk.documents.passage import Passage
+from copydesk.documents.passage import Line, Passage
 from copydesk.factcheck.evidence import EvidenceLine
-from copydesk.language import key_phrases, language_of
+from copydesk.language import key_phrases, language_of, refers_back
 from copydesk.search.terms import rank, terms, weight
 
 COVERED = 0.35  # the share of a question's weight that one passage must hold, or the question is off-topic
@@ -44,7 +44,7 @@ def rank_lines(question: str, passages: Sequence[Passage], part: int = 0) -> lis
     candidates = [
         (passage, line, passage_score)
         for passage, passage_score in zip(passages, _scale(rank(keywords, texts)), strict=True)
-        for line in passage.lines()
+        for line in _statements(passage)
         if passage.is_table or (len(terms(line.text)) >= FEWEST_TERMS and not line.text.endswith((":", "?")))
     ]
     line_scores = _scale(
@@ -58,6 +58,17 @@ def rank_lines(question: str, passages: Sequence[Passage], part: int = 0) -> lis
     )
     ranked = [RankedLine("", p, line, score, part) for (p, line, _), score in zip(candidates, scores, strict=True)]
     return sorted(ranked, key=lambda line: -line.score)
+
+
+def _statements(passage: Passage) -> list[Line]:
+    """The passage's lines. One that refers back ("That was...") is quoted together with the one before it."""
+    joined: list[Line] = []
+    for line in passage.lines():
+        if joined and refers_back(line.text) and passage.text[joined[-1].end : line.start] == " ":
+            joined[-1] = replace(joined[-1], text=passage.text[joined[-1].start : line.end], end=line.end)
+        else:
+            joined.append(line)
+    return joined
 
 
 def _is_covered(question: str, texts: Sequence[str]) -> bool:

@@ -102,12 +102,12 @@ def revise_draft(step: Step, review: Review) -> tuple[Draft, list[Change]]:
 
 
 def _with_old_fault(claim: Claim, draft: Draft) -> Claim:
-    """A faulted claim that comes back unchanged keeps its fault: asking until a reviewer nods is no check."""
+    """Gives a faulted claim that comes back unchanged its old fault: asking until a reviewer agrees is no check."""
     return next((old for old in draft.claims if old.fault and replace(old, fault="") == claim), claim)
 
 
 def _place_for(added: Claim, claims: list[Claim], draft: Draft) -> int:
-    """After the last sentence that draws on the same passage, else after the last sentence."""
+    """Where a new sentence goes: after the last that draws on the same passage, else at the end."""
 
     def passages(claim: Claim) -> set[Passage]:
         return {draft.evidence[id].passage for id in claim.cites if id in draft.evidence}
@@ -122,7 +122,7 @@ def _new_heading(sentences: list[Claim], draft: Draft) -> list[Claim]:
 
 
 def _quotations_only(draft: Draft) -> Draft:
-    """The lines that the sentences cited take their place."""
+    """The draft with the lines that its sentences cited in their place."""
     sentences = [claim for claim in draft.claims if claim.is_sentence]
     cited = dict.fromkeys(id for claim in sentences for id in claim.cites if id in draft.evidence) or draft.evidence
     removed = [replace(claim, fault=claim.fault or NOT_TRUSTED) for claim in sentences if claim.state != "quoted"]

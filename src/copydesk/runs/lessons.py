@@ -32,7 +32,7 @@ class Lessons:
         self.path = home / "lessons" / f"{hashlib.sha256(bytes(config_dir.resolve())).hexdigest()[:16]}.sqlite"
 
     def all(self) -> list[Lesson]:
-        """The most useful first."""
+        """The lessons, the most useful first."""
         if not os.path.exists(self.path):  # noqa: PTH110 (Path.exists raises where the folder is closed to us)
             return []
         with self._transaction() as db:

@@ -19,13 +19,13 @@ def upgrade_event(kind: str, data: dict[str, Any]) -> dict[str, Any]:
 
 
 def upgrade_report(report: dict[str, Any]) -> dict[str, Any]:
-    """The `report` of run.json."""
+    """The `report` of run.json, in today's form."""
     citations = [{"place": _parse_locator(citation["locator"]), **citation} for citation in report["citations"]]
     return report | {"citations": citations}
 
 
 def _upgrade_passage(old: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 stored locators and headings as text."""
+    """A stored passage in today's form. Format 1 stored locators and headings as text."""
     if "place" in old:
         return old
     return {

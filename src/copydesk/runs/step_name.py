@@ -28,7 +28,7 @@ class StepName(str):
 
     @property
     def item(self) -> int | None:
-        """Counted from 1."""
+        """The item's number, counted from 1."""
         number = self.root.partition("[")[2].removesuffix("]")
         return int(number) if number else None
 

@@ -33,7 +33,7 @@ class ThoughtPath:
 
     @property
     def key(self) -> tuple[str, str]:
-        """Equal for paths that arrive at the same place."""
+        """A key that is equal for paths that arrive at the same place."""
         return " ".join((self.state or numbered([*self.thoughts])).casefold().split()), self.answer
 
     def __str__(self) -> str:

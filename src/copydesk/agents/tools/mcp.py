@@ -22,7 +22,7 @@ REPLY_SECONDS = 120
 
 
 def connect(name: str, server: McpServer, folder: Path, until_closed: ExitStack) -> list[Tool]:
-    """A command starts in `folder`, and sees no secret but those that `env` names."""
+    """Connects to a server. A command starts in `folder`, and sees no secret but those that `env` names."""
     if missing := [variable for variable in server.env if variable not in os.environ]:
         raise ConfigError(f"The MCP server `{name}` needs {', '.join(missing)}. Set it in the environment or in .env.")
     log = until_closed.enter_context(tempfile.TemporaryFile("w+", errors="replace"))  # noqa: SIM115

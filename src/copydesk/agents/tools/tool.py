@@ -22,7 +22,10 @@ class Tool:
 
 
 def from_function(name: str, function: Callable[..., Any], /, description: str = "", **supplied: Any) -> Tool:
-    """The model sees the docstring and the parameters, but not those named in `supplied`, which it cannot set."""
+    """A function as a tool.
+
+    The model sees the docstring and the parameters, but not those named in `supplied`, which it cannot set.
+    """
     signature = inspect.signature(function, eval_str=True)
     fields: dict[str, Any] = {
         key: (
