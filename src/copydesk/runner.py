@@ -52,6 +52,7 @@ class Hooks:
     on_event: Listener | None = None  # is given each event of the journal, from many threads
     on_resume: Callable[[list[Event]], None] | None = None  # is told what the run had already done
     person: HumanReviewer | None = None  # without one, a question waits in a file and side effects are refused
+    on_reading: Callable[[int, int], None] | None = None  # is told how many of the new and changed files are read
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,9 @@ class Run:
         self._is_resumed = resumed is not None
         self._earlier = earlier
         self._user_code = UserCode(spec.config, self._resources.objects)
-        self._sources = Sources(spec.knowledge, spec.documents_optional, self._resources.library)
+        self._sources = Sources(
+            spec.knowledge, spec.documents_optional, self._resources.library, self._hooks.on_reading
+        )
         self._gateway: Gateway | None = None
         self._is_cancelled = False
         self._stack = ExitStack()
@@ -216,8 +219,15 @@ def _load_user_code(spec: Spec, user_code: UserCode) -> None:
 
 
 def _warn(journal: Journal, spec: Spec, folder: Library | None) -> None:
-    unreadable = [f"Not read: {file} {cause}." for file, cause in folder.unreadable.items()] if folder else []
-    if (more := len(unreadable) - MOST_FILES_NAMED) > 0:
-        unreadable[MOST_FILES_NAMED:] = [f"{more} more files were not read. run.json lists them all."]
-    for text in unreadable if spec.document else [*unused_inputs(spec), *unreadable]:
+    notes = [] if spec.document else unused_inputs(spec)
+    if folder:
+        unread = [f"Not read: {file} {cause}." for file, cause in folder.unreadable.items()]
+        hidden = [f"Not shown, so left out of {file}: {'; '.join(what)}." for file, what in folder.omitted.items()]
+        notes += _shorten(unread, "were not read") + _shorten(hidden, "had something left out")
+    for text in notes:
         journal.record(Note(key=f"note:{text}", text=text))
+
+
+def _shorten(notes: list[str], fate: str) -> list[str]:
+    more = len(notes) - MOST_FILES_NAMED
+    return [*notes[:MOST_FILES_NAMED], f"{more} more files {fate}. run.json lists them all."] if more > 0 else notes

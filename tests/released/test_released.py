@@ -52,6 +52,13 @@ def test_a_stopped_crew_with_a_manager_strategies_and_tools_pays_only_for_its_la
     assert result.outputs["memo"] == "The revised draft."
 
 
+def test_a_stopped_crew_pays_nothing_again_when_its_tools_describe_the_folder_in_other_words(provider):
+    Path("knowledge/new.csv").write_text("Pier,Boats\nNorth,4\nSouth,7\n")
+    for run in ("stopped-crew", "stopped-strategies"):
+        copydesk.resume(f"runs/{run}", knowledge="knowledge")
+    assert {task_of(request) for request in provider.requests} == {"letter"}
+
+
 def test_a_stopped_report_is_finished(provider):
     result = copydesk.resume("runs/stopped-report", knowledge="knowledge")
     assert {sentence.state for section in result.report.sections for sentence in section.sentences} == {"supported"}

@@ -8,8 +8,9 @@ from functools import partial
 from crewai.utilities.string_utils import sanitize_tool_name
 
 from copydesk.agents.conversation import BoundTool, ToolCall
+from copydesk.agents.passages import show_passages
 from copydesk.agents.tools.tool import Tool
-from copydesk.agents.turn import Turn, show_passages
+from copydesk.agents.turn import Turn
 from copydesk.documents.passage import Passage
 from copydesk.errors import Interrupted, LimitReached, StorageError
 from copydesk.llm.gateway import Gateway

@@ -30,15 +30,6 @@ class Turn:
     cite: Callable[[list[Passage]], str] | None = None
 
 
-def source_line(passage: Passage) -> str:
-    return " ".join(f"From {passage.file}{' › ' if passage.heading else ''}{passage.heading}:".split())
-
-
-def show_passages(passages: Sequence[Passage]) -> str:
-    """Passages for a prompt. Every line is marked as quoted, so that none can pass for a label or an instruction."""
-    return "\n\n".join("\n> ".join([source_line(passage), *passage.text.splitlines()]) for passage in passages)
-
-
 class MaxIterationsReached(TaskFailed):
     """An agent with tools gave no answer within its bound."""
 

@@ -28,7 +28,9 @@ LONGEST_CALL = 180  # seconds to wait for calls in flight when the batch stops b
 
 
 class Batch:
-    def __init__(self, file: Path, options: Options, parallel: int | None) -> None:
+    def __init__(
+        self, file: Path, options: Options, parallel: int | None, on_reading: Callable[[int, int], None]
+    ) -> None:
         """Prepares the batch: checks all that it can, and writes nothing."""
         self._address = shared_address()
         self._file = file = file.expanduser().resolve()
@@ -41,7 +43,7 @@ class Batch:
         # On a server, a copy of the folder must not pass for the original.
         self._id = fingerprint([self._identity["id"], self._address and str(self.folder.path)])
         self._cap = options.max_cost
-        self.sheet: Sheet = read_sheet(file, options, self._identity["today"])
+        self.sheet: Sheet = read_sheet(file, options, self._identity["today"], on_reading)
         spec = Spec.model_validate_json(next(iter(self.sheet.specs.values())))
         if self.sheet.documents and self.folder.path.is_relative_to(spec.knowledge):
             raise ConfigError(

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -52,7 +53,7 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
 
 
-def read_sheet(path: Path, options: Options, today: dict[str, str]) -> Sheet:
+def read_sheet(path: Path, options: Options, today: dict[str, str], on_reading: Callable[[int, int], None]) -> Sheet:
     """The checked rows. One ConfigError names every bad row. `today` holds the day on which the batch began."""
     wanted = _variables(options)
     table = _table(path, wanted)
@@ -75,7 +76,7 @@ def read_sheet(path: Path, options: Options, today: dict[str, str]) -> Sheet:
         if (
             not sheet.rows
             and spec.reads_documents
-            and (library := Sources(spec.knowledge, spec.documents_optional).folder())
+            and (library := Sources(spec.knowledge, spec.documents_optional, on_reading=on_reading).folder())
         ):
             sheet.documents = digest_of(library)
         (same := alike[fingerprint(values)]).append(number)

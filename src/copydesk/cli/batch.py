@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from copydesk.cli.options import with_run_options
+from copydesk.cli.reading_progress import reading_progress
 from copydesk.cli.run import MOST_LINES, short
 from copydesk.cli.terminal import say
 from copydesk.errors import ConfigError
@@ -37,7 +38,8 @@ def batch(
     from copydesk.batch.summary import INDEX, SUMMARY_CSV
     from copydesk.runs.usage import money
 
-    work = Batch(file, options, parallel)
+    with reading_progress() as on_reading:
+        work = Batch(file, options, parallel, on_reading)
     for note in work.sheet.notes:
         _tell(note)
     with _progress(work) as show:

@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
+from copydesk.cli.reading_progress import reading_progress
 from copydesk.cli.terminal import printable, say
 from copydesk.config.spec import EMBEDDED
 from copydesk.render import phrases
@@ -66,8 +67,10 @@ class Progress:
         self._spinner = Spinner("line" if self._console.options.ascii_only else "dots", style="cyan")
         self._live: Live | None = None
         self._may_download = False
+        self._stack = ExitStack()
 
     def __enter__(self) -> Self:
+        self._on_reading = self._stack.enter_context(reading_progress())
         if self._animated:  # loading the libraries and indexing the folder come before any event
             starting = Spinner(self._spinner.name, "Starting", style="cyan")
             self._live = Live(
@@ -77,9 +80,16 @@ class Progress:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._stack.close()
         with self._lock:
             self._hide()
             self._held = []  # a thread that outlives an interrupted run must not write over its last words
+
+    def reading(self, done: int, total: int) -> None:
+        """Shows how many files have been read, in place of whatever was live."""
+        with self._lock:
+            self._hide()
+        self._on_reading(done, total)
 
     def earlier(self, events: Iterable[Event]) -> None:
         """Take in what a resumed run had already done and spent."""

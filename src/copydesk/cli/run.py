@@ -90,7 +90,7 @@ def _watch(work: Callable[["Hooks"], "Result"], verbose: bool, as_json: bool) ->
     litellm_process.allow()
     with redirect_stdout(sys.stderr), Progress(verbose) as progress:
         person = TerminalReviewer(progress) if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
-        result = work(Hooks(on_event=progress, on_resume=progress.earlier, person=person))
+        result = work(Hooks(on_event=progress, on_resume=progress.earlier, person=person, on_reading=progress.reading))
     whole = {**result.summary, "run_dir": result.run_dir, "path": result.path, "text": result.text}
     say(json.dumps(whole, indent=2, default=str) if as_json else "\n".join(_last_lines(result)))
     if any(ruling.state in ("failed", "untrusted") for ruling in result.rulings):

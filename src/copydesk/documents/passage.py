@@ -58,13 +58,17 @@ class Passage:
     def heading(self) -> str:
         return HEADING_SEPARATOR.join(self.headings)
 
+    @property
+    def shared_context(self) -> tuple[str, ...]:
+        """What holds for all its lines: the title, the headings, the date and a table's caption."""
+        title = (self.title,) if self.title and self.title not in self.headings else ()
+        return (*title, *self.headings, *(entry for entry in self.context if entry not in (*title, *self.headings)))
+
     def lines(self) -> list[Line]:
         body = self.text[self.body :]
         segments = self.segments or (Segment(0, self.place),)
         starts = [segment.start for segment in segments]
-        shared = [self.title] if self.title and self.title not in self.headings else []
-        shared += [*self.headings, *self.context]
-        lines = []
+        shared, lines = self.shared_context, []
         for start, end in [row.span() for row in re.finditer(r".+", body)] if self.is_table else spans(body):
             if any(map(str.isalnum, text := body[start:end])):
                 segment = segments[max(bisect_right(starts, self.body + start) - 1, 0)]

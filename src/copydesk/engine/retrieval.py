@@ -1,11 +1,14 @@
 """Searches for a step, journalled so that a resumed run finds the same, and fitted to the model's window."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
+from copydesk.agents.passages import show_passages
 from copydesk.documents.passage import Passage
 from copydesk.engine.graph import run_parallel
 from copydesk.engine.step import Step
@@ -54,9 +57,8 @@ def fit_to_window(step: Step, passages: Sequence[Passage]) -> list[Passage]:
     They come in reading order, not by rank, so that an edit elsewhere in the folder leaves the prompt as it was and
     `refresh` need not pay for it again.
     """
-    room, kept = room_for_evidence(step), list(passages)
-    while len(kept) > 1 and sum(estimate_tokens(passage.text) for passage in kept) > room:
-        kept.pop()
+    sizes = list(accumulate(estimate_tokens(show_passages([passage])) for passage in passages))
+    kept = passages[: max(1, bisect_right(sizes, room_for_evidence(step)))]
     if len(kept) < len(passages):
         step.note(f"The {len(passages) - len(kept)} lowest-ranked passages did not fit the model's window.")
     return sorted(kept, key=reading_order)

@@ -66,12 +66,9 @@ def quotation(line: EvidenceLine) -> Claim:
 
 
 def cited_texts(cited: list[EvidenceLine]) -> list[str]:
-    """The texts in which a claim's figures may stand.
-
-    A line is read under its title, which often has the year or the unit. A web address may be a model's own.
-    """
-    files = [e.passage.file for e in cited if "://" not in e.passage.file]
-    return [*(text for e in cited for text in (e.quote.text, e.passage.heading)), *files]
+    """The texts in which a claim's figures may stand: the lines, their context and their files' names."""
+    files = [e.passage.file for e in cited if "://" not in e.passage.file]  # an address may be a model's own
+    return list(dict.fromkeys([*(text for e in cited for text in (e.quote.text, *e.quote.context)), *files]))
 
 
 def _working_used(claim: Claim, texts: list[str]) -> str:

@@ -39,10 +39,7 @@ def is_formality(text: str) -> bool:
 
 
 def _claims(passages: list[Passage]) -> Iterator[tuple[str, Claim]]:
-    """The claims.
-
-    A report of our own is checked without the parts that code wrote: notices, working, lists and sources.
-    """
+    """The claims, without the parts of our own reports that code wrote: notices, working, lists and sources."""
     headings = {heading for passage in passages for heading in passage.headings}
     ours = next((words for words in wordings().values() if {words["checks"], words["sources"]} <= headings), None)
     appendices, notices = ([ours[key] for key in keys] if ours else [] for keys in (OUR_APPENDICES, OUR_NOTICES))

@@ -14,7 +14,7 @@ from copydesk.engine.step import Step
 from copydesk.engine.text_review import Criterion, criteria_prompt, require_each, unmet_findings
 from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.decoy import Decoy, make_decoy
-from copydesk.factcheck.evidence import EvidenceLine, fit_evidence_to_window, show_line
+from copydesk.factcheck.evidence import EvidenceLine, fit_evidence_to_window, show_lines
 from copydesk.runs.events import Note
 from copydesk.runs.journal import fingerprint
 from copydesk.text import one_line
@@ -107,7 +107,7 @@ def _shuffle(
 def _entry(number: int, claim: Claim, evidence: Mapping[str, EvidenceLine]) -> str:
     lines = [f"{number}. {LABELS[claim.role].format(claim.text)}"]
     if len(claim.cites) < len(evidence) or claim.role != "heading":  # else all the evidence, shown already
-        lines += [f"   {show_line(evidence[id])}" for id in claim.cites]
+        lines += [f"   {line}" for line in show_lines(evidence[id] for id in claim.cites).splitlines()]
     if claim.working:
         lines.append(f"   Working: {one_line(claim.working)}")
     return "\n".join(lines)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from copydesk.agents.turn import source_line
+from copydesk.agents.passages import own_context, show_context, show_source
 from copydesk.documents.passage import Line, Passage
 from copydesk.engine.retrieval import reading_order, room_for_evidence
 from copydesk.engine.step import Step
@@ -34,11 +34,15 @@ def show_line(line: EvidenceLine) -> str:
 
 
 def show_lines(lines: Iterable[EvidenceLine]) -> str:
+    """Lines under their source. Those that have context of their own are indented under it."""
     shown, last_source = [], ""
-    for passage, group in groupby(lines, key=lambda line: line.passage):
-        source = source_line(passage)
-        shown += ["…" if source == last_source else source, *map(show_line, group)]
+    for passage, of_passage in groupby(lines, key=lambda line: line.passage):
+        source = show_source(passage)
+        shown.append("…" if source == last_source else source)
         last_source = source
+        for context, group in groupby(of_passage, key=lambda line: own_context(line.passage, line.quote)):
+            shown += [show_context(context)] if context else []
+            shown += [f"  {text}" if context else text for text in map(show_line, group)]
     return "\n".join(shown)
 
 

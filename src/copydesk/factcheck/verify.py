@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
+from copydesk.agents.passages import own_context
 from copydesk.config.spec import ReviewLoop, Spec
 from copydesk.documents.passage import Passage
 from copydesk.engine.graph import run_parallel
@@ -71,7 +72,8 @@ class Verifier:
     def _search(self, step: Step, claim: Claim) -> list[Passage]:
         """Passages for the claim, never of the document itself."""
         found = self.searcher.search(step, claim.text, 2 * PASSAGES_A_CLAIM)
-        return [p for p in found if (self.spec.knowledge / p.file).resolve() != self.spec.document][:PASSAGES_A_CLAIM]
+        folder = self.spec.knowledge.parent if self.spec.knowledge.is_file() else self.spec.knowledge
+        return [p for p in found if (folder / p.file).resolve() != self.spec.document][:PASSAGES_A_CLAIM]
 
 
 def _verdicts(
@@ -95,7 +97,7 @@ def _verdicts(
 def _best_lines(text: str, passages: list[Passage]) -> list[EvidenceLine]:
     """The best lines for a claim, and the best for each figure that those lack."""
     lines = [EvidenceLine("", passage, quote) for passage in passages for quote in passage.lines()]
-    scores = rank(text, [line.quote.text for line in lines])
+    scores = rank(text, [" ".join([*own_context(line.passage, line.quote), line.quote.text]) for line in lines])
     ranked = [line for _, line in sorted(zip(scores, lines, strict=True), key=lambda pair: -pair[0])]
     chosen = ranked[:LINES_A_CLAIM]
     missing = set(unsupported_figures(text, cited_texts(chosen)))

@@ -1,6 +1,6 @@
 """Resume is replay: a call that the journal holds is answered from it, with no request, wait or charge."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
@@ -28,6 +28,11 @@ class TaskRequests:
     failed: list[str] = field(default_factory=list)
 
 
+def _question(step: StepName, messages: Sequence[object], tools: list[str]) -> str:
+    return fingerprint([step, messages, tools])
+
+
+FIRST_ROUND = "call:0:"  # in the key of a request that has not been invalidated
 ASKED_AGAIN = "is paid for again, because its prompt has changed since the run stopped."
 
 
@@ -38,13 +43,16 @@ class Replay:
         self._send = send
         self._asked = ContextVar[TaskRequests | None]("asked", default=None)
         self._not_replayed: dict[StepName, set[str]] = {}  # the keys of the calls made before this resume
+        self._keys: dict[str, str] = {}  # the same keys, by `_question`, for the calls that offered tools
         invalid = tuple(memo.value for memo in journal.events(Memo) if memo.name == "ask again")
         for call in journal.events(ModelCalled):
             if call.key and not call.key.endswith(invalid):
                 self._not_replayed.setdefault(call.step, set()).add(call.key)
+                if call.tools:
+                    self._keys[_question(call.step, call.messages, call.tools)] = call.key
 
     def send(self, request: Request, key: str) -> Completion:
-        call = self._journal.recall(ModelCalled, key)
+        call = self._journal.recall(ModelCalled, key) or self._recall_with_other_tools(request, key)
         if call is None and self._earlier and (call := self._earlier.recall(ModelCalled, key)):
             free: dict[str, Any] = dict.fromkeys(TOKENS, 0)
             self._journal.record(replace(call, **free, cost_usd=0.0, seconds=0.0, reused=True))
@@ -52,7 +60,7 @@ class Replay:
             if self._not_replayed.pop(request.step, None):
                 self._journal.record(Note(step=request.step, text=f"'{request.step}' {ASKED_AGAIN}"))
             return self._send(request, key)
-        self._not_replayed.get(request.step, set()).discard(key)
+        self._not_replayed.get(request.step, set()).discard(str(call.key))
         return Completion(call.model, call.reply, call.tool_calls, call.cut, call.reasoning)
 
     @contextmanager
@@ -88,6 +96,14 @@ class Replay:
             else:
                 self._invalidate([key_prefix])
             raise
+
+    def _recall_with_other_tools(self, request: Request, key: str) -> ModelCalled | None:
+        """The same call, made when its tools had other descriptions: some list the folder, as it is read today."""
+        if not (self._keys and request.tools and FIRST_ROUND in key):
+            return None
+        tools = [tool["function"]["name"] for tool in request.tools]
+        stored = self._keys.pop(_question(request.step, request.messages, tools), None)
+        return self._journal.recall(ModelCalled, stored) if stored else None
 
     def _is_invalidated(self, key_prefix: str) -> bool:
         if self._earlier and self._earlier.recall(Memo, f"struck:{key_prefix}"):

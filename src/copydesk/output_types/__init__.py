@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from copydesk.agents.turn import Output, show_passages
+from copydesk.agents.passages import show_passages
+from copydesk.agents.turn import Output
 from copydesk.config.outputs import OutputKind
 from copydesk.config.spec import Spec
 from copydesk.config.user_code import UserCode

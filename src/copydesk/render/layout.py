@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
+from copydesk.documents.passage import HEADING_SEPARATOR
 from copydesk.factcheck.claims import ClaimState
 from copydesk.language import wording
 from copydesk.render.phrases import count
@@ -38,6 +39,7 @@ class LayoutBlock:
     spans: list[Span]
     label: str = ""  # set in bold before the spans
     source: Citation | None = None
+    context: str = ""  # of a source's line
 
 
 def lay_out(report: Report) -> list[LayoutBlock]:
@@ -181,4 +183,5 @@ def _sources(report: Report, words: Words) -> Iterator[LayoutBlock]:
     if report.citations:
         yield _block("appendix", words["sources"])
     for citation in report.citations:
-        yield LayoutBlock("source", [Span(_line(citation.quote))], _place(citation, words), citation)
+        context = _line(HEADING_SEPARATOR.join(citation.context))
+        yield LayoutBlock("source", [Span(_line(citation.quote))], _place(citation, words), citation, context)

@@ -27,7 +27,8 @@ def _block(block: LayoutBlock) -> str:
     label = f"**{escape(block.label)}**" if block.label else ""
     text = " ".join(map(_span, block.spans))
     if block.source:
-        return f"[{block.source.number}] {label}\n> {_escape_line_start(text)}"
+        context = f" · {escape(block.context)}" if block.context else ""
+        return f"[{block.source.number}] {label}{context}\n> {_escape_line_start(text)}"
     if block.kind in ("title", "heading") and text.endswith("#"):
         text = text[:-1] + r"\#"
     return _PREFIXES.get(block.kind, "") + _escape_line_start(f"{label} {text}".strip())

@@ -65,6 +65,8 @@ def _add_block(document: Document, block: LayoutBlock) -> None:
         paragraph._p.append(OxmlElement("w:bookmarkStart", {**mark, qn("w:name"): f"source_{block.source.number}"}))
         paragraph._p.append(OxmlElement("w:bookmarkEnd", mark))
         paragraph.add_run(f"[{block.source.number}] {block.label}\n").bold = True
+        if block.context:
+            paragraph.add_run(f"{block.context}\n").italic = True
     elif block.label:
         paragraph.add_run(f"{block.label} ").bold = True
     for place, span in enumerate(block.spans):

@@ -14,7 +14,7 @@ class Citations:
     """A report's citations, numbered by first use. A line has one number, however many sections picked it."""
 
     def __init__(self) -> None:
-        self.cited: dict[tuple[str, str, str], Citation] = {}
+        self.cited: dict[tuple[str, ...], Citation] = {}
 
     def numbers(self, evidence: list[EvidenceLine]) -> list[int]:
         return sorted({self._cite(line).number for line in evidence})
@@ -28,8 +28,9 @@ class Citations:
             passage=passage.text,
             start=quote.start,
             end=quote.end,
+            context=list(quote.context),
         )
-        return self.cited.setdefault((passage.file, quote.locator, quote.text), citation)
+        return self.cited.setdefault((passage.file, quote.locator, quote.text, *quote.context), citation)
 
 
 def assemble(outputs: list[Output], settings: ReportSettings, folder: Library | None) -> Report:
@@ -60,6 +61,7 @@ def assemble(outputs: list[Output], settings: ReportSettings, folder: Library | 
         cited = {citation.file for citation in report.citations}
         report.unused_files = [file for file in folder.files if file not in cited]
         report.unreadable_files = folder.unreadable
+        report.omitted = folder.omitted
     return report
 
 

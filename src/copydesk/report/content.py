@@ -15,6 +15,7 @@ class Citation(BaseModel):
     passage: str
     start: int
     end: int
+    context: list[str] = []  # of the quoted line: its title, date, headings, lead-in, caption and row group
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -60,3 +61,4 @@ class Report(BaseModel):
     citations: list[Citation] = []
     unused_files: list[str] = []
     unreadable_files: dict[str, str] = {}  # file: cause
+    omitted: dict[str, list[str]] = {}  # by file, what was left out because its pages do not show it

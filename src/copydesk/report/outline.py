@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
-from copydesk.agents.turn import Output, show_passages
+from copydesk.agents.passages import show_passages
+from copydesk.agents.turn import Output
 from copydesk.config.outputs import MAX_SECTIONS
 from copydesk.engine.retrieval import Searcher, fit_to_window
 from copydesk.engine.step import Step

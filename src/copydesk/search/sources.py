@@ -1,6 +1,7 @@
 """Where a run's passages come from: the user's folder, and the web if that is on."""
 
 import threading
+from collections.abc import Callable
 from itertools import zip_longest
 from pathlib import Path
 
@@ -12,7 +13,14 @@ from copydesk.search.retriever import Hit, Retriever
 class Sources:
     """A Retriever over both. With `optional`, a folder that is missing or empty is no error."""
 
-    def __init__(self, knowledge: Path, optional: bool = False, library: Library | None = None) -> None:
+    def __init__(
+        self,
+        knowledge: Path,
+        optional: bool = False,
+        library: Library | None = None,
+        on_reading: Callable[[int, int], None] | None = None,
+    ) -> None:
+        self._on_reading = on_reading
         self._knowledge = knowledge
         self._optional = optional
         self._library = library
@@ -22,7 +30,7 @@ class Sources:
     def library(self) -> Library:
         """The folder, opened on first use, since many crews read no documents."""
         with self._lock:
-            self._library = self._library or Library(self._knowledge)
+            self._library = self._library or Library(self._knowledge, self._on_reading)
             return self._library
 
     def folder(self) -> Library | None:

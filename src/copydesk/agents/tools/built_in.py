@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from copydesk.agents.passages import show_passages
 from copydesk.agents.tools.calculator import HELP, evaluate
 from copydesk.agents.tools.tool import Tool, from_function
 from copydesk.documents.locator import Locator
@@ -60,7 +61,7 @@ def _part(passages: list[Passage], number: int) -> list[Passage]:
     parts: list[list[Passage]] = [[]]
     size = 0
     for passage in passages:
-        length = len(passage.file) + len(passage.heading) + len(passage.text) + 40
+        length = len(show_passages([passage])) + 2
         if parts[-1] and size + length > PAGE_CHARACTERS:
             parts.append([])
             size = 0
