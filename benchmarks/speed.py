@@ -107,13 +107,13 @@ def three_sections():
         f"{clean.seconds:.1f} s, {clean.calls} calls, {clean.prompt_tokens:,} prompt tokens",
         f"{clean.round_trips} round trips; {faulted.round_trips} with a revision",
     )
-    mending = sum(r.prompt_tokens + r.completion_tokens for r in faulted.requests[clean.calls :])
+    correcting = sum(r.prompt_tokens + r.completion_tokens for r in faulted.requests[clean.calls :])
     rewriting = sum(r.prompt_tokens + r.completion_tokens for r in clean.requests if role(r) in ("writer", "reviewer"))
     row(
-        "One faulted sentence, mended and reviewed again",
+        "One faulted sentence, corrected and reviewed again",
         f"writing and reviewing every section again: {rewriting:,} tokens",
-        f"{mending:,} tokens",
-        f"{mending / rewriting:.2f} of the tokens",
+        f"{correcting:,} tokens",
+        f"{correcting / rewriting:.2f} of the tokens",
     )
     shared = _shared_prefixes(clean.requests)
     long_enough = sum(tokens for tokens in shared if tokens >= SMALLEST_CACHED_PREFIX)

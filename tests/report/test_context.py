@@ -5,7 +5,7 @@ from pathlib import Path
 import docx
 import pytest
 from support.crew_builder import echo, sent, tasks
-from support.fake_roles import cast, lines, role, sentence
+from support.fake_roles import cast, lines, reviewer, role, sentence
 
 import copydesk
 
@@ -47,8 +47,12 @@ def spending_writer(amount):
     return write
 
 
+def reads_figures(received):
+    return reviewer(received, lambda text, _: "$1,577" in text or not text.startswith("In 2025"))
+
+
 def test_a_row_reaches_each_agent_and_each_format_with_its_unit_and_group(provider):
-    provider.respond = cast(writer=spending_writer("$1,577 million"))
+    provider.respond = cast(writer=spending_writer("$1,577 million"), reviewer=reads_figures)
     result = copydesk.run("What did the purchases of boats cost?", format="docx")
     assert [(each.text, each.state) for each in result.report.sections[0].sentences] == [
         ("Boats cost $1,577 million in 2026.", "supported")
@@ -63,7 +67,7 @@ def test_a_row_reaches_each_agent_and_each_format_with_its_unit_and_group(provid
 
 
 def test_another_scale_than_the_captions_is_rejected(provider):
-    provider.respond = cast(writer=spending_writer("$1,577 billion"))
+    provider.respond = cast(writer=spending_writer("$1,577 billion"), reviewer=reads_figures)
     assert "billion" not in copydesk.run("What did the purchases of boats cost?").text
 
 

@@ -88,8 +88,7 @@ def test_an_uncovered_question_gets_no_quotes_and_costs_nothing(digest, provider
 
 def test_a_question_with_no_subject_gets_the_opening_of_each_document(digest):
     files = {
-        f"{name}.md": f"The {name} opened in spring with ten staff. It closes at six each day."
-        for name in ("mill", "inn")
+        f"{name}.md": f"The {name} opened in spring with ten staff. Doors close at six." for name in ("mill", "inn")
     }
     found = quotes(digest("Summarise the documents", files))
     assert {f"The {name} opened in spring with ten staff." for name in ("mill", "inn")} <= set(found)

@@ -53,7 +53,8 @@ def _claims(passages: list[Passage]) -> Iterator[tuple[str, Claim]]:
         yield from (("heading", Claim(unnumbered(title), [], "heading")) for title in titles if title not in seen)
         seen.update(titles)
         for quote in passage.lines():
-            if quote.text.startswith(asides) or any(quote.text in notice for notice in notices):
+            is_heading = quote.text == titles[-1]  # one that states a fact is also a line
+            if is_heading or quote.text.startswith(asides) or any(quote.text in notice for notice in notices):
                 continue
             texts = (CITATION_MARKS.sub("", piece).strip() for piece in ends.split(quote.text))
             yield from ((quote.locator, Claim(text, [])) for text in texts if text)
