@@ -9,6 +9,7 @@ from support import ROOT
 from support.fake_provider import calls
 from support.fake_roles import cast, lines, role
 from support.fake_strategies import observed
+from support.grids import make_sheet
 
 import copydesk
 from copydesk import Library
@@ -116,6 +117,9 @@ def test_refusals_leave_the_tables_as_they_were(database, monkeypatch, query, ca
         (["1.500 ₫", "2.500 ₫"], "4000 ₫"),
         (["$1,200", "($200)", "-"], "1000 $"),
         (["1\u00a0500,25", "−0,25"], "1500"),
+        (["3.5 kg", "2 kg"], "5.5 kg"),
+        (["CHF 700", "-CHF 200"], "500 CHF"),
+        (["R$500", "R$1"], "501 R$"),
     ],
 )
 def test_figures_as_people_write_them(database, cells, total):
@@ -124,7 +128,9 @@ def test_figures_as_people_write_them(database, cells, total):
     assert passage.text == f"SUM(Amount): {total}" and passage.heading == "Sales in 2026"
 
 
-@pytest.mark.parametrize("cells", [["1.500", "2.250"], ["12", "about 5"], ["$5", "€5"]])
+@pytest.mark.parametrize(
+    "cells", [["1.500", "2.250"], ["12", "about 5"], ["$5", "€5"], ["12", "5 million"], ["10⁶", "7"]]
+)
 def test_a_column_that_is_not_clearly_numbers_is_not_summed_or_ranked(database, cells):
     tables = database("Shop;Amount\n" + "".join(f"S{n};{cell}\n" for n, cell in enumerate(cells)))
     for query in (
@@ -212,3 +218,34 @@ def test_a_query_with_words_of_its_own_cannot_be_cited(database, rest):
 def test_a_last_row_that_adds_up_the_others_is_not_summed_twice(database, last, total):
     (passage,) = database(f"Region,Shops\nNorth,2\nSouth,3\n{last}\n").query("SELECT SUM(shops) FROM sales")
     assert passage.text == f"SUM(Shops): {total}"
+
+
+def test_sql_sees_the_headers_that_search_sees_and_nothing_hidden(database, tmp_path):
+    sheet = make_sheet(["Name", "Sales", None, "Salary"], [None, "Q3", "Q4"], ["Lan", 1, 2, 91], ["Minh", 3, 4, 72])
+    sheet.merge_cells("B1:C1")
+    sheet.column_dimensions["D"].hidden = sheet.row_dimensions[4].hidden = True
+    sheet.parent.save(tmp_path / "team.xlsx")
+    tables = database()
+    assert tables.query("SELECT * FROM team")[0].text == "Name: Lan; Sales Q3: 1; Sales Q4: 2"
+    assert "Salary" not in tables.description
+
+
+def test_row_groups_are_a_column_and_their_totals_are_left_out(database):
+    tables = database(
+        "Item,Sold,Left\nNorth,,\nTea,1,0\nRice,2,0\nTotal North,3,0\nSouth,,\nTea,4,0\n\nItem,Staff\nTea,9"
+    )
+    (passage,) = tables.query("SELECT section, SUM(sold) FROM sales GROUP BY 1")
+    assert passage.text == "Section: North; SUM(Sold): 3\nSection: South; SUM(Sold): 4"
+    assert tables.query("SELECT staff FROM sales_2")[0].text == "Staff: 9"
+
+
+def test_a_table_with_no_header_keeps_its_first_row(database):
+    (passage,) = database("Hue,12\nVinh,9\n").query("SELECT SUM(`column 2`) FROM sales")
+    assert passage.text == "SUM(column 2): 21"
+
+
+def test_a_long_table_is_one_table(database):
+    tables = database("Shop,Sold\n" + "".join(f"S{n},1\n" for n in range(4500)) + "Last,1,late\n")
+    assert (
+        tables.query("SELECT SUM(sold), COUNT(`column 3`) FROM sales")[0].text == "SUM(Sold): 4501; COUNT(column 3): 1"
+    )

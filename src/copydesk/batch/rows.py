@@ -7,13 +7,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from copydesk.batch.table import InputTable, read_tables
 from copydesk.config import paths
 from copydesk.config.inputs import built_in_inputs, fill
 from copydesk.config.load import load
 from copydesk.config.spec import Options, Spec
 from copydesk.config.yamlfile import closest, raise_problems, text_of
 from copydesk.documents.files import Unreadable
-from copydesk.documents.tables import Grid, read_tables
 from copydesk.errors import ConfigError
 from copydesk.llm.catalog import model_info
 from copydesk.runs.folder import slug
@@ -87,6 +87,8 @@ def read_sheet(path: Path, options: Options, today: dict[str, str], on_reading: 
         sheet.rows.append(InputRow(number, cells, name))
         sheet.specs[name] = spec.model_dump_json()
     raise_problems([], problems)
+    if table.omitted:
+        sheet.notes.append(f"Left out, as the sheet does not show them: {', '.join(table.omitted)}.")
     if unused := [f"`{name}`" for at, name in enumerate(table.header) if name and at not in columns.values()]:
         sheet.notes.append(f"No agent sees these columns, which only go into the summary: {', '.join(unused)}.")
     if repeats := [", ".join(map(str, same)) for same in alike.values() if len(same) > 1]:
@@ -125,9 +127,9 @@ def _normalise_name(name: str) -> str:
     return (slug(name, 200) if all(slug(c) for c in name if c.isalpha()) else "") or name.casefold()
 
 
-def _table(path: Path, wanted: dict[str, str]) -> Grid:
+def _table(path: Path, wanted: dict[str, str]) -> InputTable:
     try:
-        tables = read_tables(path)
+        tables = read_tables(path, lambda name: _normalise_name(name) in wanted)
     except Unreadable as error:
         raise ConfigError(f"{path} {error}.") from None
     fitting = [table for table in tables if any(_normalise_name(name) in wanted for name in table.header)]
@@ -138,14 +140,14 @@ def _table(path: Path, wanted: dict[str, str]) -> Grid:
             f'{" or ".join(f"`{name}`" for name in wanted.values())}, or use it in --topic "How did {{NAME}} do?".'
         )
     if len(fitting) > 1:
-        sheets = ", ".join(f"sheet {table.name} from row {table.header_row}" for table in fitting)
+        sheets = ", ".join(f"sheet {table.sheet} from row {table.header_row}" for table in fitting)
         raise ConfigError(f"{path.name} has several tables of inputs ({sheets}). Save the one to run by itself.")
     if not 0 < (count := len(fitting[0].rows)) <= MAX_ROWS:
         raise ConfigError(f"{path.name} has {count:,} rows under its header. A batch takes from 1 to {MAX_ROWS:,}.")
     return fitting[0]
 
 
-def _columns(path: Path, table: Grid, wanted: dict[str, str], options: Options) -> dict[str, int]:
+def _columns(path: Path, table: InputTable, wanted: dict[str, str], options: Options) -> dict[str, int]:
     columns: dict[str, int] = {}
     for at, heading in enumerate(table.header):
         if (name := wanted.get(_normalise_name(heading))) and columns.setdefault(name, at) != at:
@@ -162,7 +164,7 @@ def _default_value(name: str, options: Options) -> str | None:
     return options.topic if name == "topic" and options.topic else options.inputs.get(name)
 
 
-def _faults(table: Grid, cells: list[str], inputs: dict[str, str | None]) -> list[str]:
+def _faults(table: InputTable, cells: list[str], inputs: dict[str, str | None]) -> list[str]:
     named = max(at for at, heading in enumerate(table.header) if heading) + 1
     if extra := next(filter(None, cells[named:]), None):
         return [f"`{extra[:40]}` is in no named column. Name its column, or put quotes around a cell with a comma."]

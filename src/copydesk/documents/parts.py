@@ -49,6 +49,7 @@ class Table(NamedTuple):
     caption: tuple[str, ...] = ()  # its title, its unit, and other notes that hold for every row
     name: str = ""  # a sheet's name
     continued: bool = False  # more rows of the table before it
+    labelled: bool = False  # it has no header, and each row is a label and its value
 
 
 class Omission(NamedTuple):

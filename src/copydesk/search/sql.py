@@ -15,7 +15,8 @@ from copydesk.documents.locator import Locator
 from copydesk.documents.passage import Passage
 from copydesk.errors import ConfigError
 from copydesk.search.library import Library
-from copydesk.search.sql_tables import LoadedTable, load_tables, quote_name
+from copydesk.search.sql_columns import quote_name
+from copydesk.search.sql_tables import LoadedTable, load_tables
 
 MAX_ROWS = 100
 MAX_SECONDS = 10
@@ -35,7 +36,8 @@ _PLAIN = (*_AGGREGATES, *_ARITHMETIC, exp.Column, exp.Identifier, exp.Star, exp.
 class TableDatabase:
     def __init__(self, library: Library) -> None:
         self._lock = threading.Lock()
-        self._db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        # With no name, the database is private, and moves from memory to a temporary file as it grows.
+        self._db = sqlite3.connect("", isolation_level=None, check_same_thread=False)
         self._tables = load_tables(library, self._db)
         if not self._tables:
             raise ConfigError(f"The sql tool found no table in {library.folder}. Add a CSV or XLSX file, or drop it.")

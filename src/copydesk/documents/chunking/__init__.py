@@ -156,7 +156,10 @@ def _table_units(table: Table) -> Iterator[_Unit]:
     for row in table.rows:
         if row.group != group:
             group, context = row.group, bound(row.group)
-        for text in _row_texts(labels, row.cells):
+        cells = row.cells
+        if table.labelled and all(cells[:2]):
+            cells = [f"{cells[0].rstrip(': ')}: {cells[1]}", "", *cells[2:]]
+        for text in _row_texts(labels, cells):
             yield _Unit(text, [Segment(0, row.locator, context)], None, table.caption)
 
 

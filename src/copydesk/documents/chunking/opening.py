@@ -74,7 +74,7 @@ def mark_openings(contents: Iterable[Content]) -> Iterator[Opening | Paragraph |
 
 
 def _read_opening(given: Metadata, paragraphs: list[Paragraph], is_followed: bool) -> Opening:
-    if not paragraphs or paragraphs[0].place.sheet:  # the top of one sheet says nothing of the next
+    if not paragraphs or paragraphs[0].place.sheet or paragraphs[0].place.row:  # one table's title is not the next's
         return Opening(given.title, "", given.date)
     start = paragraphs[0].place
     if start.attachment and paragraphs[0].kind == "heading":  # it names the mail, and is context anyway

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from copydesk.documents.legacy_fonts import convert
 from copydesk.documents.locator import Locator
 from copydesk.documents.parts import UnreadPart
+from copydesk.documents.readers.characters import Look
 from copydesk.documents.readers.flow.elements import Element, Grid, Paragraph
 from copydesk.documents.readers.package import Node, to_number
 from copydesk.documents.tables import Row
@@ -124,4 +125,6 @@ def _show(value: str, number_format: str) -> str:
         return value
     if not number_format:
         return value
-    return f"{number:.15g}"
+    from copydesk.documents.readers.number_formats import read_stored_number, show_value  # openpyxl is slow to load
+
+    return show_value(read_stored_number(number, number_format), number_format, Look())[0]

@@ -5,37 +5,41 @@ head them, `names` what each column is called, and `groups` the rows that head o
 table's first rows, so a grid of any length is streamed.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby, islice, pairwise
 
 from copydesk.documents.locator import Locator
 from copydesk.documents.parts import TABLE_ROWS, Block, Part, Table, TableRow
-from copydesk.documents.tables.cells import Row, column_kinds, has_year, kind_of, plain_line, tidy_rows
+from copydesk.documents.tables.cells import (
+    Row,
+    column_kinds,
+    has_digit,
+    has_year,
+    kind_of,
+    plain_line,
+    tidy_rows,
+    used_columns,
+)
 from copydesk.documents.tables.columns import Columns
-from copydesk.documents.tables.groups import Grouped, Groups
+from copydesk.documents.tables.groups import Grouped, Groups, fill_down, has_hanging_labels
 from copydesk.documents.tables.header import HEAD_ROWS, find_header, is_label_table
-from copydesk.documents.tables.legacy import Grid, is_names, make_table, read_tables, single_row, table_parts
 from copydesk.documents.tables.names import name_columns
 from copydesk.documents.tables.regions import split_tables
 
 __all__ = [
-    "Grid",
     "Layout",
     "Row",
     "find_layout",
-    "is_names",
-    "make_table",
     "read_grid",
-    "read_tables",
-    "single_row",
     "split_tables",
-    "table_parts",
     "tidy_rows",
 ]
 
 _SAMPLE_ROWS = 500
 _MOST_CAPTION_LINES = 8
+_FACT = re.compile(r"(?<!\d)(?!(?:19|20)\d\d\b)\d")  # a number other than a year
 
 
 @dataclass
@@ -69,16 +73,25 @@ def read_grid(
     if header_rows:
         header_rows = len(list(tidy_rows(marked)))
     tidy = tidy_rows(chain(marked, rows))
+    is_titled = False
     for table in [tidy] if header_rows == 0 else split_tables(tidy):
         layout = find_layout(table, header_rows)
         if layout is None:
             continue
         titles = [plain_line(row) for row in layout.above]
-        yield from (Block(title, locate(row.number)) for title, row in zip(titles, layout.above, strict=True))
+        blocks = [Block(title, locate(row.number)) for title, row in zip(titles, layout.above, strict=True)]
+        was_titled, is_titled = is_titled, is_data and _is_title(layout.above[:1])
+        if is_titled:
+            blocks[0] = blocks[0]._replace(kind="heading", level=2)
+        elif was_titled:  # only another heading ends that of the table before
+            heading = name or ", ".join(filter(None, layout.columns)) or "–"
+            yield Block(heading, locate((layout.above or layout.header or layout.sample)[0].number), "heading", level=2)
+        yield from blocks
         if len(titles) > _MOST_CAPTION_LINES:
             del titles[2 : 2 - _MOST_CAPTION_LINES]
         if not header_rows:
             _doubt_header(layout, is_data)
+        yield from (Block(text, locate(layout.header[0].number)) for text in _find_stray_figures(layout))
         grouped = _group_rows(layout, is_data)
         whole_caption = tuple(dict.fromkeys([*caption, *titles, *layout.notes]))
         yield from _make_parts(Table(layout.columns, [], whole_caption, name), grouped, locate, layout)
@@ -119,15 +132,31 @@ def _heads_a_part(line: Row, body: list[Row]) -> bool:
     )
 
 
+def _is_title(rows: list[Row]) -> bool:
+    """Whether a line names its table, and is no fact to be quoted."""
+    return any(row.is_lone and not _FACT.search(row.label) for row in rows)
+
+
+def _find_stray_figures(layout: Layout) -> Iterator[str]:
+    """What stands in the header's rows with nothing under it, such as a rate beside the table, and would be lost."""
+    used = used_columns(layout.sample)
+    for column, name in enumerate(layout.columns):
+        if column not in used and any(kind_of(row.at(column)) == "figure" for row in layout.header) and name:
+            yield name
+
+
 def _doubt_header(layout: Layout, is_data: bool) -> None:
     """In two columns, the first row may be a label and its value like all the others. Then it stays a row."""
     if len(layout.columns) != 2 or len(layout.header) != 1 or not all(layout.columns):
         return
     (first,), sample = layout.header, layout.sample[:HEAD_ROWS]
     is_label_and_value = is_label_table([first, *sample])
-    is_unsure = not (is_data or first.bold or column_kinds(sample))
+    label, value = layout.columns
+    # In a spreadsheet a header is the rule, unless the table is short and begins like "Tenant, Acme Ltd".
+    is_proper_name = len(value.split()) > len(label.split()) and value.istitle() and len(sample) < HEAD_ROWS / 2
+    is_unsure = (is_proper_name or not is_data) and not first.bold and not column_kinds(sample)
     if is_label_and_value or is_unsure:
-        layout.notes += [] if is_label_and_value else [plain_line(first)]
+        layout.notes += [] if is_label_and_value and (has_digit(value) or not is_data) else [plain_line(first)]
         layout.header, layout.columns = [], ["", ""]
         layout.sample, layout.body = [first, *layout.sample], chain([first], layout.body)
 
@@ -139,14 +168,14 @@ def _group_rows(layout: Layout, is_data: bool) -> Iterator[Grouped]:
     sample = list(_drop_repeats(layout.sample, layout.header))
     groups = Groups(sample, is_data)
     if (corner := layout.columns[0]) and sample and not sample[0].is_lone:
-        names = [row.label for row, below in pairwise(sample) if groups.is_name(row, below)]
+        names = [row.texts[-1] for row, below in pairwise(sample) if groups.is_name(row, below)]
         is_statement = not is_data and all(map(has_year, layout.columns[1:]))
         has_header_again = any(row.cells[1:] == layout.header[-1].cells[1:] for row in layout.sample)
         if any(_is_alike(corner, name) or is_statement or has_header_again for name in names):
             # "ASSETS" in the corner, and "LIABILITIES" further down: the corner names the first group, not the column.
             groups.open(Row(layout.header[-1].number, [corner]))
             layout.columns[0] = ""
-    return groups.assign(body)
+    return groups.assign(fill_down(body) if layout.header and has_hanging_labels(sample) else body)
 
 
 def _is_alike(corner: str, name: str) -> bool:
@@ -172,13 +201,15 @@ def _make_parts(
 ) -> Iterator[Part]:
     """The rows in pieces of `table`, and the notes under them."""
     is_pairs = not layout.header and _are_pairs(layout.sample)
+    if is_pairs and len(table.columns) == 2:
+        table, is_pairs = table._replace(labelled=True), False
     for is_note, run in groupby(grouped, lambda each: each[1] is None):
         if is_note:
             yield from (Block(plain_line(row), locate(row.number)) for row, _ in run)
             continue
         while piece := list(islice(run, TABLE_ROWS)):
             rows = [
-                TableRow([_join_pairs(row)] if is_pairs else _drop_copies(row), locate(row.number), group or ())
+                TableRow([plain_line(row)] if is_pairs else _drop_copies(row), locate(row.number), group or ())
                 for row, group in piece
             ]
             width = 1 if is_pairs else max(len(table.columns), *(len(row.cells) for row in rows))
@@ -197,11 +228,6 @@ def _are_pairs(rows: list[Row]) -> bool:
     if width == 2:
         return 2 * sum(kind_of(label) == "figure" for label in labels) < len(labels)
     return width % 2 == 0 and all(label.endswith(":") for row in rows if not row.is_lone for label in row.texts[::2])
-
-
-def _join_pairs(row: Row) -> str:
-    texts = row.texts
-    return f"{texts[0].rstrip(': ')}: {texts[1]}" if len(texts) == 2 else plain_line(row)
 
 
 def _drop_copies(row: Row) -> list[str]:

@@ -57,8 +57,10 @@ class Groups:
         has_totals = any(row.label.casefold() in total for row in names[:50] for total in totals)
         has_rows_again = len(self._repeated) > len(labels) / 2 and not any(row.label in labels for row in names)
         is_spaced = len(names) > 1 and all(row.apart for row in names) and not all(row.apart for row in full[1:])
+        is_sparse = 4 * sum("" in row.cells[row.start :] for row in full) > len(full)  # an empty row is no surprise
+        is_habit = not is_data and (not is_sparse or len(names) > 1 or any(map(_is_bare, sample[:1])))
         self._are_all_groups = self._is_wide and (
-            not is_data or opens_with_one or has_totals or has_rows_again or is_spaced
+            is_habit or opens_with_one or has_totals or has_rows_again or is_spaced
         )
         self._open: list[_Group] = []
 
@@ -173,6 +175,25 @@ class Groups:
         is_worded = ": " in row.label or row.label.startswith(("*", "(", "#")) or len(row.label.split()) > 5
         is_prose = previous is not None and len(previous.label.split()) > 3
         return is_apart or bool(row.spans) or (is_worded and not is_prose)
+
+
+def has_hanging_labels(sample: Sequence[Row]) -> bool:
+    """Whether the first column names each run of rows only once, as merged cells do when they are saved as CSV."""
+    rows = [row for row in sample if not any(map(TOTAL.match, row.cells[:2]))]
+    labels = [row.cells[0] for row in rows if row.cells[0]]
+    if not rows or not rows[0].cells[0] or not 1 < len(set(labels)) == len(labels) <= 2 / 3 * len(rows):
+        return False
+    return "figure" not in map(kind_of, labels) and all(
+        len(row.cells) > 2 and kind_of(row.cells[1]) in ("words", "period") for row in rows
+    )
+
+
+def fill_down(rows: Iterable[Row]) -> Iterator[Row]:
+    """Each row with the label above it, if it has none. A total may be of more than that label's rows."""
+    label = ""
+    for row in rows:
+        label = "" if TOTAL.match(row.label) or row.is_lone else row.cells[0] or label
+        yield row._replace(cells=[label, *row.cells[1:]]) if label else row
 
 
 def _is_bare(row: Row) -> bool:

@@ -12,7 +12,11 @@ _DEEPEST_HEADER = 5
 _LONGEST_COVER = 20
 _SAMPLE_ROWS = 8
 _LONGEST_NAME = 120
-_COLUMN_NUMBER = re.compile(r"\((\d+|[A-Z])\)(?: ?=.*)?|\(\d+ ?=.*\)")  # forms number their columns: (1), (2), (3=1x2)
+_COLUMN_NUMBER = re.compile(r"\((\d+|[A-Z])\)(?: ?=.*)?|\(\d+ ?=.*\)")
+_NAMES_ANY_VALUE = re.compile(
+    r"(?i)(?:value|amount|total|count|number|quantity|price|cost|result|score|status|answer|detail|description|note"
+    r"|comment|giá trị|số tiền|số lượng|kết quả|nội dung|chi tiết|mô tả|ghi chú)s?(?: ?\(.*\))?"
+)
 
 
 class Header(NamedTuple):
@@ -61,10 +65,12 @@ def is_header(rows: Sequence[Row], index: int) -> bool:
         return not any(kind_of(cell) == "figure" for cell in row.texts)
     if row.bold and not any(each.bold for each in below[:2]):
         return True
+    if row.cells[1:] == below[0].cells[1:] and not row.spans:
+        return False
     names, values = count_names(row, column_kinds(below))
     if values:
         has_corner = all(each.start < row.start for each in below)
-        return names > values or has_corner or (_counts_up(row) and not _counts_up(below[0]))
+        return names > values or has_corner or _is_scale(row, below)
     return names > 0 or not any(_is_like_its_column(row, column, below) for column in range(len(row.cells)))
 
 
@@ -100,6 +106,10 @@ def sample_below(rows: Sequence[Row], index: int) -> list[Row]:
 
 
 def numbers_the_columns(row: Row) -> bool:
+    """Whether a row is "(1) (2) (3=1x2)" or "A B 1 2", as forms have under their header."""
+    letters = "".join(text for text in row.texts if text.isalpha())
+    if 1 < len(letters) < len(row.texts) - 1:
+        return row.texts == [*"ABCDEFG"[: len(letters)], *map(str, range(1, len(row.texts) - len(letters) + 1))]
     marks = [_COLUMN_NUMBER.fullmatch(text) for text in row.texts]
     return len(marks) > 2 and all(marks) and row.texts[0] in ("(1)", "(A)")
 
@@ -119,13 +129,25 @@ def _counts_up(row: Row) -> bool:
     return len(numbers) > 3 and is_run and kind_of(label) == "words"
 
 
+def _is_scale(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a row's whole numbers name the columns: they count up, or they rise while no figure below is whole."""
+    label, *numbers = row.texts
+    if len(numbers) < 3 or kind_of(label) != "words" or not all(map(str.isdecimal, numbers)):
+        return False
+    rises = all(int(a) < int(b) for a, b in pairwise(numbers))
+    are_others_unlike = not any(text.replace(",", "").isdecimal() for each in below for text in each.texts[1:])
+    return (_counts_up(row) and not _counts_up(below[0])) or (rises and are_others_unlike and len(below) > 1)
+
+
 def _is_like_its_column(row: Row, column: int, below: Sequence[Row]) -> bool:
-    """Whether a cell is a code or an address like all those under it."""
+    """Whether a cell comes again under itself, or is a code or an address like all those under it."""
 
     def shape(text: str) -> str:
         return "@" if re.fullmatch(r"\S+@\S+\.\w+", text) else re.sub(r"\d+", "0", text)
 
     cell = row.at(column)
+    if cell and any(each.at(column) == cell and len(set(each.texts) & set(row.texts)) == 1 for each in below[1:]):
+        return True
     is_code = has_digit(cell) or shape(cell) == "@"
     return is_code and len(below) > 1 and all(shape(each.at(column)) == shape(cell) for each in below)
 
@@ -175,6 +197,8 @@ def _ends_cover(cover: list[Row], rows: Sequence[Row], index: int) -> bool:
     names, values = count_names(row, kinds)
     if values or not below or row.cells == cover[0].cells:
         return False
+    if kinds and count_names(below[0], kinds)[0] == len(kinds) and not _continues_header(rows, index, index + 1):
+        return False  # the header is still to come
     width = max(len(each.texts) for each in cover)
     labels = [text for each in cover for text in each.texts[::2]]
     contents = [text for each in cover for text in each.texts[1::2]]
@@ -189,13 +213,16 @@ def _ends_cover(cover: list[Row], rows: Sequence[Row], index: int) -> bool:
     is_named = len(cover) > 1 + (is_wider or not is_set_off) and count_names(cover[0], column_kinds(cover[1:]))[0]
     if is_named and not has_colons and is_header(cover, 0) and not is_label_table(cover):
         return False  # a table of its own
-    is_paired = all(len(each.texts) % 2 == 0 for each in cover) and all(kind_of(each) == "words" for each in labels)
-    is_form = is_paired and (has_colons or any(map(has_digit, contents))) and not any(map(has_digit, labels))
-    if not (is_form or len(cover) == 1 or (is_paired and width == 2)):
+    is_paired = all(len(each.texts) % 2 == 0 for each in cover) and not any(map(has_digit, labels))
+    is_form = is_paired and (has_colons or any(map(has_digit, contents)))
+    if not (is_paired or len(cover) == 1):
         return False
+    is_new = _is_distinct(row) and {*labels, *contents}.isdisjoint(row.texts[1:])
     if kinds and names == len(kinds):
-        return is_wider or is_bolder or has_colons or (is_form and (is_set_off or (names > 1 and _is_distinct(row))))
-    return is_bolder or (is_wider and (is_set_off or has_colons or len(row.texts) >= 2 * width))
+        reads_as_names = names > 1 and is_new and (is_form or (len(cover) > 1 and row.texts[-1][0].isupper()))
+        return is_wider or is_bolder or has_colons or (is_form and is_set_off) or reads_as_names
+    are_all_wider = len(cover) > 1 and len(below) > 1 and all(len(each.texts) > width for each in below)
+    return is_bolder or (is_wider and (is_set_off or has_colons or are_all_wider or len(row.texts) >= 2 * width))
 
 
 def is_label_table(rows: Sequence[Row]) -> bool:
@@ -204,6 +231,10 @@ def is_label_table(rows: Sequence[Row]) -> bool:
     labels = [label for label, *_ in pairs]
     if any(len(pair) != 2 for pair in pairs) or len(set(labels)) < len(labels) or rows[0].bold:
         return False
+    if _NAMES_ANY_VALUE.fullmatch(pairs[0][1]):
+        return False
+    if re.search(r"\d{3}", re.sub(r"(?:19|20)\d\d", "", pairs[0][1])) and not column_kinds(rows[1:]):
+        return True
     kinds = [kind for _, value in pairs[1:] if (kind := kind_of(value)) != "mark"]
     if kind_of(pairs[0][1]) == "period" and "words" in kinds:
         return all(kind_of(label) == "words" for label in labels)
@@ -258,7 +289,8 @@ def _continues_header(rows: Sequence[Row], start: int, index: int) -> bool:
         return True
     if not corner_above:
         return is_unfinished or (names == len(kinds) > 1 and _is_distinct(row)) or all(map(is_unit_note, row.texts[1:]))
-    return is_unfinished and (not _is_distinct(row) or (len(upper.texts) > 2 and bool(upper.spans)))
+    is_told_apart = len(set(above)) < len(above) and "" not in above and not upper.spans  # "Rent, Rent" by "Q3, Q4"
+    return is_unfinished and (is_told_apart or not _is_distinct(row) or (len(upper.texts) > 2 and bool(upper.spans)))
 
 
 def _repeats_in_step(row: Row, upper: Row) -> bool:

@@ -1,12 +1,13 @@
 """Where each table of a grid begins and ends: they may stand one above another, or side by side."""
 
+import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice, pairwise
 
 from copydesk.documents.spool import Spool
-from copydesk.documents.tables.cells import Row, column_kinds, is_unit_note, kind_of, tidy_rows, used_columns
+from copydesk.documents.tables.cells import Row, column_kinds, has_year, is_unit_note, kind_of, tidy_rows, used_columns
 from copydesk.documents.tables.header import HEAD_ROWS, count_names, find_header, sample_below
 
 _MOST_TITLES = 5
@@ -94,15 +95,15 @@ def _take_table(ahead: deque[Row], rows: Iterator[Row]) -> Iterator[Row]:
     start, end = find_header(head)
     header, body = head[start:end], sample_below(head, end - 1)
     corners = {row.cells[0] for row in header}
+    figures = min((column for column in column_kinds(body) if column), default=sys.maxsize)
     previous = head[0]
     for _ in range(min(end + 1, len(head))):
         yield (previous := ahead.popleft())
     ahead.extend(islice(rows, HEAD_ROWS - len(ahead)))
     while ahead:
         row = ahead[0]
-        may_begin = (
-            row.apart or row.bold or row.cells[0] in corners or "" in row.cells[:2] or row.spans or len(row.cells) < 2
-        )
+        is_marked = row.apart or row.bold or row.spans or "" in row.cells[:2] or len(row.cells) < 2
+        may_begin = is_marked or row.cells[0] in corners or row.at(figures)[:1].isalpha()
         if may_begin and body and _begins_table(ahead, previous, header, body):
             return
         yield (previous := ahead.popleft())
@@ -125,7 +126,8 @@ def _begins_table(ahead: deque[Row], previous: Row, header: list[Row], body: lis
         return False  # the lowest level again, with a group's name in the corner
     has_corner = any(row.cells[0] == each.cells[0] for each in header) and row.cells[0] != previous.cells[0]
     is_set_off = bool(titles) or (bool(row.apart) and not (len(ahead) > 1 and ahead[1].apart))
-    if not (is_set_off or row.bold or has_corner):
+    is_like_header = _is_like_header(row, header)
+    if not (is_set_off or row.bold or has_corner or is_like_header):
         return False
     below = sample_below(ahead, index)
     if not below:
@@ -144,12 +146,23 @@ def _begins_table(ahead: deque[Row], previous: Row, header: list[Row], body: lis
     if names < sum(bool(row.at(column)) for column in new_kinds):
         return False
     named = [row.at(column) for column in new_kinds if row.at(column)]
-    if is_bolder or (has_corner and (is_set_off or len(named) > 1 or bool(row.cells[0]))):
+    if (
+        is_bolder
+        or (is_like_header and len(set(named)) > 1)
+        or (has_corner and (is_set_off or len(named) > 1 or bool(row.cells[0])))
+    ):
         return True
     # A row of data may have a word or two for its figures: "pending", or "none" in each.
     is_written_alike = not header or all(name[0].islower() <= header[-1].texts[-1][0].islower() for name in named)
     is_varied = len(set(named)) > 1 or len(named) == 1 == len(new_kinds) or bool(row.spans)
     return is_set_off and (is_reshaped or (is_written_alike and is_varied))
+
+
+def _is_like_header(row: Row, header: list[Row]) -> bool:
+    """Whether a row has one of the header's names, or has periods in words, such as "FY 2019", as the header has."""
+    names, old = row.texts[1:], {text for each in header for text in each.texts[1:]}
+    are_periods = all(has_year(name) and kind_of(name) == "words" for name in names) and any(map(has_year, old))
+    return are_periods or any(name in old and kind_of(name) == "words" for name in names)
 
 
 def _differs_below(rows: list[Row], header: list[Row]) -> bool:

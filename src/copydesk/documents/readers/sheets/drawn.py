@@ -1,0 +1,37 @@
+"""What is drawn over the cells of an XLSX sheet: charts and text boxes."""
+
+from collections.abc import Iterator
+
+from copydesk.documents.readers.characters import STRUCK
+from copydesk.documents.readers.drawings import UNREAD_CHART, read_chart
+from copydesk.documents.readers.flow.elements import Element, Paragraph, omit
+from copydesk.documents.readers.package import Node, Package
+
+
+def read_drawn(package: Package, sheet_part: str) -> Iterator[Element]:
+    for kind, target in package.read_relationships(sheet_part).values():
+        if kind == "comments":
+            yield omit("comments")
+        elif kind == "drawing" and (drawing := package.read_xml(target)) is not None:
+            charts = package.read_relationships(target)
+            for shape in drawing.iter("{*}sp", "{*}graphicFrame"):
+                if shape.find("*/{*}cNvPr[@hidden='1']") is not None:
+                    yield omit("hidden shapes")
+                    continue
+                yield from _read_text(shape)
+                for chart in shape.iter("{*}chart"):
+                    for part in (charts[key].target for key in chart.values() if key in charts):
+                        # One that keeps no figures of its own only draws cells, which are read anyway.
+                        yield from (each for each in read_chart(package.read_xml(part)) if each != UNREAD_CHART)
+
+
+def _read_text(shape: Node) -> Iterator[Element]:
+    for paragraph in shape.iterfind("{*}txBody/{*}p"):
+        text = ""
+        for run in paragraph.iterchildren("{*}r", "{*}fld", "{*}br"):
+            if any(each.get("strike", "noStrike") != "noStrike" for each in run.iterchildren("{*}rPr")):
+                yield omit(STRUCK)
+            else:
+                text += run.findtext("{*}t", " ")
+        if text.strip():
+            yield Paragraph(text)

@@ -1,0 +1,66 @@
+"""The workbooks of Excel 97 to 2003, through xlrd."""
+
+import io
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import xlrd
+
+from copydesk.documents.files import Unreadable
+from copydesk.documents.readers.characters import Look
+from copydesk.documents.readers.number_formats import read_stored_number, show_value
+from copydesk.documents.readers.sheets.sheet import Area, Cell, Sheet, StoredRow, hide_sheet, show_sheet
+
+_SHIFTS = {1: 1, 2: -1}
+
+
+def read_xls(path: Path) -> Iterator[Sheet]:
+    try:
+        book = xlrd.open_workbook(path, logfile=io.StringIO(), formatting_info=True, on_demand=True, ragged_rows=True)
+    except xlrd.XLRDError as error:
+        if "encrypted" in str(error) or "EncryptedPackage".encode("utf-16-le") in path.read_bytes():
+            raise Unreadable("needs a password; save a copy without one") from None
+        raise
+    with book:
+        for index in range(book.nsheets):
+            sheet = book.sheet_by_index(index)
+            hidden = {column for column, info in sheet.colinfo_map.items() if info.hidden or not info.width}
+            merged = [Area(top + 1, left, bottom, right - 1) for top, bottom, left, right in sheet.merged_cells]
+            yield hide_sheet() if sheet.visibility else show_sheet(sheet.name, _read_rows(sheet), hidden, merged)
+            book.unload_sheet(index)
+
+
+def _read_rows(sheet: Any) -> Iterator[StoredRow]:
+    book = sheet.book
+
+    @cache
+    def get_look(font_index: int) -> Look:
+        font = book.font_list[font_index]
+        shift = _SHIFTS.get(font.escapement, 0)
+        return Look(font.name, bold=font.weight >= 600, shift=shift, struck=bool(font.struck_out))
+
+    def make_cell(row: int, column: int, cell: Any) -> Cell:
+        style = book.xf_list[cell.xf_index]
+        code = getattr(book.format_map.get(style.format_key), "format_str", None) or "General"
+        if changes := sheet.rich_text_runlist_map.get((row, column)):
+            edges = pairwise([(0, style.font_index), *changes, (None, 0)])
+            runs = [show_value(cell.value[start:end], code, get_look(font)) for (start, font), (end, _) in edges]
+        else:
+            runs = [show_value(_read_value(book, cell, code), code, get_look(style.font_index))]
+        return Cell(runs, style.alignment.indent_level)
+
+    for row in range(sheet.nrows):
+        cells = {column: make_cell(row, column, cell) for column, cell in enumerate(sheet.row(row)) if cell.value != ""}
+        info = sheet.rowinfo_map.get(row)
+        yield StoredRow(row + 1, cells, bool(info and info.hidden))
+
+
+def _read_value(book: Any, cell: Any, code: str) -> object:
+    if cell.ctype == xlrd.XL_CELL_DATE:
+        return read_stored_number(cell.value, code, counts_from_1904=bool(book.datemode))
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return xlrd.error_text_from_code.get(cell.value, "#N/A")
+    return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
