@@ -1,9 +1,9 @@
 """A mail's lines say who wrote them and when, and its attachments are read as files are."""
 
-import struct
 from email.message import EmailMessage
 
 import pytest
+from compressed_rtf import compress
 from support.lines import contexts, left_out, lines, quotes, texts, unread
 from support.office import agreement
 from support.outlook import compound_file, properties
@@ -120,14 +120,6 @@ def test_the_number_of_attachments_is_bounded():
 )
 def test_mail_as_programs_really_save_it(saved, expected):
     assert texts("a.eml", saved) == [expected]
-
-
-def compress(rtf):
-    """The opening is taken from the format's first window, and the rest is given letter by letter."""
-    steps = [(1, struct.pack(">H", 8)), *((0, bytes([byte])) for byte in rtf.removeprefix(rb"{\rtf1\ans"))]
-    groups = (steps[at : at + 8] for at in range(0, len(steps), 8))
-    body = b"".join(bytes([group[0][0]]) + b"".join(data for _, data in group) for group in groups)
-    return struct.pack("<II4sI", len(body) + 12, len(rtf), b"LZFu", 0) + body
 
 
 @pytest.mark.parametrize(

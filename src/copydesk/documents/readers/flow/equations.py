@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from xml.etree.ElementTree import Element as Node
 
 from copydesk.documents.readers.characters import lower_text, raise_text
+from copydesk.documents.readers.flow.markup import Node, local_name
 
 UNREAD_EQUATION = "[equation]"  # keeps its sentence from reading as whole
 _SIMPLE = re.compile(r"[\d.,]+|[^\W\d_]+|.|\([^()]*\)")
@@ -26,7 +26,7 @@ def read_omml(node: Node) -> str:
 
     match local_name(node):
         case "t":
-            return node.text or ""
+            return str(node.text or "")
         case "f":
             return f" {_divide(part('num'), part('den'))}"
         case "sSup" | "sSub" | "sSubSup":
@@ -79,7 +79,7 @@ def read_mathml(node: Node) -> str:
         case "mroot", [base, degree]:
             return _root(base, degree)
         case "mfenced", _:
-            return node.get("open", "(") + ", ".join(parts) + node.get("close", ")")
+            return f"{node.get('open', '(')}{', '.join(parts)}{node.get('close', ')')}"
         case "mtable", _:
             return "; ".join(parts)
         case "mtr", _:
@@ -87,10 +87,6 @@ def read_mathml(node: Node) -> str:
         case "mspace", _:
             return " "
     return _join(parts) if parts else (node.text or "").strip("\n\t").translate(_INVISIBLE_OPERATORS)
-
-
-def local_name(node: Node) -> str:
-    return node.tag.rpartition("}")[2].rpartition(":")[2]
 
 
 def _join(parts: Iterable[str]) -> str:

@@ -1,83 +1,92 @@
-"""As much of a page's own CSS as tells what is seen. A linked stylesheet is never fetched."""
+"""What a page's own CSS does to the text that is seen. A linked stylesheet is never fetched.
+
+tinycss2 parses the rules and cssselect2 matches them. This module knows what the properties mean.
+"""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
-from typing import NamedTuple
-from xml.etree.ElementTree import Element as Node
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
 
-from copydesk.documents.readers.characters import BLACK, WHITE, Look
-from copydesk.documents.readers.package import to_number
+import cssselect2
+import tinycss2
+from tinycss2.color3 import RGBA, parse_color
+
+from copydesk.documents.readers.characters import Look
+from copydesk.documents.readers.flow.markup import Node, to_number
 
 Style = dict[str, str]
+_Declaration = tuple[str, str, bool]  # a name, a value, and whether it is important
 
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
-_BRACE = re.compile(r"([{}])")
-_ON_SCREEN = re.compile(
-    r"@layer\b.*|@media\s+(?:only\s+)?(?:screen|all)(?:\s+and\s+|\s*$)?(?:\(\s*min-width[^)]*\))?|@media\s*\(\s*min-width[^)]*\)"
-)
-_COMPOUND = re.compile(r"(?:[\w-]+|\*)?(?:[.#][\w-]+|\[[\w-]+(?:=[\"']?[\w-]*[\"']?)?\])*")
-_CONDITION = re.compile(r"\[[^\]]*\]|[.#]?[\w-]+")
+_TAG_STYLES = {
+    **dict.fromkeys(["b", "strong", "th"], "font-weight: bold"),
+    **dict.fromkeys(["s", "strike", "del"], "text-decoration: line-through"),
+    **dict.fromkeys(["pre", "textarea"], "white-space: pre"),
+    "sup": "vertical-align: super",
+    "sub": "vertical-align: sub",
+}
+_ATTRIBUTES = {"face": "font-family", "color": "color", "bgcolor": "background", "background": "background-image"}
 _USED = re.compile(
     r"display|visibility|opacity|color|background.*|font(?:-size|-weight|-family)?|text-(?:decoration.*|indent)|clip.*"
     r"|vertical-align|white-space|position|left|top|overflow.*|(?:max-)?height|(?:margin|padding)-left|list-style.*"
 )
+_WIDE_SCREEN = re.compile(r"(?i)\s*(?:only\s+)?(?:screen|all)?(?:\s+and\s+)?(?:\(\s*min-width[^)]*\))?\s*")
 _FAR_OFF = -999
-_NEAREST_ANCESTORS = 50
-_NAMED_COLORS = {"white": WHITE, "black": BLACK}
+_NEAREST = 50
 _POINTS = {"px": 0.75, "pt": 1, "rem": 12}
 
 
-class _Rule(NamedTuple):
-    weight: tuple[int, ...]  # its specificity, then its place
-    steps: list[
-        tuple[frozenset[str], bool]
-    ]  # outwards from the element: conditions, and whether the next is its parent
-    style: Style
-
-
 class Stylesheet:
-    """Selectors of tags, classes, ids and attributes, alone or nested. Other selectors are passed over."""
-
     def __init__(self, page: Node) -> None:
-        self._rules: dict[str, list[_Rule]] = defaultdict(list)
         self.is_whole = not any("stylesheet" in link.get("rel", "").lower() for link in page.iter("link"))
-        sheets = (
-            each.text or ""
-            for each in page.iter("style")
-            if "print" not in each.get("media", "") or "screen" in each.get("media", "")
-        )
-        for place, (selectors, declarations, is_on_screen) in enumerate(_split_rules("\n".join(sheets))):
-            style = parse_style(declarations)
-            for selector in selectors.split(",") if style else ():
-                if is_on_screen and (rule := _compile(selector, place, style)):
-                    self._rules[
-                        min(rule.steps[0][0], key=lambda name: (name[0] not in "#.", name), default="*")
-                    ].append(rule)
-                elif any(name.startswith("background") for name in style):
-                    self.is_whole = False
+        self._matcher = cssselect2.Matcher()
+        for sheet in page.iter("style"):
+            if _is_on_screen(sheet.get("media", "")):
+                self._add_rules(tinycss2.parse_stylesheet(sheet.text or "", skip_comments=True))
+        roots = map(_Element.from_html_root, page if self._matcher.order else ())
+        elements = (element for root in roots for element in root.iter_subtree())
+        self._matches = {each.etree_element: found for each in elements if (found := self._matcher.match(each))}
 
-    def find_style(self, node: Node, ancestors: Sequence[frozenset[str]], own: frozenset[str]) -> Style:
-        """What is declared for an element itself. `own` and `ancestors` are what `describe` gives."""
-        inline = parse_style(node.get("style", "")) if "style" in node.attrib else {}
-        if not self._rules:
-            return _merge([inline]) if inline else inline
-        rules = [rule for name in ("*", *own) for rule in self._rules.get(name, ()) if _matches(rule, own, ancestors)]
-        return _merge([*(rule.style for rule in sorted(rules, key=lambda rule: rule.weight)), inline])
+    def find_style(self, node: Node) -> Style:
+        """What is declared for an element itself. Later declarations win, unless an earlier one is important."""
+        declarations = [*_parse_declarations(_TAG_STYLES.get(node.tag, ""))]
+        for attribute, name in _ATTRIBUTES.items():
+            declarations += _parse_declarations(f"{name}: {node.get(attribute)}") if attribute in node.attrib else ()
+        for *_, pseudo_element, matched in self._matches.get(node, ()):
+            declarations += () if pseudo_element else matched
+        declarations += _parse_declarations(node.get("style", ""))
+        return {name: value for name, value, _ in sorted(declarations, key=lambda each: each[2])}
 
-    def describe(self, node: Node) -> frozenset[str]:
-        """The conditions that an element meets."""
-        if not self._rules:
-            return frozenset()
-        attributes = (text for name, value in node.items() for text in (f"[{name}]", f"[{name}={value}]"))
-        classes = (f".{name}" for name in node.get("class", "").split())
-        return frozenset([node.tag, f"#{node.get('id', '')}", *classes, *attributes])
+    def _add_rules(self, rules: Iterable[Any]) -> None:
+        for rule in rules:
+            if rule.type == "qualified-rule" and (declarations := _read_declarations(rule.content)):
+                with suppress(cssselect2.SelectorError):  # a browser drops such a rule too
+                    for selector in cssselect2.compile_selector_list(rule.prelude):
+                        self._matcher.add_selector(selector, declarations)
+            elif rule.type == "at-rule" and rule.content:
+                is_media = rule.lower_at_keyword == "media" and _is_on_screen(tinycss2.serialize(rule.prelude))
+                if is_media or rule.lower_at_keyword == "layer":
+                    self._add_rules(tinycss2.parse_rule_list(rule.content, skip_comments=True))
 
 
-def parse_style(declarations: str) -> Style:
-    pairs = (each.partition(":") for each in _COMMENT.sub("", declarations).split(";"))
-    return {name.strip().lower(): value.strip() for name, _, value in pairs if _USED.fullmatch(name.strip().lower())}
+class _Element(cssselect2.ElementWrapper):  # type: ignore[misc]
+    """Sees only its nearest ancestors and siblings, or a page of unclosed tags would take quadratic time."""
+
+    @property
+    def ancestors(self) -> Iterator["_Element"]:
+        return self._follow("parent")
+
+    @property
+    def previous_siblings(self) -> Iterator["_Element"]:
+        return self._follow("previous")
+
+    def _follow(self, link: str) -> Iterator["_Element"]:
+        element = self
+        for _ in range(_NEAREST):
+            if (element := getattr(element, link)) is None:
+                return
+            yield element
 
 
 def is_removed(style: Style) -> bool:
@@ -128,52 +137,25 @@ def _read_size(value: str, outer: float) -> float:
 
 
 def _read_color(value: str) -> str:
-    if re.fullmatch(r"#(?:[0-9a-f]{3}){1,2}", value):
-        return (value[1:] if len(value) == 7 else "".join(digit * 2 for digit in value[1:])).upper()
-    if channels := re.fullmatch(r"rgb\((\d+)[ ,]+(\d+)[ ,]+(\d+)\)", value):
-        return "".join(f"{int(channel):02X}" for channel in channels.groups())
-    return _NAMED_COLORS.get(value, "")
+    color = parse_color(value)
+    is_opaque = isinstance(color, RGBA) and color.alpha == 1
+    return "".join(f"{round(255 * share):02X}" for share in color[:3]) if is_opaque else ""
 
 
-def _merge(styles: list[Style]) -> Style:
-    """Later ones win, unless an earlier one is important. Only a font's name keeps its capitals."""
-    merged: Style = {}
-    for style in styles:
-        merged |= {name: value for name, value in style.items() if "!" in value or "!" not in merged.get(name, "")}
-    plain = {name: value.partition("!")[0].strip() for name, value in merged.items()}
-    return {name: value if name == "font-family" else value.lower() for name, value in plain.items()}
+def _is_on_screen(media: str) -> bool:
+    return any(map(_WIDE_SCREEN.fullmatch, media.split(",")))
 
 
-def _split_rules(css: str) -> Iterator[tuple[str, str, bool]]:
-    """Selectors, declarations, and whether they hold on a wide screen."""
-    heads: list[str] = []
-    pieces = _BRACE.split(_COMMENT.sub("", css))
-    for text, brace in zip(pieces[::2], pieces[1::2], strict=False):
-        if brace == "{":
-            heads.append(text.rpartition(";")[2].strip())
-        elif heads:
-            selectors = heads.pop()
-            yield selectors, text, len(heads) < 3 and all(map(_ON_SCREEN.fullmatch, heads))
+@lru_cache(maxsize=4096)
+def _parse_declarations(text: str) -> tuple[_Declaration, ...]:
+    return _read_declarations(tinycss2.parse_component_value_list(text, skip_comments=True))
 
 
-def _compile(selector: str, place: int, style: Style) -> _Rule | None:
-    words = selector.replace(">", " > ").split()[::-1]
-    if not words or words[0] == ">" or not all(word == ">" or _COMPOUND.fullmatch(word) for word in words):
-        return None
-    steps = []
-    for word, outer in zip(words, [*words[1:], ""], strict=True):
-        if word != ">":
-            names = _CONDITION.findall(re.sub("[\"']", "", word))
-            steps.append((frozenset(name if name[0] in ".#[" else name.lower() for name in names), outer == ">"))
-    marks = [name[0] for names, _ in steps for name in names]
-    return _Rule((marks.count("#"), marks.count(".") + marks.count("["), len(marks), place), steps, style)
-
-
-def _matches(rule: _Rule, own: frozenset[str], ancestors: Sequence[frozenset[str]]) -> bool:
-    if not rule.steps[0][0] <= own:
-        return False
-    outwards = iter(ancestors[: -_NEAREST_ANCESTORS - 1 : -1] if len(rule.steps) > 1 else ())
-    for (_, needs_parent), (conditions, _) in pairwise(rule.steps):
-        if not any(conditions <= each for each in islice(outwards, 1 if needs_parent else None)):
-            return False
-    return True
+def _read_declarations(tokens: list[Any]) -> tuple[_Declaration, ...]:
+    """Those that bear on the text. Only a font's name keeps its capitals."""
+    found = []
+    for each in tinycss2.parse_blocks_contents(tokens):
+        if each.type == "declaration" and _USED.fullmatch(name := each.lower_name):
+            value = tinycss2.serialize(each.value).strip()
+            found.append((name, value if name == "font-family" else value.lower(), each.important))
+    return tuple(found)

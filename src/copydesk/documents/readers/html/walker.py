@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import NamedTuple
-from xml.etree.ElementTree import Element as Node
 
 from copydesk.documents.readers.characters import HIDDEN, WHITE, Look, show_tick
 from copydesk.documents.readers.flow.elements import (
@@ -18,11 +17,11 @@ from copydesk.documents.readers.flow.elements import (
     lay_out_table,
 )
 from copydesk.documents.readers.flow.figures import join_card
+from copydesk.documents.readers.flow.markup import Node, to_number
 from copydesk.documents.readers.flow.numbering import write_number
 from copydesk.documents.readers.flow.outline import set_aside
 from copydesk.documents.readers.html.content import has_text, is_furniture, is_not_text, read_whole
 from copydesk.documents.readers.html.css import Style, Stylesheet, apply_style, is_removed
-from copydesk.documents.readers.package import to_number
 
 LINE = "data-source-line"  # an attribute that gives the line of a Markdown file
 
@@ -31,14 +30,6 @@ _BLOCKS = {
     *("summary", "section", "article", "aside", "header", "footer", "main", "figure", "figcaption", "form", "body"),
     *("fieldset", "legend", "table", "caption", "tr", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"),
 }
-_TAG_STYLES = {
-    **{tag: {"font-weight": "bold"} for tag in ("b", "strong", "th")},
-    **{tag: {"text-decoration": "line-through"} for tag in ("s", "strike", "del")},
-    **{tag: {"white-space": "pre"} for tag in ("pre", "textarea")},
-    "sup": {"vertical-align": "super"},
-    "sub": {"vertical-align": "sub"},
-}
-_STYLE_ATTRIBUTES = {"face": "font-family", "color": "color", "bgcolor": "background", "background": "background-image"}
 _NUMERALS = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _DEEPEST_TABLE = 30  # those inside more are only layout
@@ -95,7 +86,6 @@ class Walker:
         self.main = next(mains, None) if is_web_page else None
         look = Look(size=12, fill=WHITE if self.sheet.is_whole else "")
         self.frames = [_Frame(page, _State(look, is_content=self.main is None), 0)]
-        self.ancestors: list[frozenset[str]] = [frozenset()]
         self.tables: list[_Table] = []
         self.elements: list[Element] = []
         self.builder, self.label = ParagraphBuilder(), ""
@@ -118,10 +108,7 @@ class Walker:
         """Whether the element's content is to be read."""
         if is_not_text(node) or (self.is_web_page and is_furniture(node, bool(self.tables))):
             return False
-        conditions = self.sheet.describe(node)
-        style = {name: node.attrib[key] for key, name in _STYLE_ATTRIBUTES.items() if key in node.attrib}
-        style = {name: value if name == "font-family" else value.lower() for name, value in style.items()}
-        style = _TAG_STYLES.get(node.tag, {}) | style | self.sheet.find_style(node, self.ancestors, conditions)
+        style = self.sheet.find_style(node)
         if _is_hidden(node, style):
             if parent.state.is_content and has_text(node):
                 self.builder.leave_out(HIDDEN)
@@ -144,7 +131,6 @@ class Walker:
         frame = _Frame(node, self._inherit(node, style, parent), len(self.elements), is_block)
         self._open_structure(frame, style, parent)
         self.frames.append(frame)
-        self.ancestors.append(conditions)
         if node.get("aria-checked") in ("true", "false"):
             self._add(f"{show_tick(node.get('aria-checked') == 'true')} ")
         self._add("“" if node.tag == "q" else "")
@@ -198,7 +184,6 @@ class Walker:
             self._end_paragraph()
             self._close_structure(frame)
         self.frames.pop()
-        self.ancestors.pop()
         if self.frames:
             self._add(frame.node.tail)
 

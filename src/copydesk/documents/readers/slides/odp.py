@@ -7,10 +7,10 @@ from pathlib import Path
 
 from copydesk.documents.locator import Box
 from copydesk.documents.readers.characters import Look
-from copydesk.documents.readers.flow.equations import local_name
-from copydesk.documents.readers.opendocument import OpenDocument
-from copydesk.documents.readers.opendocument_styles import get_attributes
-from copydesk.documents.readers.package import Node, Package, to_number
+from copydesk.documents.readers.flow.markup import Node, local_name, to_number
+from copydesk.documents.readers.office.opendocument import OpenDocument
+from copydesk.documents.readers.office.opendocument_styles import get_attributes
+from copydesk.documents.readers.office.package import Package
 from copydesk.documents.readers.slides.layout import Shape, Slide
 
 _POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pc": 12, "px": 0.75}

@@ -9,7 +9,7 @@ from olefile import OleFileIO
 from copydesk.documents.files import Unreadable
 from copydesk.documents.locator import Box
 from copydesk.documents.readers.flow.elements import UNREAD_OBJECT, Element, omit
-from copydesk.documents.readers.package import NEEDS_PASSWORD
+from copydesk.documents.readers.office.package import NEEDS_PASSWORD
 from copydesk.documents.readers.slides.layout import Shape, Slide, fit_box, read_boxes_as_table
 from copydesk.documents.readers.slides.ppt_text import Record, TextReader, read_record
 

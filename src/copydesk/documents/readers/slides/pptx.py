@@ -12,7 +12,6 @@ from pptx.package import Package as Presentation
 
 from copydesk.documents.locator import Box
 from copydesk.documents.readers.characters import Look
-from copydesk.documents.readers.drawings import read_chart, read_crop, read_diagram
 from copydesk.documents.readers.flow.elements import (
     UNREAD_OBJECT,
     Cell,
@@ -23,9 +22,11 @@ from copydesk.documents.readers.flow.elements import (
     lay_out_table,
     omit,
 )
-from copydesk.documents.readers.flow.equations import local_name, read_omml
+from copydesk.documents.readers.flow.equations import read_omml
+from copydesk.documents.readers.flow.markup import Node, local_name, to_number
 from copydesk.documents.readers.flow.numbering import ListCounter, ListLevel
-from copydesk.documents.readers.package import Node, parse_xml, to_number
+from copydesk.documents.readers.office.drawings import read_chart, read_crop, read_diagram
+from copydesk.documents.readers.office.package import parse_xml
 from copydesk.documents.readers.slides.layout import Shape, Slide, fit_box
 
 _R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"

@@ -14,8 +14,8 @@ import anydoc
 from copydesk.documents.parts import Part
 from copydesk.documents.readers.flow import read_flow
 from copydesk.documents.readers.flow.elements import Element
-from copydesk.documents.readers.opendocument import OpenDocument
-from copydesk.documents.readers.package import Package
+from copydesk.documents.readers.office.opendocument import OpenDocument
+from copydesk.documents.readers.office.package import Package
 from copydesk.documents.readers.word.compound_file import SIGNATURE
 from copydesk.documents.readers.word.doc import read_doc
 from copydesk.documents.readers.word.docx import read_docx

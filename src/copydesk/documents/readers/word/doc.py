@@ -12,7 +12,7 @@ from olefile import OleFileIO
 from copydesk.documents.files import Unreadable
 from copydesk.documents.readers.characters import WHITE, Look, show_tick
 from copydesk.documents.readers.flow.elements import Element, find_role, omit
-from copydesk.documents.readers.package import NEEDS_PASSWORD
+from copydesk.documents.readers.office.package import NEEDS_PASSWORD
 from copydesk.documents.readers.word import doc_format
 from copydesk.documents.readers.word.compound_file import SIGNATURE, write_compound_file
 from copydesk.documents.readers.word.doc_format import Piece, Stretch, WordFile, to_int

@@ -9,10 +9,11 @@ from lxml import etree
 from copydesk.documents.locator import Locator
 from copydesk.documents.parts import UnreadPart
 from copydesk.documents.readers.characters import DELETED, HIDDEN, WHITE, Look, show_tick
-from copydesk.documents.readers.drawings import read_chart, read_crop, read_diagram
 from copydesk.documents.readers.flow.elements import Element, Paragraph, Picture, find_role, omit
-from copydesk.documents.readers.flow.equations import local_name, read_omml
-from copydesk.documents.readers.package import Node, Package, Relationship, to_number
+from copydesk.documents.readers.flow.equations import read_omml
+from copydesk.documents.readers.flow.markup import Node, local_name, to_number
+from copydesk.documents.readers.office.drawings import read_chart, read_crop, read_diagram
+from copydesk.documents.readers.office.package import Package, Relationship
 from copydesk.documents.readers.word.docx_styles import (
     VALUE,
     Numbering,

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from copydesk.documents.readers.characters import BLACK, WHITE, Look, show
+from copydesk.documents.readers.flow.markup import Node, to_number
 from copydesk.documents.readers.flow.numbering import ListCounter, ListLevel
-from copydesk.documents.readers.package import Node, to_number
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 VALUE = W + "val"

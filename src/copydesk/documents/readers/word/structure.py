@@ -24,7 +24,7 @@ from copydesk.documents.readers.flow.elements import (
 from copydesk.documents.readers.flow.equations import UNREAD_EQUATION
 from copydesk.documents.readers.flow.numbering import write_number
 from copydesk.documents.readers.flow.outline import set_aside
-from copydesk.documents.readers.package import NEEDS_PASSWORD
+from copydesk.documents.readers.office.package import NEEDS_PASSWORD
 
 _TOKEN = re.compile(r"@(\d+);")
 _NUMERALS = {"decimal": "1", "lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from functools import cache
 
 from copydesk.documents.readers.characters import Look, show
-from copydesk.documents.readers.flow.equations import local_name
+from copydesk.documents.readers.flow.markup import Node, local_name, to_number
 from copydesk.documents.readers.flow.numbering import ListLevel
-from copydesk.documents.readers.package import Node, to_number
 
 OUTLINE = ""  # the name under which the numbering of headings is kept
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from copydesk.documents.files import Unreadable
 from copydesk.documents.readers.characters import DELETED, HIDDEN, WHITE, Look, show_tick
-from copydesk.documents.readers.drawings import UNREAD_CHART, make_chart
 from copydesk.documents.readers.flow.elements import (
     UNREAD_OBJECT,
     Cell,
@@ -24,11 +23,13 @@ from copydesk.documents.readers.flow.elements import (
     lay_out_table,
     omit,
 )
-from copydesk.documents.readers.flow.equations import local_name, read_mathml
+from copydesk.documents.readers.flow.equations import read_mathml
+from copydesk.documents.readers.flow.markup import Node, local_name, to_number
 from copydesk.documents.readers.flow.numbering import ListCounter
 from copydesk.documents.readers.flow.outline import set_aside
-from copydesk.documents.readers.opendocument_styles import OUTLINE, Styles, get_attributes
-from copydesk.documents.readers.package import NEEDS_PASSWORD, Node, Package, to_number
+from copydesk.documents.readers.office.drawings import UNREAD_CHART, make_chart
+from copydesk.documents.readers.office.opendocument_styles import OUTLINE, Styles, get_attributes
+from copydesk.documents.readers.office.package import NEEDS_PASSWORD, Package
 
 _DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _CHARACTERS = {"s": " ", "tab": "\t", "line-break": "\n"}

@@ -4,14 +4,13 @@ import posixpath
 import re
 import zipfile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from lxml import etree
 
 from copydesk.documents.files import Unreadable
-
-Node = Any  # lxml ships no types
+from copydesk.documents.readers.flow.markup import Node
 
 NEEDS_PASSWORD = "needs a password; save a copy without one"
 _MAX_XML_MB = 100
@@ -65,9 +64,3 @@ def parse_xml(data: bytes) -> Node:
     root = etree.fromstring(_STRICT_NAMESPACE.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data), parser)
     etree.strip_elements(root, etree.Entity, with_tail=False)
     return root
-
-
-def to_number(text: str | None, default: float = 0) -> float:
-    """The number that an attribute begins with."""
-    found = re.match(r"\s*[-+]?(?:\d{1,12}(?:\.\d*)?|\.\d+)", text or "")
-    return float(found[0]) if found else default

@@ -7,7 +7,7 @@ from copydesk.documents.locator import Locator
 from copydesk.documents.parts import UnreadPart
 from copydesk.documents.readers.characters import Look
 from copydesk.documents.readers.flow.elements import Element, Grid, Paragraph
-from copydesk.documents.readers.package import Node, to_number
+from copydesk.documents.readers.flow.markup import Node, to_number
 from copydesk.documents.tables import Row
 
 UNREAD_CHART = UnreadPart("has a chart whose figures could not be read; put them in a table beside it", Locator())

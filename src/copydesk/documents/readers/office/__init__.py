@@ -1,0 +1,1 @@
+"""What word-processor files and slides share: their zip `package`, Office's `drawings`, and `opendocument` text."""
