@@ -19,6 +19,7 @@ def test_markdown_quotes_have_no_markup_and_their_own_lines():
         ("line 11", "☑ Hire staff"),
         ("line 12", "Raise prices"),
         ("line 16", "Branch: Đà Nẵng; Revenue: 4.2"),
+        ("line 18", "Empty"),
     ]
     assert [(each.locator, each.heading, each.is_table) for each in read_file(write("a.md"))] == [
         ("lines 8-12", "Report › Sales", False),

@@ -4,7 +4,10 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from olefile import MAGIC
 from support.lines import lines
+from support.office import review
+from support.outlook import compound_file
 
 from copydesk.documents.readers import Unreadable
 
@@ -16,9 +19,13 @@ from copydesk.documents.readers import Unreadable
         ("a.doc", bytes(range(256)), "is corrupt"),
         ("a.doc", b"\xdb\xa5-\0" + bytes(99), "Word 95"),
         ("a.odt", b"PK\3\4 cut sho", "is corrupt"),
-        ("a.ppt", b"\xd0\xcf\x11\xe0 cut sho", "is corrupt"),
-        ("a.msg", b"\xd0\xcf\x11\xe0 cut sho", "is corrupt"),
+        ("a.ppt", MAGIC + b" cut sho", "is corrupt"),
+        ("a.msg", MAGIC + b" cut sho", "is corrupt"),
         ("a.eml", bytes(range(256)), "is corrupt|is not text"),
+        ("a.docx", compound_file({"EncryptedPackage": b"x"}), "needs a password"),
+        ("a.pptx", compound_file({"EncryptedPackage": b"x"}), "needs a password"),
+        ("a.doc", review(), "rename it to end in .pptx"),
+        ("a.pptx", b"%PDF-1.7", "rename it to end in .pdf"),
         ("a.rtf", "{\\rtf1 }", "is empty"),
         ("a.md", " \n", "is empty"),
         ("a.html", "<!-- nothing -->", "is empty"),

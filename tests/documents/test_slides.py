@@ -40,7 +40,7 @@ def test_every_format_gives_the_same_lines(kind):
         ("slide 4", "Lợi nhuận tăng."),
         ("slide 5", "Shop: Quay; Rent: 44; Staff: 7"),
         ("slide 5", "Shop: Hill; Rent: 52; Staff: 9"),
-        *([] if is_old else [("slide 6", "Q3; Revenue: 45"), ("slide 6", "Q4; Revenue: 48.6")]),
+        *([("slide 6", "Trend")] if is_old else [("slide 6", "Q3; Revenue: 45"), ("slide 6", "Q4; Revenue: 48.6")]),
     ]
     assert contexts(sample)["Raise prices"] == ("Annual review", "Plans", "Never do these:")
     assert left_out(sample) - {"struck-out text"} == {"hidden slides", "shapes off the slide"}

@@ -1,12 +1,16 @@
 """A word processor's file reads as its page shows it, in every format."""
 
+import io
 from pathlib import Path
 
+import docx
 import pytest
+from docx.oxml.ns import qn
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.lines import contexts, items, left_out, lines, quotes, texts, unread, write
-from support.office import BOLD, HIDDEN, agreement, font, paragraph, rewrite, run, table, text_box, word
+from support.office import BOLD, HIDDEN, agreement, font, paragraph, rewrite, run, save, table, text_box, word
+from support.pdfs import needs_ocr, photograph, text
 
 from copydesk.documents.readers import Unreadable, read_parts
 
@@ -59,7 +63,7 @@ def test_every_format_gives_the_same_context_and_places(sample):
 
 
 def test_the_content_counts_and_not_the_name(sample):
-    assert texts("other.doc", sample.read_bytes()) == texts(sample)
+    assert texts("other.doc", sample.read_bytes()) == texts("other.docx", sample.read_bytes()) == texts(sample)
 
 
 def test_a_damaged_file_is_read_or_refused_and_never_shows_hidden_text(sample):
@@ -116,8 +120,8 @@ def test_what_a_run_shows(content, expected):
 
 
 def test_bold_headings_nest_by_their_numbering_under_a_letterhead():
-    def bold(text):
-        return paragraph(run(text, BOLD))
+    def bold(words):
+        return paragraph(run(words, BOLD))
 
     motto = bold("CỘNG HÒA XÃ HỘI CHỦ NGHĨA VIỆT NAM") + paragraph("Hà Nội, ngày 2 tháng 3 năm 2026")
     blocks = [
@@ -139,6 +143,30 @@ def test_a_heading_that_states_an_amount_can_be_cited():
         "Rent rose 12%",
         "Why?",
     ]
+
+
+def test_a_heading_with_nothing_under_it_can_be_cited():
+    headings = [paragraph(each, style="Heading1") for each in ("Hill closes in May", "Costs")]
+    assert texts("a.docx", word(*headings, paragraph("Rent rose."))) == ["Hill closes in May", "Rent rose."]
+
+
+def test_rtf_headings_are_known_by_their_style():
+    rtf = r"{\rtf1{\stylesheet{\s1 heading 1;}{\s2 heading 2;}}\s1 Costs\par\s2 Rent\par\pard It rose.}"
+    assert contexts("a.rtf", rtf) == {"It rose.": ("Costs", "Rent")}
+
+
+@needs_ocr
+@pytest.mark.parametrize("before", [[], ["See the letter."]])
+def test_a_picture_of_text_is_read_as_far_as_it_is_shown(before):
+    letter = ["The warehouse lease ends in March 2028.", "The landlord will not extend it.", "The secret offer is low."]
+    page, picture = "".join(text(72, 100 + 150 * at, each, 12) for at, each in enumerate(letter)), io.BytesIO()
+    photograph(page).save(picture, "PNG")
+    document = docx.Document(io.BytesIO(word(*map(paragraph, before))))
+    fill = document.add_picture(picture)._inline.graphic.graphicData.pic.blipFill
+    fill.append(fill.makeelement(qn("a:srcRect"), b="60000"))
+    found = quotes("a.docx", save(document))
+    assert [line for _, line in found] == before + letter[:2]
+    assert found[-1][0] == "paragraph 1, read by OCR"
 
 
 def test_a_text_box_heads_only_its_own_text():
@@ -204,20 +232,8 @@ def test_opendocument_comments_and_hidden_sections_are_left_out():
     assert "comments" in left_out("a.odt")
 
 
-WORDS = [
-    "{",
-    "}",
-    r"\par ",
-    r"\cell ",
-    r"\row ",
-    r"\intbl ",
-    r"\pard ",
-    r"\b ",
-    r"\footnote ",
-    r"\shptxt ",
-    r"\listtext ",
-    "a",
-]
+CONTROL_WORDS = ["par", "cell", "row", "intbl", "pard", "b", "footnote", "shptxt", "listtext"]
+WORDS = ["{", "}", "a", *(f"\\{each} " for each in CONTROL_WORDS)]
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=100)

@@ -13,7 +13,7 @@ from copydesk.errors import ConfigError
 
 MAX_FILE_MB = 200
 # An Office file is zipped XML, and it is the XML that takes the time and the memory.
-MAX_XML_MB = {".docx": 50, ".pptx": 100, ".xlsx": 300, ".xlsm": 300}
+MAX_XML_MB = {".xlsx": 300, ".xlsm": 300}
 _SAYS_NO_MEMORY = re.compile(
     r"(?i)MemoryError|out of memory|allocate memory|memory allocation|allocation failed|bad_alloc|failed to map segment"
 )
@@ -97,6 +97,12 @@ def _check_office(path: Path, limit: int) -> None:
     with path.open("rb") as file:
         if file.read(4) == b"\xd0\xcf\x11\xe0":  # the container of encrypted and of pre-2007 files
             raise Unreadable("needs a password, or is in an old Office format; save a current copy without a password")
-        with zipfile.ZipFile(file) as package:
-            if sum(part.file_size for part in package.infolist() if "/media/" not in part.filename) > limit * 1e6:
-                raise Unreadable(f"is too large unzipped (the limit is {limit} MB); split it into smaller files")
+    check_unzipped_size(path, limit)
+
+
+def check_unzipped_size(path: Path, limit: int) -> None:
+    """Refuses an Office or OpenDocument file that has more than `limit` MB in it, not counting pictures."""
+    with zipfile.ZipFile(path) as package:
+        parts = [part for part in package.infolist() if not re.search("/media/|^Pictures/", part.filename)]
+    if sum(part.file_size for part in parts) > limit * 1e6:
+        raise Unreadable(f"is too large unzipped (the limit is {limit} MB); split it into smaller files")

@@ -19,8 +19,8 @@ _SMALLEST_READABLE = 1.5  # points
 # These fonts draw signs in the places of letters. Files record the letter, or the same code from U+F000 on.
 _SIGNS = {
     "symbol": str.maketrans(
-        "abcdefghiklmnpqrstuwxyzDFGLPQSWY-@£¥¬\xad®¯³´·¸¹º»ÒÓÔÖåò",
-        "αβχδεφγηικλμνπθρστυωξψζΔΦΓΛΠΘΣΩΨ−≅≤∞←↑→↓≥×•÷≠≡≈®©™√∑∫",
+        "abcdefghiklmnpqrstuwxyzDFGLPQSWY-@£¥¬\xad®¯³´·¸¹º»ÒÓÔâãäÖåò",
+        "αβχδεφγηικλμνπθρστυωξψζΔΦΓΛΠΘΣΩΨ−≅≤∞←↑→↓≥×•÷≠≡≈®©™®©™√∑∫",
     ),
     "wingdings": str.maketrans("þýxüû¨opqr¡¤lnvu§\x9fØàèßçáéâêJKL(*", "☑☒☒✓✗☐☐☐☐☐○◉●■❖◆▪•➢→→←←↑↑↓↓☺😐☹☎✉"),
     "wingdings 2": str.maketrans("RSTQPO£*\x97\x98\x99", "☑☒☒☒✓✗☐☐•●○"),

@@ -12,7 +12,7 @@ from copydesk.documents.readers.pdf.layout.flow import lay_out
 from copydesk.documents.readers.pdf.page import Page
 from copydesk.documents.readers.pdf.scanned import scans
 
-_FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF")  # Pillow would run Ghostscript on some others
+FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF")  # Pillow would run Ghostscript on some others
 _MOST_PIXELS = 150_000_000
 _TOO_LARGE = f"is too large (the limit is {_MOST_PIXELS // 10**6} megapixels); save a smaller copy"
 
@@ -23,21 +23,24 @@ def read(path: Path) -> Iterator[Part]:
 
 def _load_pages(path: Path) -> Iterator[Page]:
     try:
-        file = Image.open(path, formats=_FORMATS)
+        file = Image.open(path, formats=FORMATS)
     except Image.DecompressionBombError as error:
         raise Unreadable(_TOO_LARGE) from error
     with file:
         for number, frame in enumerate(ImageSequence.Iterator(file) if file.format == "TIFF" else [file], 1):
             if frame.width * frame.height > _MOST_PIXELS:
                 raise Unreadable(_TOO_LARGE)
-            picture = _as_shown(frame)
-            scale = max(min(picture.size) / 612, 1)  # as if it were a sheet of paper, which the layout is made for
-            page = Page(number, picture.width / scale, picture.height / scale)
-            scans.read_scan(page, scans.Scan(picture, scale, scans.PICTURED))
-            yield page
+            yield recognise_page(as_shown(frame), number, scans.PICTURED)
 
 
-def _as_shown(frame: Image.Image) -> Image.Image:
+def recognise_page(picture: Image.Image, number: int, subject: scans.Subject) -> Page:
+    scale = max(min(picture.size) / 612, 1)  # as if it were a sheet of paper, which the layout is made for
+    page = Page(number, picture.width / scale, picture.height / scale)
+    scans.read_scan(page, scans.Scan(picture, scale, subject))
+    return page
+
+
+def as_shown(frame: Image.Image) -> Image.Image:
     """In grey, on white, the way up that the camera was held, and with square pixels, which a fax has not."""
     across, down = frame.info.get("dpi") or (1, 1)
     picture = ImageOps.exif_transpose(frame)

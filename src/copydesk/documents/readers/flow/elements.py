@@ -16,6 +16,7 @@ Role = Literal["paragraph", "heading", "item", "title", "caption", "note", "cont
 
 UNREAD_OBJECT = UnreadPart("has an embedded chart, sheet or file; save it as PDF to have that read", Locator())
 _WIDEST_SPAN = 200
+_LONGEST_VALUE = 200  # a longer text, in a table with one cell to a row, is prose
 _LONGEST_NOTE_CONTEXT = 300
 _ROLES: list[tuple[re.Pattern[str], Role]] = [
     (re.compile(r"title"), "title"),
@@ -190,8 +191,11 @@ def lay_out_table(
 
 def _is_layout(rows: Sequence[Sequence[Cell]]) -> bool:
     filled = [cells for row in rows if (cells := [cell for cell in row if any(map(_has_text, cell.elements))])]
-    if max(map(len, filled), default=0) < 2 and not any(cell.columns > 1 for row in filled for cell in row):
-        return max(map(len, rows), default=0) < 2 or len(filled) < 3
+    if max(map(len, filled), default=0) < 2:
+        if any(_is_section(cell) or len(flatten(cell.elements)[0]) > _LONGEST_VALUE for (cell,) in filled):
+            return True
+        if not any(cell.columns > 1 for (cell,) in filled):
+            return max(map(len, rows), default=0) < 2 or len(filled) < 3
     opening = (each for cell in filled[0] for each in cell.elements[:3] if isinstance(each, Paragraph))
     if len(filled) < 4 and any(NATIONAL_MOTTO.search(paragraph.text) for paragraph in opening):
         return True

@@ -1,4 +1,7 @@
-"""Equations as one line of plain text, from Office's markup or from MathML: "x = (a+b)/2", "10⁶", "√(n+1)"."""
+"""Equations as one line of plain text, from Office's markup or from MathML: "x = (a+b)/2", "10⁶", "√(n+1)".
+
+anydoc gives LaTeX, which is not what the page shows.
+"""
 
 import re
 from collections.abc import Iterable

@@ -1,11 +1,47 @@
 """Pictures of text inside a document, such as a scanned page or a screenshot of a table."""
 
+import io
 from collections.abc import Iterator
+from functools import lru_cache
 
-from copydesk.documents.locator import Locator
-from copydesk.documents.parts import Part
+import numpy as np
+from PIL import Image
+
+from copydesk.documents.parts import Block, Part, Table, UnreadPart
+from copydesk.documents.readers import image
 from copydesk.documents.readers.flow.elements import Picture
+from copydesk.documents.readers.pdf.layout.flow import lay_out
+from copydesk.documents.readers.pdf.scanned import pixels, scans
+
+_NARROWEST = 300  # pixels; a smaller picture is an icon or a logo
+_TEXT_WIDTH = 468  # points; a picture is judged as if it filled the width of a page's text
 
 
-def read_picture(picture: Picture, place: Locator) -> Iterator[Part]:
-    yield from ()
+def read_picture(picture: Picture, is_beside_text: bool) -> Iterator[Part]:
+    """What OCR reads in the part that is shown. Beside text, only a picture that looks like print is tried."""
+    for part in _recognise(picture, is_beside_text):
+        if isinstance(part, Block) and part.kind == "heading":
+            part = part._replace(kind="paragraph", level=0)  # it heads nothing outside the picture
+        if isinstance(part, Block | Table | UnreadPart):
+            yield part
+
+
+@lru_cache(maxsize=8)  # a banner may be on every slide
+def _recognise(picture: Picture, is_beside_text: bool) -> list[Part]:
+    try:
+        with Image.open(io.BytesIO(picture.data), formats=image.FORMATS) as file:
+            left, top, right, bottom = (max(share, 0) for share in picture.crop)
+            area = (left * file.width, top * file.height, (1 - right) * file.width, (1 - bottom) * file.height)
+            shown = image.as_shown(file.crop(area))
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):  # a drawing, or damaged
+        return []
+    if shown.width < _NARROWEST or (is_beside_text and not _looks_like_print(shown)):
+        return []
+    return list(lay_out([image.recognise_page(shown, 1, scans.INSET)]))
+
+
+def _looks_like_print(picture: Image.Image) -> bool:
+    grey = np.asarray(picture)
+    has_ink = np.ptp(grey, axis=1) > 60
+    without_gaps = grey[has_ink | np.roll(has_ink, 1)]  # since a scanned page may be mostly blank
+    return pixels.has_lines_of_text(without_gaps, picture.width / _TEXT_WIDTH)

@@ -9,7 +9,7 @@ from copydesk.documents.locator import Locator
 from copydesk.documents.parts import Block, Metadata, Omission, Part, Table, TableRow
 from copydesk.documents.readers.flow.elements import Element, Grid, Paragraph, Picture
 from copydesk.documents.readers.flow.outline import states_amount
-from copydesk.documents.readers.wrapping import find_items, join_lines
+from copydesk.documents.readers.flow.wrapping import find_items, join_lines
 from copydesk.documents.sentences import spans
 from copydesk.documents.tables import read_grid
 from copydesk.text import one_line
@@ -64,28 +64,42 @@ def relocate(part: Part, move: Callable[[Locator], Locator]) -> Part:
 def _place_each(elements: list[Element], places: Places) -> Iterator[Part]:
     _tie_captions(elements)
     held: dict[Part, None] = {}
+    bare, has_text = _find_bare_headings(elements), any(isinstance(each, Paragraph | Grid) for each in elements)
     for element in elements:
         if isinstance(element, Grid):
             yield from _place_grid(element, places)
         elif isinstance(element, Picture):
-            from copydesk.documents.readers.flow.pictures import read_picture
-
-            yield from read_picture(element, places.current)
+            yield from _place_picture(element, places.current, has_text)
         elif not isinstance(element, Paragraph):
             held[element._replace(locator=places.current)] = None
         elif element.role == "note":
             where = Locator(line=element.lines[0]) if places.by_line and element.lines else places.current
             held[Block(element.text, where, context=element.context)] = None
-        elif element.role in ("heading", "title") and not element.quoted:
+        elif _is_heading(element):
             yield from held
             held = {}
             where, text = places.open_section(element), one_line(element.text)
             yield Block(text, where, "heading", max(element.level, 1))
-            if states_amount(text):
-                yield Block(text, where)  # a heading alone cannot be cited
+            if id(element) in bare or states_amount(text):
+                yield Block(text, where)  # a heading is cited only as the context of the lines under it
         elif not (element.role == "contents" and _ENDS_IN_PAGE_NUMBER.search(element.text)):
             yield from _place_paragraph(element, places)
     yield from held
+
+
+def _is_heading(paragraph: Paragraph) -> bool:
+    return paragraph.role in ("heading", "title") and not paragraph.quoted
+
+
+def _find_bare_headings(elements: list[Element]) -> set[int]:
+    """The ids of those with no text under them, as on a slide that is only its title."""
+    content = [each for each in elements if isinstance(each, Paragraph | Grid)]
+    return {
+        id(each)
+        for each, below in zip(content, [*content[1:], None], strict=False)
+        if isinstance(each, Paragraph)
+        and (below is None or (isinstance(below, Paragraph) and _is_heading(below) and below.level <= each.level))
+    }
 
 
 def _place_paragraph(paragraph: Paragraph, places: Places) -> Iterator[Block]:
@@ -110,6 +124,12 @@ def _place_grid(grid: Grid, places: Places) -> Iterator[Part]:
     else:
         where = places.next_paragraph(0)
         yield Table(grid.columns, [TableRow(row.cells, where) for row in grid.rows], grid.caption)
+
+
+def _place_picture(picture: Picture, where: Locator, is_beside_text: bool) -> Iterator[Part]:
+    from copydesk.documents.readers.flow.pictures import read_picture  # OCR is slow to load
+
+    return (relocate(part, lambda _: where._replace(ocr=True)) for part in read_picture(picture, is_beside_text))
 
 
 def _tie_captions(elements: list[Element]) -> None:

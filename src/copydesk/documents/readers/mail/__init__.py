@@ -10,6 +10,8 @@ from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from textwrap import shorten
 
+from olefile import MAGIC
+
 from copydesk.documents.files import Unreadable, catch_read_errors
 from copydesk.documents.locator import Locator
 from copydesk.documents.parts import Block, Metadata, Part, Table, UnreadPart
@@ -39,7 +41,7 @@ def read(path: Path) -> Iterator[Part]:
 
 def _load(path: Path, depth: int) -> Message:
     data = path.read_bytes()
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
+    if data.startswith(MAGIC):
         from copydesk.documents.readers.mail.msg import read_msg
 
         return read_msg(data, depth)

@@ -55,7 +55,7 @@ class _Item:
 
     def name_person(self, name_number: int, address_numbers: tuple[int, ...]) -> str:
         name = self.get_text(name_number).strip("'")
-        address = next((each for each in map(self.get_text, address_numbers) if "@" in each), "")
+        address = next((each for each in map(self.get_text, address_numbers) if "@" in each and each[0] != "/"), "")
         return f"{name} <{address}>" if name and address and name != address else name or address
 
 

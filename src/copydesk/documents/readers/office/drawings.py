@@ -1,4 +1,7 @@
-"""The charts, diagrams and pictures that Word and PowerPoint share."""
+"""The charts, diagrams and pictures that Word and PowerPoint share.
+
+anydoc moves a chart's figures up into its gaps, and python-pptx refuses 3-D charts. Neither applies number formats.
+"""
 
 from collections.abc import Iterable
 

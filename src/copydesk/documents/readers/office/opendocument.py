@@ -28,8 +28,9 @@ from copydesk.documents.readers.flow.markup import Node, local_name, to_number
 from copydesk.documents.readers.flow.numbering import ListCounter
 from copydesk.documents.readers.flow.outline import set_aside
 from copydesk.documents.readers.office.drawings import UNREAD_CHART, make_chart
+from copydesk.documents.readers.office.formats import NEEDS_PASSWORD
 from copydesk.documents.readers.office.opendocument_styles import OUTLINE, Styles, get_attributes
-from copydesk.documents.readers.office.package import NEEDS_PASSWORD, Package
+from copydesk.documents.readers.office.package import Package
 
 _DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _CHARACTERS = {"s": " ", "tab": "\t", "line-break": "\n"}

@@ -9,11 +9,8 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from copydesk.documents.files import Unreadable
 from copydesk.documents.readers.flow.markup import Node
 
-NEEDS_PASSWORD = "needs a password; save a copy without one"
-_MAX_XML_MB = 100
 _MAX_PICTURE_MB = 50
 _STRICT_NAMESPACE = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 
@@ -27,7 +24,6 @@ class Package:
     def __init__(self, path: Path) -> None:
         self._zip = zipfile.ZipFile(path)
         self._entries = {entry.filename.replace("\\", "/").lower(): entry for entry in self._zip.infolist()}
-        self._xml_bytes = 0
 
     def close(self) -> None:
         self._zip.close()
@@ -36,9 +32,6 @@ class Package:
         """A part's root element, or None if there is no such part."""
         if (entry := self._entries.get(name.lower())) is None:
             return None
-        self._xml_bytes += entry.file_size
-        if self._xml_bytes > _MAX_XML_MB * 1e6:
-            raise Unreadable(f"is too large unzipped (the limit is {_MAX_XML_MB} MB); split it into smaller files")
         return parse_xml(self._zip.read(entry))
 
     def read_picture(self, name: str) -> bytes:

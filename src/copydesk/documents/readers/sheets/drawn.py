@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from copydesk.documents.readers.characters import STRUCK
-from copydesk.documents.readers.drawings import UNREAD_CHART, read_chart
 from copydesk.documents.readers.flow.elements import Element, Paragraph, omit
-from copydesk.documents.readers.package import Node, Package
+from copydesk.documents.readers.flow.markup import Node
+from copydesk.documents.readers.office.drawings import UNREAD_CHART, read_chart
+from copydesk.documents.readers.office.package import Package
 
 
 def read_drawn(package: Package, sheet_part: str) -> Iterator[Element]:

@@ -6,21 +6,25 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
+from copydesk.documents.files import check_unzipped_size
 from copydesk.documents.readers.characters import HIDDEN, Look
 from copydesk.documents.readers.flow.elements import Element, flatten, omit
+from copydesk.documents.readers.flow.markup import Node, to_number
 from copydesk.documents.readers.flow.placing import Places, place
 from copydesk.documents.readers.number_formats import add_unit, show_time
-from copydesk.documents.readers.opendocument import OpenDocument
-from copydesk.documents.readers.opendocument_styles import get_attributes
-from copydesk.documents.readers.package import Node, Package, to_number
+from copydesk.documents.readers.office.opendocument import OpenDocument
+from copydesk.documents.readers.office.opendocument_styles import get_attributes
+from copydesk.documents.readers.office.package import Package
 from copydesk.documents.readers.sheets.sheet import Area, Cell, Sheet, StoredRow, hide_sheet, show_sheet
 
 _MOST_COLUMNS = 16_384
 _MOST_REPEATS = 10_000  # of a filled row. More is a fill that was dragged to the end of the sheet
 _FIGURE = re.compile(r"(\D*?)([.,]?\d(?:[\d.,'’\s]*\d)?)(\D*)")
+_MOST_UNZIPPED_MB = 100
 
 
 def read_ods(path: Path) -> Iterator[Sheet]:
+    check_unzipped_size(path, _MOST_UNZIPPED_MB)
     with closing(Package(path)) as package:
         document = OpenDocument(package)
         for table in document.content.iterfind("{*}body/{*}spreadsheet/{*}table"):

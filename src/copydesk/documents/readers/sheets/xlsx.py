@@ -23,7 +23,7 @@ from copydesk.documents.encoding import normalise
 from copydesk.documents.readers.characters import WHITE, Look
 from copydesk.documents.readers.flow.placing import Places, place
 from copydesk.documents.readers.number_formats import show_value
-from copydesk.documents.readers.package import Package
+from copydesk.documents.readers.office.package import Package
 from copydesk.documents.readers.sheets.drawn import read_drawn
 from copydesk.documents.readers.sheets.sheet import Area, Cell, Sheet, StoredRow, hide_sheet, show_sheet
 from copydesk.documents.spool import Spool

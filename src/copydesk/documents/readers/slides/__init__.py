@@ -1,16 +1,23 @@
-"""Slides, located by number: their text, tables, the figures behind charts, and the speaker's notes."""
+"""Slides, located by number: their text, tables, the figures behind charts, and the speaker's notes.
+
+`pptx`, `ppt` and `odp` each give the shapes on a slide, and `layout` puts them in the order that a person reads them.
+"""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-
-import anydoc
+from zipfile import is_zipfile
 
 from copydesk.documents.locator import Locator
 from copydesk.documents.parts import Metadata, Omission, Part
 from copydesk.documents.readers.flow.columns import find_typed_tables
 from copydesk.documents.readers.flow.elements import Paragraph, flatten, omit
 from copydesk.documents.readers.flow.placing import Places, place
+from copydesk.documents.readers.office.formats import find_format
 from copydesk.documents.readers.slides.layout import Slide, arrange, take_title
+from copydesk.documents.readers.slides.odp import read_odp
+from copydesk.documents.readers.slides.ppt import read_ppt
+
+_MOST_UNZIPPED_MB = 100
 
 
 def read(path: Path) -> Iterator[Part]:
@@ -39,15 +46,11 @@ def read(path: Path) -> Iterator[Part]:
 
 
 def _read_slides(path: Path) -> Iterable[Slide]:
-    data = path.read_bytes()
-    if anydoc.format_from_bytes(data) == "odp":
-        from copydesk.documents.readers.slides.odp import read_odp
-
+    found = find_format(path, ("pptx", "ppt", "odp"), _MOST_UNZIPPED_MB)
+    if found == "odp":
         return read_odp(path)
-    if data.startswith(b"PK"):
-        from copydesk.documents.readers.slides.pptx import read_pptx
+    if is_zipfile(path) and found != "ppt":
+        from copydesk.documents.readers.slides.pptx import read_pptx  # python-pptx is slow to load
 
         return read_pptx(path)
-    from copydesk.documents.readers.slides.ppt import read_ppt
-
-    return read_ppt(data)
+    return read_ppt(path.read_bytes())

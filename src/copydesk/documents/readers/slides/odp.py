@@ -1,4 +1,4 @@
-"""OpenDocument slides."""
+"""OpenDocument slides. anydoc gives no slide numbers to cite, and reads hidden slides."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""The binary PowerPoint 97-2003 format, after [MS-PPT]. anydoc tells neither its slides nor its boxes apart."""
+"""The binary PowerPoint 97-2003 format, after [MS-PPT].
+
+anydoc gives no slide numbers to cite, reads hidden slides, and parts a table's cells from their headers.
+"""
 
 import io
 import struct
@@ -9,7 +12,7 @@ from olefile import OleFileIO
 from copydesk.documents.files import Unreadable
 from copydesk.documents.locator import Box
 from copydesk.documents.readers.flow.elements import UNREAD_OBJECT, Element, omit
-from copydesk.documents.readers.office.package import NEEDS_PASSWORD
+from copydesk.documents.readers.office.formats import NEEDS_PASSWORD
 from copydesk.documents.readers.slides.layout import Shape, Slide, fit_box, read_boxes_as_table
 from copydesk.documents.readers.slides.ppt_text import Record, TextReader, read_record
 
@@ -28,7 +31,7 @@ _PER_POINT = 8
 def read_ppt(data: bytes) -> Iterator[Slide]:
     with OleFileIO(io.BytesIO(data)) as file:
         user = file.openstream("Current User").read() if file.exists("Current User") else b""
-        if user[12:16] == _ENCRYPTED or file.exists("EncryptedPackage"):
+        if user[12:16] == _ENCRYPTED:
             raise Unreadable(NEEDS_PASSWORD)
         if file.exists("Header") or file.exists("PP40"):
             raise Unreadable("is from PowerPoint 95 or earlier; open it and save it as PPTX")

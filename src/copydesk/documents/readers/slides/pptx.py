@@ -1,4 +1,4 @@
-"""PPTX. python-pptx gives the slides, their shapes, and where each is."""
+"""PPTX. python-pptx gives the slides, their shapes, and where each is, which anydoc does not."""
 
 import re
 from collections.abc import Iterator

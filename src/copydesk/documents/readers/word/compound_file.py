@@ -4,7 +4,8 @@ import struct
 from collections.abc import Mapping
 from itertools import accumulate
 
-SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+from olefile import MAGIC
+
 _SECTOR = 4096
 _TABLE_SECTOR, _END, _NONE = -3, -2, -1
 _HEADER_SLOTS = 109
@@ -27,7 +28,7 @@ def write_compound_file(streams: Mapping[str, bytes]) -> bytes:
     table = [_END if sector + 1 in starts else sector + 1 for sector in range(used)] + [_TABLE_SECTOR] * count
     table += [_NONE] * (count * _SECTOR // 4 - len(table))
     slots = [*range(used, used + count), *[_NONE] * (_HEADER_SLOTS - count)]
-    header = struct.pack("<8s16x5H6x9i", SIGNATURE, 0x3E, 4, 0xFFFE, 12, 6, 1, count, 0, 0, _SECTOR, _END, 0, _END, 0)
+    header = struct.pack("<8s16x5H6x9i", MAGIC, 0x3E, 4, 0xFFFE, 12, 6, 1, count, 0, 0, _SECTOR, _END, 0, _END, 0)
     header += struct.pack(f"<{_HEADER_SLOTS}i", *slots)
     return b"".join([header.ljust(_SECTOR, b"\0"), directory, *contents, struct.pack(f"<{len(table)}i", *table)])
 

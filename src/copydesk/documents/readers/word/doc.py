@@ -1,4 +1,7 @@
-"""DOC: its text is put aside, and anydoc reads a copy that has the same paragraph marks around tokens."""
+"""DOC: its text is put aside, and anydoc reads a copy that has the same paragraph marks around tokens.
+
+On the file itself, anydoc reads hidden and deleted text, makes 106 of 10⁶, and drops ticks and text boxes.
+"""
 
 import io
 import re
@@ -11,10 +14,10 @@ from olefile import OleFileIO
 
 from copydesk.documents.files import Unreadable
 from copydesk.documents.readers.characters import WHITE, Look, show_tick
-from copydesk.documents.readers.flow.elements import Element, find_role, omit
-from copydesk.documents.readers.office.package import NEEDS_PASSWORD
+from copydesk.documents.readers.flow.elements import Element, omit
+from copydesk.documents.readers.office.formats import NEEDS_PASSWORD
 from copydesk.documents.readers.word import doc_format
-from copydesk.documents.readers.word.compound_file import SIGNATURE, write_compound_file
+from copydesk.documents.readers.word.compound_file import write_compound_file
 from copydesk.documents.readers.word.doc_format import Piece, Stretch, WordFile, to_int
 from copydesk.documents.readers.word.structure import Anchored, Aside, Form, NextNote, Run, Tokens, read_structure
 
@@ -33,11 +36,7 @@ _Story = tuple[Literal["footnote", "endnote", "text box"], int, int]  # with its
 def read_doc(data: bytes) -> list[Element]:
     if data.startswith((b"\xdb\xa5", b"\x9b\xa5", b"\x31\xbe")):
         raise Unreadable(_TOO_OLD)
-    if not data.startswith(SIGNATURE):
-        raise ValueError("not a Word file")
     with OleFileIO(io.BytesIO(data)) as file:
-        if file.exists("EncryptedPackage"):
-            raise Unreadable(NEEDS_PASSWORD)
         main = file.openstream("WordDocument").read()
         version, flags = to_int(main[2:4]), to_int(main[10:12])
         if version < _WORD_97 or flags & _ENCRYPTED:
@@ -45,9 +44,10 @@ def read_doc(data: bytes) -> list[Element]:
         table_name = "1Table" if flags & _SECOND_TABLE else "0Table"
         table = file.openstream(table_name).read()
         extras = file.openstream("Data").read() if file.exists("Data") else b""
+        equations = {path[1] for path in file.listdir() if path[2:] == ["Equation Native"]}
     has_shapes = to_int(main[doc_format.SHAPES + 4 : doc_format.SHAPES + 8]) > 0
     word, tokens = WordFile(main, table, paper="" if has_shapes else WHITE), Tokens()
-    main, table = _Copy(word, extras, tokens).write()
+    main, table = _Copy(word, extras, equations, tokens).write()
     elements = read_structure(
         write_compound_file({"WordDocument": main, table_name: table, "Data": extras}), "doc", tokens
     )
@@ -58,8 +58,8 @@ def read_doc(data: bytes) -> list[Element]:
 class _Copy:
     """Tokens are added at the end of the main stream. Notes and text boxes all become the copy's footnotes."""
 
-    def __init__(self, word: WordFile, extras: bytes, tokens: Tokens) -> None:
-        self.word, self.extras, self.tokens = word, extras, tokens
+    def __init__(self, word: WordFile, extras: bytes, equations: set[str], tokens: Tokens) -> None:
+        self.word, self.extras, self.equations, self.tokens = word, extras, equations, tokens
         self.main = bytearray(word.main + bytes(len(word.main) % 2))
         self.pieces: list[Piece] = []
         self.length = 0
@@ -143,18 +143,19 @@ class _Copy:
 
     def _follow_special(self, character: str, at: int, stretch: Stretch) -> None:
         instruction = "".join(self.open_fields[-1] or []).split() if self.open_fields else []
+        offset = to_int(stretch.properties.get(doc_format.DATA_OFFSET, b""))  # or an embedded object's number
         if character in _PARAGRAPH_MARKS:
             if character != "\r" or not stretch.look.deleted:
-                self._add(Form(find_role(stretch.style_name)))
+                self._add(Form(stretch.style_name))
                 self._keep(at, stretch)
         elif character == _FIELD_START:
             self.open_fields.append([""])
         elif character == _FIELD_RESULT and instruction[:1] == ["EMBED"]:  # its result is only a picture of it
-            self._add_tokens(self.tokens.name_object(" ".join(instruction[1:]), stretch.look))
+            program = "Equation" if f"_{offset}" in self.equations else " ".join(instruction[1:])
+            self._add_tokens(self.tokens.name_object(program, stretch.look))
         elif character in (_FIELD_RESULT, _FIELD_END) and self.open_fields:
             self.open_fields[-1:] = [None] if character == _FIELD_RESULT else []
         elif character == _PICTURE and instruction[:1] in (["FORMCHECKBOX"], ["FORMDROPDOWN"]):
-            offset = to_int(stretch.properties.get(doc_format.DATA_OFFSET, b""))
             settings = self.extras[offset : offset + to_int(self.extras[offset : offset + 4])]
             self._add(Run(_read_form_field(settings), stretch.look._replace(font="", hidden=False)))
         elif character == _PICTURE and not any(self.open_fields) and not stretch.look.omission:

@@ -1,4 +1,7 @@
-"""DOCX: each paragraph's content is put aside, and anydoc reads the paragraphs and tables that remain."""
+"""DOCX: each paragraph's content is put aside, and anydoc reads the paragraphs and tables that remain.
+
+On the file itself, anydoc reads hidden text, makes 106 of 10⁶, and does not say which font a text is in.
+"""
 
 import io
 import zipfile
@@ -9,7 +12,7 @@ from lxml import etree
 from copydesk.documents.locator import Locator
 from copydesk.documents.parts import UnreadPart
 from copydesk.documents.readers.characters import DELETED, HIDDEN, WHITE, Look, show_tick
-from copydesk.documents.readers.flow.elements import Element, Paragraph, Picture, find_role, omit
+from copydesk.documents.readers.flow.elements import Element, Paragraph, Picture, omit
 from copydesk.documents.readers.flow.equations import read_omml
 from copydesk.documents.readers.flow.markup import Node, local_name, to_number
 from copydesk.documents.readers.office.drawings import read_chart, read_crop, read_diagram
@@ -134,7 +137,7 @@ class _Part:
         found = [each for child in content for each in self._read_inline(child, look)]
         is_counted = not is_hidden or any(isinstance(each, Run) and not each.look.hidden for each in found)
         label, depth = self.numbering.advance(properties, style_id) if is_counted else ("", None)
-        text = self.tokens.put_aside(Form(find_role(self.styles.name(style_id)), label, depth, indent))
+        text = self.tokens.put_aside(Form(self.styles.name(style_id), label, depth, indent))
         del node[:]
         if properties is not None:
             properties[:] = properties.iterchildren(W + "pStyle", W + "outlineLvl")

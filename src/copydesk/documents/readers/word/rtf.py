@@ -1,4 +1,7 @@
-"""RTF: its text is decoded and put aside, and anydoc reads the control words that remain."""
+"""RTF: its text is decoded and put aside, and anydoc reads the control words that remain.
+
+On the file itself, anydoc reads hidden and deleted text, makes 106 of 10⁶, and puts a text box in mid-sentence.
+"""
 
 import re
 from contextlib import suppress
@@ -7,7 +10,7 @@ from xml.etree.ElementTree import Element as Node
 from xml.etree.ElementTree import SubElement
 
 from copydesk.documents.readers.characters import BLACK, WHITE, Look, show, show_tick
-from copydesk.documents.readers.flow.elements import Element, find_role, omit
+from copydesk.documents.readers.flow.elements import Element, omit
 from copydesk.documents.readers.flow.equations import read_omml
 from copydesk.documents.readers.flow.numbering import keep_bullet
 from copydesk.documents.readers.word.rtf_syntax import Header, RtfToken, read_header, scan, skip_group
@@ -120,8 +123,8 @@ class _Hollower:
                 note = NextNote("endnote" if word == "ftnalt" else "footnote", group.look)
                 self.output[group.start] = self.tokens.put_aside(note).encode() + b"{"
             case "par" | "cell" | "nestcell" if group.gathered is None:
-                role = find_role(self.header.styles.get(group.style, ""))
-                self._write(Form(role, self.label or "", None if self.label is None else group.depth, group.indent))
+                style = self.header.styles.get(group.style, "")
+                self._write(Form(style, self.label or "", None if self.label is None else group.depth, group.indent))
                 self.label = None
                 if word != "par" and not group.in_box:
                     self.output += self.boxes

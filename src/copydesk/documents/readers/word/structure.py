@@ -18,15 +18,16 @@ from copydesk.documents.readers.flow.elements import (
     Paragraph,
     ParagraphBuilder,
     Picture,
-    Role,
+    find_role,
     lay_out_table,
 )
 from copydesk.documents.readers.flow.equations import UNREAD_EQUATION
 from copydesk.documents.readers.flow.numbering import write_number
 from copydesk.documents.readers.flow.outline import set_aside
-from copydesk.documents.readers.office.package import NEEDS_PASSWORD
+from copydesk.documents.readers.office.formats import NEEDS_PASSWORD
 
 _TOKEN = re.compile(r"@(\d+);")
+_HEADING_STYLE = re.compile(r"(?i)heading ([1-9])")  # in RTF, anydoc goes by outline levels alone
 _NUMERALS = {"decimal": "1", "lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 _EQUATION_PROGRAM = re.compile(r"(?i)equation|math|078B7ABA")  # the last is LibreOffice Math's class
 _PICTURE_PROGRAM = re.compile(r"(?i)pbrush|paint|photo|picture|clipart|wordart")
@@ -40,7 +41,7 @@ class Run(NamedTuple):
 class Form(NamedTuple):
     """What is known of the paragraph that this stands in."""
 
-    role: Role = "paragraph"
+    style: str = ""  # its name
     label: str = ""  # the number that it shows
     depth: int | None = None  # in a list
     indent: float = 0
@@ -159,8 +160,10 @@ class _Filler:
                 builder.add(*each)
             elif isinstance(each, Form):
                 label, paragraph.indent = each.label or label, each.indent
-                if each.role != "paragraph":
-                    paragraph.role = each.role
+                if (role := find_role(each.style)) != "paragraph":
+                    paragraph.role = role
+                elif heading := _HEADING_STYLE.fullmatch(each.style):
+                    paragraph.role, paragraph.level = "heading", int(heading[1])
                 elif each.depth is not None and paragraph.role != "heading":
                     paragraph.role, paragraph.level = "item", each.depth
             elif isinstance(each, BoxEdge):

@@ -7,7 +7,6 @@ from copydesk.documents.locator import Locator
 from copydesk.documents.parts import Block
 from copydesk.documents.sentences import BULLET
 
-RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _LABEL = re.compile(r"\w+(?: \w+){0,2}: ")  # "From: ..." and "To: ..."
 _TIMESTAMP = re.compile(r".{0,30}\d\d:\d\d:\d\d|\W?\d{4}-\d\d-\d\d")  # of a log's entry
 _CLAUSE_NUMBER = re.compile(r"\s*(?:\d{1,2}(?:\.\d{1,2})+\.?|[a-zđ]\.|\((?:[ivx]+|đ)\)|đ\))\s+(?=(?P<next>\w))")
@@ -17,14 +16,9 @@ _PLAINLY_BULLETS = "•●▪"
 _ORDINAL = re.compile(r"\d+|[^\W\d]+")
 
 
-def unwrap(lines: Sequence[tuple[str, Locator]], width: int = 0) -> Iterator[Block]:
-    """The blocks that these lines make up."""
-    return find_items(join_lines(lines, width))
-
-
-def join_lines(lines: Sequence[tuple[str, Locator]], width: int = 0) -> Iterator[Block]:
+def join_lines(lines: Sequence[tuple[str, Locator]]) -> Iterator[Block]:
     """Each line as a paragraph, or as the continuation of the line before it."""
-    width = width or max((len(text) for text, _ in lines), default=0)
+    width = max((len(text) for text, _ in lines), default=0)
     previous, in_list = "", False
     for text, locator in lines:
         is_full = width >= 40 and len(previous) + len(text.lstrip().partition(" ")[0]) >= 0.8 * width
