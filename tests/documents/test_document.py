@@ -179,6 +179,15 @@ def test_a_file_that_hangs_is_stopped_and_not_tried_at_every_search(monkeypatch)
     assert is_tried()
 
 
+def test_a_file_that_takes_ever_more_memory_is_stopped(monkeypatch):
+    make_workers_obey_files(monkeypatch)
+    monkeypatch.setenv("COPYDESK_READ_MEGABYTES", "200")
+    library = Library(
+        folder_of(Path("docs"), {"a.html": PAGE, "big.html": "!held = b'x' * 300_000_000; time.sleep(99)"})
+    )
+    assert library.files == ["a.html"] and "too much memory to read (over 200 MB)" in library.unreadable["big.html"]
+
+
 def test_the_time_limit_starts_again_at_each_picture(monkeypatch):
     make_workers_obey_files(monkeypatch)
     monkeypatch.setenv("COPYDESK_READ_SECONDS", "2")

@@ -1,4 +1,4 @@
-"""How many files are read at once, and how much time each may take."""
+"""How many files are read at once, and how much time and memory each may take."""
 
 import math
 import os
@@ -11,6 +11,8 @@ from copydesk.errors import ConfigError
 
 _BASE_SECONDS = 60
 _SECONDS_A_MB = 30
+_BASE_MEGABYTES = 2000
+_MEGABYTES_A_MB = 30
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 on_restart: list[Callable[[], None]] = []  # how a worker tells its parent, which keeps the clock
@@ -34,6 +36,11 @@ def seconds_for(size: int) -> float:
     return _setting("COPYDESK_READ_SECONDS") or _BASE_SECONDS + _SECONDS_A_MB * size / 1e6
 
 
+def megabytes_for(size: int) -> float:
+    """The memory that the process which reads a file of so many bytes may take."""
+    return _setting("COPYDESK_READ_MEGABYTES") or _BASE_MEGABYTES + _MEGABYTES_A_MB * size / 1e6
+
+
 def restart_clock() -> None:
     """Gives the file that is being read its time anew. OCR does so for each picture, as size tells nothing of those."""
     for tell in on_restart:
@@ -46,9 +53,15 @@ def too_slow(seconds: float) -> OverLimit:
     )
 
 
+def too_large(megabytes: float) -> OverLimit:
+    return OverLimit(
+        f"took too much memory to read (over {megabytes:,.0f} MB); split it, or raise COPYDESK_READ_MEGABYTES"
+    )
+
+
 def describe_limits() -> str:
     """Changes when the user changes a limit."""
-    return repr([_setting("COPYDESK_READ_SECONDS")])
+    return repr([_setting("COPYDESK_READ_SECONDS"), _setting("COPYDESK_READ_MEGABYTES")])
 
 
 def _setting(name: str) -> float | None:

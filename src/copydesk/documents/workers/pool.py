@@ -30,9 +30,9 @@ __all__ = ["Job", "run_jobs"]
 T = TypeVar("T")
 _Message = tuple["_Worker", list[Any]]  # some results of its job, or none if the worker has ended
 
-# A little plain text is read in less time than a worker takes to start, and by Python alone, which does not crash.
+# A little plain text is read in less time than a worker takes to start, and is too little to exhaust the caller.
 _PLAIN_TEXT = {".txt", ".text", ".rst", ".log", ".md", ".markdown", ".csv", ".tsv", ".json", ".jsonl"}
-_LITTLE_IN_ALL, _LITTLE_IN_ONE = 1_000_000, 100_000  # bytes
+_LITTLE_IN_ALL, _LITTLE_IN_ONE = 1_000_000, 10_000  # bytes
 _TICK = 0.1  # seconds between looks at the limits
 _SECONDS_TO_START = 120
 _PROGRAM = "from copydesk.documents.workers.worker import serve; serve()"
@@ -135,7 +135,7 @@ class _Worker:
     job: Job
 
     def __init__(self, inbox: Queue[_Message]) -> None:
-        self.seconds_used = self._seconds_allowed = 0.0
+        self.seconds_used = 0.0
         self._inbox = inbox
         self._pid = 0  # on Windows, the process that is started is only a launcher
         self._is_stopped = self._has_ended = False
@@ -155,7 +155,8 @@ class _Worker:
         threading.Thread(target=self._listen, daemon=True).start()
 
     def begin(self, work: Callable[[Job], Iterator[Any]], job: Job, size: int) -> None:
-        self.job, self.seconds_used, self._seconds_allowed = job, 0, limits.seconds_for(size)
+        self.job, self.seconds_used = job, 0
+        self._seconds_allowed, self._megabytes_allowed = limits.seconds_for(size), limits.megabytes_for(size)
         self._log_start = os.fstat(self._log.fileno()).st_size if self._pid else 0
         assert self._process.stdin
         with suppress(OSError):  # it has died, and `_listen` will say so
@@ -164,12 +165,14 @@ class _Worker:
 
     def check_limits(self) -> Unreadable | None:
         allowed = self._seconds_allowed if self._pid else _SECONDS_TO_START
-        return limits.too_slow(allowed) if self.seconds_used > allowed else None
+        if self.seconds_used > allowed:
+            return limits.too_slow(allowed)
+        return limits.too_large(self._megabytes_allowed) if self._measure_memory() > self._megabytes_allowed else None
 
     def is_fit(self, done: Done) -> bool:
-        """Whether it can take another job."""
+        """Whether it can take another job. Memory that it has kept would count against the next file."""
         is_spent = isinstance(done.error, limits.OverLimit) or str(done.error) == OUT_OF_MEMORY
-        return not (is_spent or self._has_ended)
+        return not (is_spent or self._has_ended or self._measure_memory() > limits.megabytes_for(0) / 4)
 
     def explain_end(self) -> CopydeskError:
         """Why the process ended in the middle of a job."""
@@ -199,6 +202,15 @@ class _Worker:
         assert self._process.stdin
         with suppress(OSError):
             self._process.stdin.close()
+
+    def _measure_memory(self) -> float:
+        """In megabytes."""
+        import psutil
+
+        try:
+            return psutil.Process(self._pid).memory_info().rss / 1e6 if self._pid else 0
+        except psutil.Error:
+            return 0  # it has died, and `_listen` will say so
 
     def _listen(self) -> None:
         assert self._process.stdout
