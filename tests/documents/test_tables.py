@@ -23,6 +23,8 @@ from support.grids import lines_of, texts_of
             "Shop: Hue; Fire Drill: No; Fire Alarm: Yes; Aid Kit: Yes; Aid Nurse: No",
         ),
         ("Shop,Rent\n,($)\nA,4", "Shop: A; Rent ($): 4"),
+        ("Shop,Staff,Rent\n,-,$\nA,2,4", "Shop: A; Staff: 2; Rent $: 4"),
+        (",2026,2025\n,£000,£000\nFees,9,8", "Fees; 2026 £000: 9; 2025 £000: 8"),
         ("Who,Rent,Rent\nShop,Q3,Q4\nA,4,5", "Who Shop: A; Rent Q3: 4; Rent Q4: 5"),
         ("Shop,2024-2025,2025/26\nHue,5,6", "Shop: Hue; 2024-2025: 5; 2025/26: 6"),
         ("Size,10,20,50\nSmall,1.5,2.5,4.0\nLarge,2.5,3.5,6.0", "Size: Large; 10: 2.5; 20: 3.5; 50: 6.0"),
@@ -33,6 +35,7 @@ from support.grids import lines_of, texts_of
         ("Shop,Sales,Cost\nHue,n.a.,n.a.\nVinh,16,2", "Shop: Vinh; Sales: 16; Cost: 2"),
         ("Shop,Sales,Cost\nHue,5,1\nVinh,Closed,Unknown\nSapa,16,2", "Shop: Sapa; Sales: 16; Cost: 2"),
         ("Name,Amount\nLan,12\nMinh,pending\nHoa,7", "Name: Hoa; Amount: 7"),
+        ("Code,Score\nA-1,5\nA-2,\nA-3,Absent\nA-4,7\nA-5,8", "Code: A-5; Score: 8"),
         # No header at all.
         ("Lan,Sales,450\nMinh,Legal,520", "Minh; Legal; 520"),
         ("2026-01-02,North,12\n2026-01-03,South,15", "2026-01-03; South; 15"),
@@ -79,6 +82,7 @@ def test_a_row_has_its_own_headers(text, last):
         ("ASSETS,2026,2025\nCash,4,3\nLIABILITIES,,\nLoans,9,8", {"LIABILITIES"}),
         ("Item,2026,2025\nCosts:,,\nRent,4,3\nTotal costs,4,3\nProfit,9,8", set()),
         ("Name,Mail,Age\nLan,lan@example.com,30\nMinh,,\nHoa,hoa@example.com,41", set()),
+        ("Day,Note\n2026-01-02,\n2026-01-03,Late\n2026-01-04,\n2026-01-05,Shut", set()),
         ("Sales in 2025\nShop,Tea,Rice\nHue,1,2\n\nSales in 2026\nShop,Tea,Rice\nHue,3,4", {"Sales in 2026"}),
     ],
 )

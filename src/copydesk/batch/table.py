@@ -8,7 +8,7 @@ from copydesk.documents.files import catch_read_errors
 from copydesk.documents.parts import Omission
 from copydesk.documents.readers.sheets import read_sheets
 from copydesk.documents.tables import Layout, Row, find_layout, split_tables, tidy_rows
-from copydesk.documents.tables.header import HEAD_ROWS
+from copydesk.documents.tables.contrast import HEAD_ROWS
 
 
 class InputTable(NamedTuple):

@@ -1,8 +1,9 @@
 """The tables in a grid of cells, for every format that has cells: spreadsheets, Word, slides, HTML and Markdown.
 
 `regions` cuts the grid into tables. For each, `columns` finds the columns that a person sees, `header` the rows that
-head them, `names` what each column is called, and `groups` the rows that head other rows. Each step looks only at a
-table's first rows, so a grid of any length is streamed.
+head them, `names` what each column is called, and `groups` the rows that head other rows. `labels` knows the rows that
+have no header. All go by `cells`, for what a cell holds, and `contrast`, for how a row differs from those under it.
+Each step looks only at a table's first rows, so a grid of any length is streamed.
 """
 
 import re
@@ -23,8 +24,10 @@ from copydesk.documents.tables.cells import (
     used_columns,
 )
 from copydesk.documents.tables.columns import Columns
+from copydesk.documents.tables.contrast import HEAD_ROWS
 from copydesk.documents.tables.groups import Grouped, Groups, fill_down, has_hanging_labels
-from copydesk.documents.tables.header import HEAD_ROWS, find_header, is_label_table
+from copydesk.documents.tables.header import find_header
+from copydesk.documents.tables.labels import is_label_table
 from copydesk.documents.tables.names import name_columns
 from copydesk.documents.tables.regions import split_tables
 

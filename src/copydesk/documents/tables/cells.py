@@ -27,6 +27,7 @@ _PERIOD = re.compile(
     r"|(?:\d\d?[ -])?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?[ -](?:\d\d?, ?)?(?:\d\d){1,2}"
 )
 _MARK = re.compile(rf"(?i){CURRENCY}?\s*[-–—−]+\s*%?|n[./]?[am]\.?|nil|null|nan|tb[acd]|[.…:?*x✓✗☑☐]+|#[A-Z/0]+[!?]?")
+_THOUSANDS = re.compile(rf"\(?{CURRENCY}? ?['’]?000s?\)?(?<!^000)")  # a unit, such as £000
 _UNIT_NOTE = re.compile(
     r"(?i)(?:thousand|[mb]illion|\b(?:nghìn|ngàn|triệu|tỷ) (?:đồng|vn[dđ]|usd)|đơn vị tính|['’]000)s?\b"
     rf"|^(?:đvt|đơn vị|units?):|^\(?(?:in )?{CURRENCY} ?(?:[km]|bn|000)?\)?$|^\(in .*\)$"
@@ -91,7 +92,7 @@ def tidy_rows(rows: Iterable[Row]) -> Iterator[Row]:
 def kind_of(cell: str) -> Kind:
     if not cell:
         return "empty"
-    if len(cell) > 40:
+    if len(cell) > 40 or _THOUSANDS.fullmatch(cell):
         return "words"
     if _YEAR.fullmatch(cell):
         return "period"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from copydesk.documents.tables.cells import TOTAL, Row, column_kinds, kind_of
+from copydesk.documents.tables.cells import TOTAL, Row, column_kinds, kind_of, year_of
 
 _LONGEST_NAME = 200
 _DEEPEST = 6
@@ -50,6 +50,7 @@ class Groups:
         self._is_bold_rare = 2 * sum(row.bold or row.bold_label for row in full) < len(full)
         self._is_upper_rare = 2 * sum(label.isupper() for label in labels) < len(labels)
         self._is_numbered = 0 in kinds
+        self._is_dated = kinds.get(0) == "period" and not any(year_of(row.label) for row in names)
         self._is_wide = any(len(row.cells) > 2 for row in full[:1]) or bool(kinds)
         opens_with_one = len(names) > 1 and _is_bare(sample[0])
         totals = [label.casefold() for label in labels if TOTAL.match(label)]
@@ -67,6 +68,8 @@ class Groups:
     def is_name(self, row: Row, below: Row) -> bool:
         if not _is_bare(row) or len(row.label) > _LONGEST_NAME or kind_of(row.label) == "figure":
             return False
+        if row.start == 0 and self._is_dated and kind_of(row.label) == "period" and not row.bold and not row.spans:
+            return False  # a day with no entry
         is_marked = row.spans or not row.is_lone or _depth(below) > _depth(row) or (row.bold and self._is_bold_rare)
         if is_marked or (
             self._is_wide

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from copydesk.documents.tables.cells import Row, column_kinds, has_year, is_unit_note
+from copydesk.documents.tables.cells import Row, column_kinds, has_year, is_unit_note, year_of
 from copydesk.documents.tables.header import numbers_the_columns
 
 
@@ -22,9 +22,11 @@ def name_columns(header: Sequence[Row], body: Sequence[Row], width: int) -> Name
     is_unsure = False
     first_figure = min((column for column in column_kinds(body) if column), default=1)
     is_dated = width > 1 and 2 * sum(any(has_year(row.at(c)) for row in lines) for c in range(1, width)) >= width - 1
+    has_labels = len(lines) > 1 and 0 not in column_kinds(body)
     for row in reversed(lines):
         cells = [" ".join(row.at(column).split()) for column in range(width)]
-        if _is_corner_note(cells[0], is_dated, len(lines)) and len(header) + len(row.texts) > 2:
+        is_note = _is_corner_note(cells[0], is_dated, len(lines)) or (year_of(cells[0]) and has_labels and not is_dated)
+        if is_note and len(header) + len(row.texts) > 2:
             notes.insert(0, cells[0])
             cells = [cell if column and not row.is_merged(0, column) else "" for column, cell in enumerate(cells)]
         labels = [column for column in range(1, width) if cells[column]]

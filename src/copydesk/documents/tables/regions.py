@@ -8,7 +8,8 @@ from itertools import chain, islice, pairwise
 
 from copydesk.documents.spool import Spool
 from copydesk.documents.tables.cells import Row, column_kinds, has_year, is_unit_note, kind_of, tidy_rows, used_columns
-from copydesk.documents.tables.header import HEAD_ROWS, count_names, find_header, sample_below
+from copydesk.documents.tables.contrast import HEAD_ROWS, count_names, sample_below
+from copydesk.documents.tables.header import find_header
 
 _MOST_TITLES = 5
 _DEEPEST_CUT = 50
@@ -125,7 +126,9 @@ def _begins_table(ahead: deque[Row], previous: Row, header: list[Row], body: lis
     if len(header) > 1 and not titles and row.cells[1:] == header[-1].cells[1:]:
         return False  # the lowest level again, with a group's name in the corner
     has_corner = any(row.cells[0] == each.cells[0] for each in header) and row.cells[0] != previous.cells[0]
-    is_set_off = bool(titles) or (bool(row.apart) and not (len(ahead) > 1 and ahead[1].apart))
+    # In two columns, a row that lacks its value looks like a title.
+    is_titled = any(each.apart or each.bold or each.spans or len(row.texts) > 2 for each in titles)
+    is_set_off = is_titled or (bool(row.apart) and not (len(ahead) > 1 and ahead[1].apart))
     is_like_header = _is_like_header(row, header)
     if not (is_set_off or row.bold or has_corner or is_like_header):
         return False

@@ -70,7 +70,7 @@ class Styles:
             look = look._replace(shift=(height > 0) - (height < 0) if is_smaller else 0)
         if display := style.get("display"):
             look = look._replace(hidden=display == "none")
-        if line := style.get("text-line-through-style"):
+        if line := style.get("text-line-through-style") or style.get("text-line-through-type"):
             look = look._replace(struck=line != "none")
         if "color" in style or "use-window-font-color" in style:
             is_automatic = style.get("use-window-font-color") == "true"

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from copydesk.documents.files import check_unzipped_size
-from copydesk.documents.readers.characters import HIDDEN, Look
+from copydesk.documents.readers.characters import HIDDEN, WHITE, Look
 from copydesk.documents.readers.flow.elements import Element, flatten, omit
 from copydesk.documents.readers.flow.markup import Node, to_number
 from copydesk.documents.readers.flow.placing import Places, place
@@ -42,6 +42,7 @@ def read_ods(path: Path) -> Iterator[Sheet]:
 class _TableReader:
     def __init__(self, document: OpenDocument, table: Node) -> None:
         self._document, self._table = document, table
+        self._page = Look(fill=WHITE if table.find("{*}conditional-formats") is None else "")
         columns = [own for node in table.iter("{*}table-column") for own in _repeat(node)][:_MOST_COLUMNS]
         self._column_styles = [own.get("default-cell-style-name", "") for own in columns]
         self.hidden_columns = {index for index, own in enumerate(columns) if _is_hidden(own)}
@@ -80,7 +81,7 @@ class _TableReader:
             return Cell(())
         styles = self._document.styles
         name = own.get("style-name") or "".join(self._column_styles[column : column + 1])
-        look = styles.apply(Look(), "table-cell", name)
+        look = styles.apply(self._page, "table-cell", name)
         elements = list(self._document.read_blocks(node.findall("{*}p"), look))
         text, left_out = flatten(elements)
         if not is_hidden:

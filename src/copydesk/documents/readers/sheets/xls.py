@@ -10,7 +10,7 @@ from typing import Any
 import xlrd
 
 from copydesk.documents.files import Unreadable
-from copydesk.documents.readers.characters import Look
+from copydesk.documents.readers.characters import WHITE, Look
 from copydesk.documents.readers.number_formats import read_stored_number, show_value
 from copydesk.documents.readers.sheets.sheet import Area, Cell, Sheet, StoredRow, hide_sheet, show_sheet
 
@@ -37,25 +37,39 @@ def _read_rows(sheet: Any) -> Iterator[StoredRow]:
     book = sheet.book
 
     @cache
-    def get_look(font_index: int) -> Look:
-        font = book.font_list[font_index]
-        shift = _SHIFTS.get(font.escapement, 0)
-        return Look(font.name, bold=font.weight >= 600, shift=shift, struck=bool(font.struck_out))
+    def get_look(style_index: int, font_index: int) -> Look:
+        font, behind = book.font_list[font_index], book.xf_list[style_index].background
+        fills = {0: WHITE, 1: _read_color(book, behind.pattern_colour_index)}  # none, and solid
+        return Look(
+            font.name,
+            bold=font.weight >= 600,
+            shift=_SHIFTS.get(font.escapement, 0),
+            struck=bool(font.struck_out),
+            color=_read_color(book, font.colour_index),
+            fill=fills.get(behind.fill_pattern, ""),
+        )
 
     def make_cell(row: int, column: int, cell: Any) -> Cell:
         style = book.xf_list[cell.xf_index]
         code = getattr(book.format_map.get(style.format_key), "format_str", None) or "General"
         if changes := sheet.rich_text_runlist_map.get((row, column)):
             edges = pairwise([(0, style.font_index), *changes, (None, 0)])
-            runs = [show_value(cell.value[start:end], code, get_look(font)) for (start, font), (end, _) in edges]
+            runs = [
+                show_value(cell.value[start:end], code, get_look(cell.xf_index, font))
+                for (start, font), (end, _) in edges
+            ]
         else:
-            runs = [show_value(_read_value(book, cell, code), code, get_look(style.font_index))]
+            runs = [show_value(_read_value(book, cell, code), code, get_look(cell.xf_index, style.font_index))]
         return Cell(runs, style.alignment.indent_level)
 
     for row in range(sheet.nrows):
         cells = {column: make_cell(row, column, cell) for column, cell in enumerate(sheet.row(row)) if cell.value != ""}
         info = sheet.rowinfo_map.get(row)
         yield StoredRow(row + 1, cells, bool(info and info.hidden))
+
+
+def _read_color(book: Any, index: int) -> str:
+    return bytes(book.colour_map.get(index) or ()).hex().upper()
 
 
 def _read_value(book: Any, cell: Any, code: str) -> object:
