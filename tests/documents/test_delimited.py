@@ -96,6 +96,7 @@ def test_json_lines(name):
         '{"shop": {"0": "Hue", "1": "Vinh", "2": "Sapa"}, "sales": {"0": 12, "1": null, "2": 7}}',
         '{"columns": ["shop", "sales"], "data": [["Hue", 12], ["Vinh", null], ["Sapa", 7]]}',
         '[["shop", "sales"], ["Hue", 12], ["Vinh", null], ["Sapa", 7]]',
+        '```json\n[{"shop": " Hue ", "sales": 12}, {"shop": "Vinh"}, {"shop": "Sapa", "sales": 7}]\n```',
     ],
 )
 def test_json_tables_in_any_orientation(text):

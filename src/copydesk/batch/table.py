@@ -31,13 +31,14 @@ def _read_tables(path: Path, is_input: Callable[[str], bool]) -> Iterator[InputT
         omitted = [part.what for part in sheet.rest if isinstance(part, Omission)]
         for table in map(list, split_tables(rows)) if sheet.name else [rows]:
             if layout := _find_layout(table, is_input):
-                body = list(layout.body)
-                width = max(len(cells) for cells in (layout.columns, *(row.cells for row in body)))
-                header, *cells = (
-                    each + [""] * (width - len(each)) for each in (layout.columns, *(r.cells for r in body))
-                )
-                body = [Row(row.number, each) for row, each in zip(body, cells, strict=True)]
-                yield InputTable(sheet.name, header, (layout.header or table)[0].number, body, omitted)
+                yield _fill_table(sheet.name, layout, (layout.header or table)[0].number, omitted)
+
+
+def _fill_table(sheet: str, layout: Layout, header_row: int, omitted: list[str]) -> InputTable:
+    body = list(layout.body)
+    width = max(len(cells) for cells in [layout.columns, *(row.cells for row in body)])
+    rows = [Row(row.number, row.cells + [""] * (width - len(row.cells))) for row in body]
+    return InputTable(sheet, layout.columns + [""] * (width - len(layout.columns)), header_row, rows, omitted)
 
 
 def _find_layout(rows: list[Row], is_input: Callable[[str], bool]) -> Layout | None:

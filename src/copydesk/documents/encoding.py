@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -13,6 +15,7 @@ _ENCODINGS = [  # Unicode and the Windows code pages
     *(f"cp{page}" for page in range(1250, 1259)),
 ]
 _SAMPLE_BYTES = 200_000
+_FENCE = re.compile(r"```\w*\s*")
 # A byte that is €, £ or ¥ in Western Europe, and is no part of a word.
 _CURRENCY_SIGN = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x80\xa3\xa5](?=(?:[km]|bn)?(?![A-Za-z\x80-\xff]))")
 
@@ -26,6 +29,15 @@ def read_text(path: Path) -> str:
 def open_text(path: Path) -> TextIO:
     """The file, to be read a line at a time."""
     return path.open(encoding=_detect_encoding(_take_sample(path)), errors="replace")
+
+
+def drop_fences(lines: Iterable[str]) -> Iterator[str]:
+    """Data that was pasted from a chat stands between Markdown's fences. They become empty lines."""
+    rest = iter(lines)
+    first = next(rest, "")
+    if not _FENCE.fullmatch(first):
+        return chain([first], rest)
+    return ("\n" if _FENCE.fullmatch(line) else line for line in chain([first], rest))
 
 
 def normalise(text: str) -> str:

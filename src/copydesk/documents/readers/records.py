@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from copydesk.documents.encoding import normalise, open_text, read_text
+from copydesk.documents.encoding import drop_fences, normalise, open_text
 from copydesk.documents.files import Unreadable
 from copydesk.documents.locator import Locator
 from copydesk.documents.parts import TABLE_ROWS, Block, Part, Table, TableRow
@@ -40,24 +41,23 @@ def read(path: Path) -> Iterator[Part]:
 def _read_values(path: Path) -> Iterator[tuple[int, Any]]:
     """Each value with its line, or the only one with 0. Either kind of file is often given the other's name."""
     with open_text(path) as file:
-        lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
-        if _is_by_line(path):
-            yield from ((number, _decode(normalise(line), number)) for number, line in lines)
-        elif (text := read_text(path)).strip():
+        filled = (line for line in drop_fences(file) if line.strip())
+        is_by_line = _is_by_line(list(islice(filled, 2)), path.suffix.lower() == ".jsonl")
+        file.seek(0)
+        if is_by_line:
+            numbered = enumerate(drop_fences(file), 1)
+            yield from ((number, _decode(line, number)) for number, line in numbered if line.strip())
+        elif (text := "".join(drop_fences(file))).strip():
             yield 0, _decode(text, 1)
 
 
-def _is_by_line(path: Path) -> bool:
-    with open_text(path) as file:
-        lines = filter(str.strip, file)
-        first, second = next(lines, ""), next(lines, "")
-    is_named_so = path.suffix.lower() == ".jsonl"
-    if not second:
+def _is_by_line(first_lines: list[str], is_named_so: bool) -> bool:
+    if len(first_lines) < 2:
         return is_named_so
     try:
-        _DECODER.decode(first)
+        _DECODER.decode(first_lines[0])
     except json.JSONDecodeError:
-        return is_named_so and first.strip() not in ("[", "{")
+        return is_named_so and first_lines[0].strip() not in ("[", "{")
     return True
 
 
@@ -73,14 +73,21 @@ def _join_rows(parts: Iterable[Part]) -> Iterator[Part]:
     """Rows with the same keys, one after another, are one table."""
     table: Table | None = None
     for part in parts:
-        is_alike = table and isinstance(part, Table) and (part.columns, part.caption) == (table.columns, table.caption)
-        if table and isinstance(part, Table) and is_alike and len(table.rows) < TABLE_ROWS:
+        if table and not (isinstance(part, Table) and _can_join(table, part)):
+            yield table
+            table = None
+        if not isinstance(part, Table):
+            yield part
+        elif table:
             table.rows.extend(part.rows)
-            continue
-        yield from [table] if table else []
-        table = part if isinstance(part, Table) else None
-        yield from [] if table else [part]
-    yield from [table] if table else []
+        else:
+            table = part
+    if table:
+        yield table
+
+
+def _can_join(table: Table, other: Table) -> bool:
+    return (table.columns, table.caption) == (other.columns, other.caption) and len(table.rows) < TABLE_ROWS
 
 
 def _walk(value: Any, place: _Place) -> Iterator[Part]:
@@ -187,4 +194,4 @@ def _is_grid(value: Any) -> bool:
 def _show(value: Any) -> str:
     if isinstance(value, list):
         value = ", ".join(value)
-    return json.dumps(value) if isinstance(value, bool) else normalise(value or "")
+    return json.dumps(value) if isinstance(value, bool) else normalise(value or "").strip()

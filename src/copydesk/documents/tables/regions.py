@@ -12,6 +12,7 @@ from copydesk.documents.tables.contrast import HEAD_ROWS, count_names, sample_be
 from copydesk.documents.tables.header import find_header
 
 _MOST_TITLES = 5
+_MOST_GAPS = 20  # that are tried as the edge of a table
 _DEEPEST_CUT = 50
 
 
@@ -51,12 +52,12 @@ def _crop(row: Row, start: int, stop: int) -> Row:
 def _find_gutter(rows: Sequence[Row]) -> int | None:
     """An empty column with a table on each side. One that only spaces a table out has no labels to its right."""
     used = used_columns(row for row in rows if not row.is_lone)
-    for index, (before, after) in enumerate(pairwise(used), 1):
-        if after - before > 1 and 2 <= index <= len(used) - 2:
-            left = list(tidy_rows(_crop(row, 0, before + 1) for row in rows))
-            right = list(tidy_rows(_crop(row, after, len(row.cells)) for row in rows))
-            if _are_two_tables(*([row for row in side if not row.is_lone] for side in (left, right))):
-                return before + 1
+    gaps = [(before, after) for before, after in pairwise(used[1:-1]) if after - before > 1]
+    for before, after in gaps[:_MOST_GAPS]:
+        left = tidy_rows(_crop(row, 0, before + 1) for row in rows)
+        right = tidy_rows(_crop(row, after, len(row.cells)) for row in rows)
+        if _are_two_tables(*([row for row in side if not row.is_lone] for side in (left, right))):
+            return before + 1
     return None
 
 

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-from copydesk.documents.encoding import open_text
+from copydesk.documents.encoding import drop_fences, open_text
 from copydesk.documents.files import Unreadable
 from copydesk.documents.tables import Row
 from copydesk.documents.tables.cells import kind_of
@@ -17,7 +17,6 @@ from copydesk.documents.tables.cells import kind_of
 _NO_SEPARATOR, _END = "\x1f", "\x1e"
 _LONGEST_CELL = 10_000_000
 _SAMPLE_SIZE = 100_000
-_FENCE = re.compile(r"```\w*\s*")  # around a table that was pasted from a chat
 _DECLARED = re.compile(r'(?i)"?sep=(.)"?\n')
 
 
@@ -25,11 +24,10 @@ def read_delimited(path: Path) -> Iterator[Row]:
     """Raises Unreadable, after the last row too."""
     csv.field_size_limit(_LONGEST_CELL)
     with open_text(path) as file:
-        head = file.readlines(_SAMPLE_SIZE)
-        lines: Iterable[str] = map(partial(unicodedata.normalize, "NFC"), chain(head, file))
-        if head and _FENCE.fullmatch(head[0]):
-            lines, head = ("\n" if _FENCE.fullmatch(line) else line for line in lines), head[1:-1]
-        if head and (declared := _DECLARED.fullmatch(head[0])):
+        head = list(drop_fences(file.readlines(_SAMPLE_SIZE)))
+        file.seek(0)
+        lines: Iterable[str] = map(partial(unicodedata.normalize, "NFC"), drop_fences(file))
+        if declared := _DECLARED.fullmatch(head[0]):
             separator, lines = declared[1], islice(lines, 1, None)
         else:
             separator = max((_NO_SEPARATOR, "\t", ";", ",", "|"), key=partial(_rate, head))
