@@ -10,6 +10,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 from support.pdfs import (
     INSTALLED,
+    box,
     document,
     grid,
     lines,
@@ -83,6 +84,13 @@ ROWS = [["Branch", "Revenue", "Costs"], ["North", "1,240", "815"], ["South", "2,
 @needs_ocr
 @pytest.mark.parametrize("page", [grid(100, (72, 200, 330, 460), *ROWS), table(100, (72, 300, 400), *ROWS)], ids=len)
 def test_a_scanned_table_has_its_headers(page):
+    assert texts(saved(photograph(page), "PNG"), "a.png")[-1] == "Branch: South; Revenue: 2,375; Costs: 960"
+
+
+@needs_ocr
+def test_a_scanned_header_may_be_white_on_black():
+    page = box(66, 86, 410, 106) + "1 g " + table(100, (72, 300, 400), ROWS[0]) + "0 g "
+    page += table(120, (72, 300, 400), *ROWS[1:])
     assert texts(saved(photograph(page), "PNG"), "a.png")[-1] == "Branch: South; Revenue: 2,375; Costs: 960"
 
 

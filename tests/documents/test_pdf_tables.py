@@ -113,3 +113,26 @@ def test_a_header_that_does_not_fit_the_columns_is_context_and_is_paired_with_no
     page += table(132, FIVE, ["Beans", "510", "420", "930", "840"], ["Cups", "110", "120", "230", "240"])
     last = lines(page)[-1]
     assert last.text == "Cups; 110; 120; 230; 240" and "Sales by region and year" in last.context
+
+
+def test_a_grid_may_be_drawn_around_the_header_alone():
+    page = grid(100, (72, 240, 320, 400, 480), ["", "Urban", None, "Total"], ["Year", "Men", "Women", "All"], height=16)
+    page += table(146, (76, 315, 395, 475), ["2025", "1,204", "1,310", "4,400"], ["2026", "1,250", "1,355", "4,610"])
+    assert texts(page)[-1] == "Year: 2026; Urban Men: 1,250; Urban Women: 1,355; Total All: 4,610"
+
+
+def test_a_header_over_the_middle_of_three_columns_spans_them():
+    page = centred(238, 100, "Imports") + centred(448, 100, "Exports")
+    edges = (72, 180, 250, 320, 390, 460, 530)
+    page += table(114, edges, ["", *["Cars", "Fuel", "Food"] * 2], ["Peru", "1.1", "1.2", "1.3", "2.1", "2.2", "2.3"])
+    page += table(142, edges, ["Chile", "3.1", "3.2", "3.3", "4.1", "4.2", "4.3"])
+    assert texts(page)[0] == (
+        "Peru; Imports Cars: 1.1; Imports Fuel: 1.2; Imports Food: 1.3; "
+        "Exports Cars: 2.1; Exports Fuel: 2.2; Exports Food: 2.3"
+    )
+
+
+def test_headers_that_nearly_touch_are_told_apart_by_their_columns():
+    page = table(100, (72, 300, 334), ["Shop", "Sales", "Bonus"], font="bold")
+    page += table(114, (72, 300, 334), ["Quay", "140", "12"], ["Hill", "151", "9"])
+    assert texts(page)[-1] == "Shop: Hill; Sales: 151; Bonus: 9"

@@ -12,8 +12,12 @@ _FIGURE = re.compile(
 )
 # With a unit or as a range, a plain whole number may be a header: "12 months", "18-24".
 _AMOUNT = rf"[-–−+]?(?:{CURRENCY} ?\d[\d.,]*|\d+(?:[.,]\d+)+%?|\d+%)"
-_MEASURE = re.compile(rf"{_AMOUNT}(?: ?(?:[-–]|to) ?{_AMOUNT}| ?[^\W\d]{{1,8}}(?:/\w+)?)")
-_NO_FIGURE = re.compile(rf"(?i){CURRENCY}? ?(?:[-–—−―‒_]{{1,3}}|n[./]? ?[am]\.?|nil|\.{{2,3}}|…|[*†‡#]+) ?%?")
+_RANGE = rf"{_AMOUNT} ?(?:[-–]|to) ?{_AMOUNT}"
+_RATE = r"\d[\d.,–-]* ?[^\W\d]{1,5}/[^\W\d]{1,4}"  # "118 mg/dL"
+_MEASURE = re.compile(
+    rf"{_RANGE}|(?:{_AMOUNT} )?[(\[]{_RANGE}[)\]]|[<>≤≥]?(?:{_AMOUNT} ?[^\W\d]{{1,8}}(?:/\w+)?|{_RATE})"
+)
+_NO_FIGURE = re.compile(rf"(?i){CURRENCY}? ?(?:[-–—−―‒_]{{1,3}}|n[./]? ?[am]\.?|nil|\.{{2,3}}|…|[*†‡#\ufffd]+) ?%?")
 _PERIOD = re.compile(rf"(?<![\d.,$])(?:\d\d?[./]){{0,2}}{_YEAR}(?![.,]?\d|%)|\b(?:FY|Q[1-4] ?|[1-4]Q)['’]?\d\d\b")
 _THOUSANDS = re.compile(r"\W*000\W*")
 _QUANTITY = re.compile(rf"[-–−+±<>≤≥~( ]*{CURRENCY}?[-–−( ]*\d.{{0,24}}")
@@ -28,7 +32,7 @@ _MARKER = re.compile(rf"[{_BULLETS}\-–—*+o]|[{NOTE_MARKS}]+|{ENUMERATOR.patt
 def is_figure(text: str) -> bool:
     """A number with no words, or what stands in for one, such as a dash. A year is none."""
     if _FIGURE.fullmatch(text):
-        return not is_period(text) and not _THOUSANDS.fullmatch(text)
+        return not (is_period(text) or _THOUSANDS.fullmatch(text) or text[-1] == ",")
     return is_blank(text) or bool(_MEASURE.fullmatch(text))
 
 

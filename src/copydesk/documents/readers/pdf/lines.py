@@ -13,7 +13,7 @@ from copydesk.documents.readers.pdf.page import ASCENT, DESCENT, Page, Rule, Run
 
 # Gaps, as shares of the type size.
 WORD_GAP = 0.14
-FIGURE_GAP = 0.4  # parts two figures, which narrow columns set closer than words
+FIGURE_GAP = 0.4  # parts two figures, and may part two headers, which narrow columns set this close
 WIDE_GAP = 0.7
 TURN = float("inf")  # the gap above the first line of a page or a column
 
@@ -106,7 +106,14 @@ def _join(last: Run, run: Run, gap: float) -> Run:
     is_bold = main.bold and (last.bold == run.bold or min(len(before), len(after)) < 4)
     text = f"{before} {after}" if gap > WORD_GAP or gap < -1 else before + after
     right = max(last.right, run.right)
-    return Run(text, last.left, right, main.baseline, main.size, is_bold, main.italic, last.order, last.ocr or run.ocr)
+    joined = Run(
+        text, last.left, right, main.baseline, main.size, is_bold, main.italic, last.order, last.ocr or run.ocr
+    )
+    if gap > FIGURE_GAP:
+        joined.pieces = (*(last.pieces or [last]), run)
+    elif last.pieces:
+        joined.pieces = (*last.pieces[:-1], _join(last.pieces[-1], run, gap))
+    return joined
 
 
 def make_lines(page: Page, rows: list[list[Run]]) -> list[Line]:
@@ -172,5 +179,6 @@ def _is_numbered(cells: list[Run]) -> bool:
         return False
     if is_marker(first.text):
         return second.left - first.right < 5 * second.size or (len(cells) == 2 and is_tick(first.text))
-    is_clause = len(cells) == 2 and not is_marker(second.text) and CLAUSE_NUMBER.fullmatch(first.text)
+    is_title = len(cells) == 2 and not (is_marker(second.text) or second.text[0].isdigit())
+    is_clause = is_title and CLAUSE_NUMBER.fullmatch(first.text) and not CLAUSE_NUMBER.fullmatch(second.text)
     return bool(is_clause) and second.left - first.left < 9 * second.size

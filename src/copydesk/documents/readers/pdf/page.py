@@ -24,6 +24,7 @@ class Run:
     italic: bool = False
     order: int = 0  # in which the file draws them
     ocr: bool = False
+    pieces: tuple["Run", ...] = ()  # those that it was joined from, if their gaps may also be those of narrow columns
 
     @property
     def centre(self) -> float:

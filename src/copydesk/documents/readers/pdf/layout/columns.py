@@ -102,7 +102,7 @@ def _are_columns(left: Rows, right: Rows) -> bool:
         return False
     if _is_prose(left) and _is_prose(right):
         return _is_drawn_apart(left, right) or not _begin_together(left, right)
-    other = right if _is_prose(left) else left
+    other = right if _is_prose(left) or (not _is_prose(right) and len(right) < len(left)) else left
     if all(len(row) == 1 and is_marker(row[0].text) for row in other):
         return False
     if sum(len(row) > 1 and is_figure(row[-1].text) for row in other) > max(len(other) / 2, 2) and other is right:

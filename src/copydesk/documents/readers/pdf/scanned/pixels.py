@@ -11,6 +11,7 @@ from copydesk.documents.readers.pdf.text_layer.pdfium import Integers, Mask
 
 Grey = NDArray[np.uint8]
 _INK = 165  # darker than this, on paper made white
+_DARK = 110  # a ground for light text
 _LINE_HEIGHT = 36  # pixels, at which Tesseract reads best
 _MOST_PIXELS = 25e6
 _STEEPEST = 8  # degrees of tilt that are put right
@@ -25,13 +26,29 @@ class Prepared(NamedTuple):
 
 def flatten(picture: Image.Image) -> Image.Image:
     """Dark text on white paper, whatever the light and the shading were."""
-    small = picture.reduce(max(min(picture.size) // 150, 1))
-    levels = np.asarray(small)
-    if np.median(levels) < 110 and np.median(levels) < levels.mean():  # light text on a dark screen
-        picture, small = ImageOps.invert(picture), ImageOps.invert(small)
+    factor = max(min(picture.size) // 150, 1)
+    levels = np.asarray(picture.reduce(factor))
+    if np.median(levels) >= _DARK:
+        picture = _invert_dark_bands(picture)
+    elif np.median(levels) < levels.mean():  # light text on a dark screen
+        picture = ImageOps.invert(picture)
+    small = picture.reduce(factor)
     paper = small.filter(ImageFilter.MaxFilter(7)).filter(ImageFilter.BoxBlur(3))
     light = np.maximum(np.asarray(paper.resize(picture.size, Image.Resampling.BILINEAR)), 60)
     return Image.fromarray(np.minimum(np.asarray(picture).astype(np.uint16) * 255 // light, 255).astype(np.uint8))
+
+
+def _invert_dark_bands(picture: Image.Image) -> Image.Image:
+    """A table's header is often white on a dark band."""
+    grey, factor = np.array(picture), max(max(picture.size) // 700, 1)
+    closed = picture.reduce(factor).filter(ImageFilter.MinFilter(3)).filter(ImageFilter.MaxFilter(7))
+    for blot in find_blots(np.asarray(closed.filter(ImageFilter.MinFilter(5))) < _DARK, shortest=40):
+        left, top, right, bottom = (edge * factor for edge in blot)
+        band = grey[top:bottom, left:right]
+        if (ground := np.median(band)) < _DARK and (band < ground + 30).mean() > 0.7:
+            # The paper around it may have got into the box, and turns black too. As a thin line, it is a rule.
+            band[:] = np.clip((255 - band.astype(float)) * 255 / (255 - ground), 0, 255)
+    return Image.fromarray(grey)
 
 
 def has_ink(picture: Image.Image) -> bool:
@@ -105,24 +122,32 @@ def prepare(picture: Image.Image) -> Prepared:
 
 def _take_rules(grey: Grey, ink: Mask, shortest: float, thickest: float) -> list[Rule]:
     """Finds the long, thin strokes along the rows, and paints them white."""
+    rules = []
+    for left, top, right, bottom in find_blots(ink, shortest):
+        if bottom - top <= thickest:
+            grey[max(top - 1, 0) : bottom + 1, left:right] = 255
+            rules.append(Rule((top + bottom) / 2, left, right))
+    return rules
+
+
+def find_blots(ink: Mask, shortest: float = 0) -> list[list[int]]:
+    """The boxes of the stretches of ink that touch from row to row. Shorter stretches do not count."""
     rows, starts, ends = _stretches(ink)
     long = ends - starts > shortest
-    strokes: list[list[int]] = []  # top, bottom, start and end
+    blots: list[list[int]] = []
     active: list[list[int]] = []
     for row, start, end in zip(rows[long].tolist(), starts[long].tolist(), ends[long].tolist(), strict=True):
-        active = [stroke for stroke in active if stroke[1] >= row - 1]
-        stroke = next((each for each in active if start < each[3] + 3 and end > each[2] - 3), None)
-        if stroke:
-            stroke[1:] = row, min(stroke[2], start), max(stroke[3], end)
-        else:
-            active.append([row, row, start, end])
-            strokes.append(active[-1])
-    rules = []
-    for top, bottom, start, end in strokes:
-        if bottom - top < thickest:
-            grey[max(top - 1, 0) : bottom + 2, start:end] = 255
-            rules.append(Rule((top + bottom) / 2, start, end))
-    return rules
+        active = [blot for blot in active if blot[3] >= row]
+        touched = [blot for blot in active if start < blot[2] + 3 and end > blot[0] - 3]
+        lefts, tops, rights, _ = zip((start, row, end, row), *touched, strict=True)
+        for blot in touched[1:]:
+            blot[:] = 0, 0, 0, -1  # it is part of the first from here on
+        if not touched:
+            touched = [[]]
+            active += touched
+            blots += touched
+        touched[0][:] = min(lefts), min(tops), max(rights), row + 1
+    return [blot for blot in blots if blot[3] > 0]
 
 
 def has_lines_of_text(grey: Grey, scale: float) -> bool:

@@ -1,6 +1,7 @@
 """Pictures of text to runs and rules, by OCR."""
 
 import re
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -12,15 +13,18 @@ from copydesk.documents.readers.ocr_languages import MissingLanguage
 from copydesk.documents.readers.pdf.lines import LEADER, group_rows
 from copydesk.documents.readers.pdf.page import Page, Rule, Run, merge_rules, usual_size
 from copydesk.documents.readers.pdf.scanned import pixels
+from copydesk.documents.readers.pdf.scanned.retry import retry_doubtful
 from copydesk.documents.readers.pdf.text_layer.characters import Characters
+from copydesk.documents.readers.pdf.text_layer.glyphs import UNREAD
 from copydesk.documents.readers.pdf.text_layer.pdfium import Floats, View
 
 _NO_WORDS = "OCR found no words that it could read"
 _FIX = "use a sharper copy, or set COPYDESK_OCR_LANGUAGES to its language"
 _SCALE, _MOST_PIXELS = 300 / 72, 25e6
-_SURE = 0.8  # a word's confidence
+_SURE, _DOUBTFUL = 0.8, 0.6  # a word's confidence
 _TALL = re.compile(r"[^acegmnopqrsuvwxyz.,:;~=+<>\-–—_]")
 _DEEP = re.compile(r"[gjpqyQ()\[\]/$@ạậặẹệịọộợụựỵ]")
+_SPLIT_FIGURE = re.compile(r"\d[.,] \d.?|.?\d [.,]\d")
 _SIGN = re.compile(r"[-–—−%$€£¥₫&+=<>()•*/:]+")
 
 
@@ -109,6 +113,7 @@ def read_scan(page: Page, scan: Scan) -> None:
         page.horizontals, page.verticals = [], []
     runs = [run for word in reading.words if (run := _make_run(word, scale))]
     level_words(runs)
+    runs = _join_split_figures(runs)
     if scan.subject is UNTRUSTED:
         _match_neighbours(runs, page.runs)
     page.runs += runs
@@ -147,7 +152,7 @@ def _read_any_way_up(picture: Image.Image, may_turn: bool) -> _Reading:
         prepared = pixels.prepare(pixels.straighten(turned) if may_turn else turned)
         reading = _Reading(ocr.recognise(prepared.picture), *prepared[1:], turns)
         if reading.is_legible:
-            return reading
+            return reading._replace(words=retry_doubtful(prepared.picture, reading.words))
     return best
 
 
@@ -155,7 +160,7 @@ def _make_run(word: ocr.Word, scale: float) -> Run | None:
     """A word's type size and baseline follow from its box and from whether it has tall or deep letters."""
     left, top, right, bottom = (edge / scale for edge in word.box)
     text = LEADER.sub("", word.text).strip("|_")
-    if not any(map(str.isalnum, text)) and not _SIGN.fullmatch(text) and text != "\ufffd":
+    if not any(map(str.isalnum, text)) and not _SIGN.fullmatch(text):
         return None
     right = left + (right - left) * len(text) / len(word.text) if LEADER.search(word.text[1:]) else right
     depth = 0.21 if _DEEP.search(text) else 0.1 if "," in text else 0
@@ -163,6 +168,8 @@ def _make_run(word: ocr.Word, scale: float) -> Run | None:
     if not any(map(str.isalnum, text)):  # a sign says little of its line
         size = max(size, right - left, 6)
         return Run(text, left, right, (top + bottom) / 2 + 0.3 * size, size, ocr=True)
+    if word.confidence < _DOUBTFUL and any(map(str.isdigit, text)):
+        text = UNREAD  # a wrong figure would be quoted as a fact
     return Run(text, left, right, bottom - depth * size, size, ocr=True)
 
 
@@ -174,8 +181,19 @@ def level_words(runs: list[Run]) -> None:
         size, baseline = median(run.size for run in words), median(run.baseline for run in words)
         size = round(usual if 0.72 < size / usual < 1.3 else size, 1)
         for run in row:
-            if run.size < 2 * size:
+            if run.size < 2 * size or size == round(usual, 1):
                 run.size, run.baseline = size, baseline
+
+
+def _join_split_figures(runs: list[Run]) -> list[Run]:
+    """In typewriter type, the room around a decimal point is taken for a space, though spaces are wider."""
+    pairs = [pair for row in group_rows(runs) for pair in pairwise(row)]
+    gaps = [run.left - before.right for before, run in pairs if before.text.isalpha() and run.text.isalpha()]
+    space = median(gaps) if gaps else 0
+    for before, run in reversed(pairs):
+        if _SPLIT_FIGURE.fullmatch(f"{before.text[-2:]} {run.text[:2]}") and run.left - before.right < 0.7 * space:
+            before.text, before.right, run.text = before.text + run.text, run.right, ""
+    return [run for run in runs if run.text]
 
 
 def _match_neighbours(runs: list[Run], known: list[Run]) -> None:

@@ -158,13 +158,17 @@ def _find_header(lines: list[Line], floor: int, start: int, end: int) -> tuple[i
     if len(columns) < 2:
         return start, start
     top = first = start
+    size = lines[start].size
+    leading = max(min(size, *(line.gap for line in lines[start:end])) - 0.3 * size, 0)
     for at in range(start - 1, max(floor, start - _MOST_HEADER_LINES - _MOST_LABELS) - 1, -1):
         line, below = lines[at], lines[at + 1]
         has_header = top < first
         reach = (2.2 if line.rules else 1.6 if len(line.cells) > 1 else 1.2) if has_header else 3
-        if TURN > below.gap > reach * line.size or (below.gap == TURN and has_header and len(line.cells) == 1):
+        if TURN > below.gap > reach * line.size + leading or (
+            below.gap == TURN and has_header and len(line.cells) == 1
+        ):
             break
-        if _is_heading(line, columns, lines[start].size):
+        if _is_heading(line, columns, size):
             top, first = at, first if has_header else at + 1
         elif (
             len(line.cells) > 1
@@ -204,8 +208,11 @@ def _is_heading(line: Line, columns: list[Column], size: float) -> bool:
         columns[0].centre < rule.start < cell.centre < rule.end and rule.end - rule.start > cell.right - cell.left + 4
         for rule in line.rules
     )
-    off_table, off_page = (abs(cell.centre - x / 2) for x in (columns[0].left + columns[-1].right, line.page.width))
-    is_title = min(off_table, off_page) < 1.5 * size and (cell.right - cell.left > 0.8 * pitch or bool(line.rules))
+    frames = [(columns[0].left, columns[-1].right), (0, line.page.width), *(rule[1:] for rule in line.rules)]
+    is_centred = any(
+        left < columns[0].centre and abs(cell.centre - (left + right) / 2) < 1.5 * size for left, right in frames
+    )
+    is_title = is_centred and (cell.right - cell.left > 0.8 * pitch or bool(line.rules))
     return is_underlined or (is_inside and not is_title and line.size < 1.2 * size and not cell.text.endswith(":"))
 
 

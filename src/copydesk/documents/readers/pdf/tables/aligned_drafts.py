@@ -44,7 +44,8 @@ def draft_table(head: list[Line], body: list[Line]) -> Draft | None:
     if len(head) + len(body) == 1 and body[0].gap < float("inf"):
         return None
     columns = _add_empty_columns(find_columns(body) if len(find_columns(body)) > 1 else columns, head)
-    has_labels = not all(is_figure(line.cells[0].text) for line in body) or _has_corner(head, columns)
+    is_headed = not head or any(overlap(line.cells[0], columns[0]) > 0 for line in head)
+    has_labels = not all(is_figure(line.cells[0].text) for line in body) or _has_corner(head, columns) or not is_headed
     if not has_labels or _is_over_first(head, columns):
         columns.insert(0, Column(columns[0].left - 1000, columns[0].left - 999))  # so that all are columns of values
     rows = _make_rows(body, columns)
@@ -229,7 +230,7 @@ def _merge_stray_columns(columns: list[Column], rows: list[Row], head: list[Line
         have_own = all(any(cell not in other for cell in own) for own, other in (over, over[::-1]))
         are_rivals = any(row.cells[at - 1] and row.cells[at] for row in rows)
         are_marks = texts and all(_is_mark(text) for text in texts) and not over[1]
-        is_alike = at > 1 or not any(map(is_figure, texts))
+        is_alike = any(map(is_figure, texts)) == (at > 1 and any(is_figure(row.cells[at - 1]) for row in rows))
         is_room = len(columns) - 1 <= max(
             (sum(not is_corner(c, columns) for c in line.cells) for line in head), default=0
         )

@@ -78,16 +78,17 @@ class Draft:
             TableRow(row.cells, row.page.locate(row.runs), group) for row, group in group_rows(self.rows, self.groups)
         ]
         if len(self.names) == 2 and not any(self.names):
-            pairs = [row._replace(cells=[_pair(*row.cells)]) for row in rows]
+            are_blocks = any(all(map(_OWN_LABEL.match, row.cells)) for row in rows)  # that merely stand side by side
+            pairs = [row._replace(cells=[_pair(row.cells[0], row.cells[1], are_blocks)]) for row in rows]
             return Table([""], pairs, self.caption, continued=continued)
         return Table(self.names, rows, self.caption, continued=continued)
 
 
-def _pair(label: str, value: str) -> str:
+def _pair(label: str, value: str, are_blocks: bool) -> str:
     if not label or not value:
         return label or value
     are_unrelated = (_OWN_LABEL.match(label) and not is_figure(value)) or _OWN_LABEL.match(value) or _TICK.search(label)
-    return f"{label}; {value}" if are_unrelated else f"{label.rstrip(': ')}: {value}"
+    return f"{label}; {value}" if are_blocks or are_unrelated else f"{label.rstrip(': ')}: {value}"
 
 
 def is_note(corner: str, names: list[str]) -> bool:

@@ -1,13 +1,14 @@
 """Which columns each cell of a header stands over, where no grid says so."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise, product
+from operator import itemgetter
 
 from copydesk.documents.readers.pdf.cell_types import is_period
-from copydesk.documents.readers.pdf.lines import Line
+from copydesk.documents.readers.pdf.lines import Line, join_runs
 from copydesk.documents.readers.pdf.page import Run, overlap
 from copydesk.documents.readers.pdf.tables.drafts import Column, is_note
-from copydesk.documents.readers.pdf.tables.rows import join_wrapped
+from copydesk.documents.readers.pdf.tables.rows import is_left_open, join_wrapped
 
 
 @dataclass(slots=True)
@@ -35,7 +36,7 @@ class Header:
             self.names[0] = ""
 
     def _add(self, line: Line) -> None:
-        cells = line.cells
+        cells = [part for cell in line.cells for part in self._split(cell)]
         if is_corner(cells[0], self.columns) and (len(cells) >= len(self.columns) or not self._is_spanner(cells[0])):
             self.names[0] = join_wrapped(cells[0].text, self.names[0])
             cells = cells[1:]
@@ -72,13 +73,22 @@ class Header:
             return [range(at, at + 1) for at in range(1, count + 1)]
         underlined = [self._underlined(cell, span, line) for cell, span in zip(cells, touched, strict=True)]
         repeated = self._repeated(cells, touched)
-        spans: list[range] = []
+        wrapped = [self._wrapped(cell, span, len(cells)) for cell, span in zip(cells, touched, strict=True)]
+        # Beside a header that spans, one that is over a single column may be over the middle of several.
+        has_spanner = any(
+            not rest and all(self.owners[at] for at in span) for span, rest in zip(touched, wrapped, strict=True)
+        )
+        choices = []
         for at, cell in enumerate(cells):
-            others = {column for other, span in enumerate(touched) if other != at for column in span}
-            others.update(column for span in spans for column in span)
-            found = underlined[at] or (repeated and repeated[at]) or self._wrapped(cell, touched[at], len(cells))
-            spans.append(found or self._flush(cells, at) or self._centred(cell, touched[at], others) or touched[at])
-        return [span or self._nearest(cell) for cell, span in zip(cells, spans, strict=True)]
+            sure = underlined[at] or (repeated and repeated[at])
+            is_open = not wrapped[at] or (has_spanner and not self._runs_on(cell, wrapped[at]))
+            sure = sure or (self._flush(cells, at) if is_open else wrapped[at])
+            plain = wrapped[at] or touched[at] or self._nearest(cell)
+            choices.append({sure: 0.0} if sure else {plain: 0.0} | self._centred(cell, touched[at]))
+        return _share_out(choices)
+
+    def _runs_on(self, cell: Run, span: range) -> bool:
+        return len(span) > 1 or self.names[span[0]][:1].islower() or is_left_open(cell.text)
 
     def _touched(self, cell: Run) -> range:
         """The columns that a cell is directly over. One that it only grazes does not count."""
@@ -126,14 +136,15 @@ class Header:
     def _repeated(self, cells: list[Run], touched: list[range]) -> list[range]:
         """The round of each cell, if every round has one cell, and that is no mere piece of a column's own header."""
         found = []
+        are_distinct = len({cell.text for cell in cells}) == len(cells)  # the pieces of repeated headers would repeat
         for cell, own in zip(cells, touched, strict=True):
             spans = (span for span in self._rounds if self._left(span) < cell.centre < self._extents[span[-1]].right)
             span = next(spans, range(0))
             if span and len(own) == 1 and not is_period(cell.text):
                 lowest, top = self.owners[own[0]], self._tops[own[0]]
                 is_middle = own[0] - span[0] == span[-1] - own[0]
-                is_over_period = is_middle and lowest and is_period(lowest.text)
-                if not top or (self._wrapped(cell, own, len(cells)) and not is_over_period):
+                is_spanning = are_distinct or (is_middle and lowest and is_period(lowest.text))
+                if not top or (self._wrapped(cell, own, len(cells)) and not is_spanning):
                     return []
             found.append(span)
         return found if [span for span in found if span] == self._rounds else []
@@ -148,8 +159,7 @@ class Header:
         if len(tops) != 1:
             return range(0)
         ((below, span),) = tops.values()
-        edges = abs(cell.centre - below.centre), abs(cell.left - below.left), abs(cell.right - below.right)
-        if not set(touched) <= set(span) or min(edges) > 0.6 * cell.size or below.top - cell.bottom > cell.size:
+        if not set(touched) <= set(span) or not _is_aligned(cell, below) or below.top - cell.bottom > cell.size:
             return range(0)
         lowest = [owner for owner in self.owners[1:] if owner]
         is_over_periods = count == 1 and len(lowest) > 2 and all(is_period(owner.text) for owner in lowest)
@@ -168,29 +178,63 @@ class Header:
         is_even = len(cells) > 1 and all(starts) and len(widths) == 1
         return range(starts[at], starts[at] + widths.pop()) if is_even else range(0)
 
-    def _centred(self, cell: Run, touched: range, others: set[int]) -> range:
-        """The widest stretch of free columns that the cell is centred over."""
+    def _centred(self, cell: Run, touched: range) -> dict[range, float]:
+        """The stretches of columns that a cell is centred over, each with a score for its width and its fit."""
         nearest = touched or self._nearest(cell)
-        low, high = nearest[0], nearest[-1]
-        while low > 1 and low - 1 not in others:
-            low -= 1
-        while high + 1 < len(self.columns) and high + 1 not in others:
-            high += 1
-        if len(touched) == 1 and not self.owners[touched[0]]:
-            return range(0)  # the column's own header
-        best = range(0)
-        for first in range(low, nearest[0] + 1):
-            for last in range(high, nearest[-1] - 1, -1):
-                span = range(first, last + 1)
-                if len(span) <= len(best):
-                    break
-                left, right = self._extents[first].left, self._extents[last].right
-                slack = max((right - left) / len(span) / 5, cell.size / 2)
-                room = min(left - self._left(span), (right - left) / len(span) / 2)  # figures are set to the right
-                is_whole = all(not (top := self._tops[at]) or set(top[1]) <= set(span) for at in (first, last))
-                if is_whole and (left + right - room) / 2 - slack < cell.centre < (left + right) / 2 + slack:
-                    best = span
-        return best
+        is_own = len(touched) == 1 and not self.owners[touched[0]]  # and may only take columns that have no header
+        spanned = {at for at, top in enumerate(self._tops) if top and len(top[1]) > 1}
+        found = {}
+        for first, last in product(range(1, nearest[0] + 1), range(nearest[-1], len(self.columns))):
+            span = range(first, last + 1)
+            if is_own and any(self._is_headed(at) for at in span if at not in touched):
+                continue
+            left, right = self._extents[first].left, self._extents[last].right
+            pitch = max((right - left) / len(span), 1)
+            room = min(left - self._left(span), pitch / 2)  # figures are set to the right
+            miss = max(abs(cell.centre - (left + right) / 2 + room / 4) - room / 4, 0) / max(pitch / 5, cell.size / 2)
+            if miss < 1 and all(not (top := self._tops[at]) or set(top[1]) <= set(span) for at in (first, last)):
+                width = len(spanned.intersection(span)) or len(span)  # over spanning headers, only they count
+                found[span] = width**0.5 - (len(span) - width) / 10 - miss / 4
+        return found
+
+    def _is_headed(self, at: int) -> bool:
+        return any(overlap(cell, self.columns[at]) > 0 for line in self.lines for cell in line.cells)
+
+    def _split(self, cell: Run) -> list[Run]:
+        """The headers in a cell that narrow columns have run together, or the cell."""
+        if not cell.pieces:
+            return [cell]
+        places = groupby(
+            cell.pieces, lambda piece: range(1) if is_corner(piece, self.columns) else self._nearest(piece)
+        )
+        parts = {span[0]: join_runs(list(pieces), [])[0] for span, pieces in places}
+        for at, part in parts.items():
+            top = self._tops[at]
+            if at and (len(self._touched(part)) > 1 or not _is_aligned(part, top[0] if top else self.columns[at])):
+                return [cell]
+        return list(parts.values())
+
+
+def _is_aligned(cell: Run, other: Run | Column) -> bool:
+    edges = abs(cell.centre - other.centre), abs(cell.left - other.left), abs(cell.right - other.right)
+    return min(edges) <= 0.6 * cell.size
+
+
+def _share_out(choices: list[dict[range, float]]) -> list[range]:
+    """One stretch of columns for each cell, from left to right, with the best scores and as few shared as can be."""
+    best: list[tuple[float, list[range]]] = [(0, [])]
+    for scores in choices:
+        best = [
+            max(
+                (
+                    (total + score - 100 * bool(spans and spans[-1].stop > span.start), [*spans, span])
+                    for total, spans in best
+                ),
+                key=itemgetter(0),
+            )
+            for span, score in scores.items()
+        ]
+    return max(best, key=itemgetter(0))[1]
 
 
 def is_corner(cell: Run, columns: list[Column]) -> bool:

@@ -50,6 +50,11 @@ def join_wrapped(text: str, more: str) -> str:
     return text + more if text[-1] == "-" and text[-2:-1].isalnum() else f"{text} {more}"
 
 
+def is_left_open(text: str) -> bool:
+    """Whether it ends as no label does, and so goes on in the next line."""
+    return bool(_LEFT_OPEN.search(text))
+
+
 def join_lines(lines: list[Row], label_limit: float) -> list[Row]:
     """Rows from lines. `label_limit` is the x at which a label has to wrap."""
     gaps = [line.gap for line in lines[1:] if line.cells[0] and not line.is_label and line.gap != TURN]
@@ -82,14 +87,12 @@ def _is_rest_of(row: Row, line: Row, below: Row | None, usual: float, label_limi
             return False
         word = (first.right - first.left) * (len(first.text.partition(" ")[0]) + 1) / len(first.text)
         is_full = row.runs[-1].right + word > label_limit - size and len(row.cells[0]) > 20
-        return (
-            is_open or is_full or (is_tight and first.left >= row.runs[0].left) or bool(_LEFT_OPEN.search(row.cells[0]))
-        )
+        return is_open or is_full or (is_tight and first.left >= row.runs[0].left) or is_left_open(row.cells[0])
     if line.has_figure:
         return False
     if is_open or is_tight:
         return not (line.is_label and below and not below.cells[0] and below.gap < line.gap)
-    return line.is_label and (bool(_LEFT_OPEN.search(row.cells[0])) or _is_bracketed(line.cells[0]))
+    return line.is_label and (is_left_open(row.cells[0]) or _is_bracketed(line.cells[0]))
 
 
 def _is_bracketed(text: str) -> bool:

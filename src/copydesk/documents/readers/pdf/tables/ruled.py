@@ -4,9 +4,11 @@ from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
+from statistics import median_low
 
 import numpy as np
 
+from copydesk.documents.readers.pdf.cell_types import is_figure
 from copydesk.documents.readers.pdf.lines import group_rows, join_runs
 from copydesk.documents.readers.pdf.page import Page, Rule, Run
 
@@ -40,11 +42,35 @@ def find_grids(page: Page) -> Iterator[Grid]:
         left, right = min(rule.start for rule in horizontals), max(rule.end for rule in horizontals)
         top, bottom = min(rule.start for rule in verticals), max(rule.end for rule in verticals)
         xs = _snap([left, right, *(rule.at for rule in verticals)])
+        foot = median_low([rule.end for rule in verticals if left + _SLACK < rule.at < right - _SLACK] or [bottom])
+        if end := _find_open_body(page.runs, xs, top, foot):
+            verticals = [
+                rule._replace(end=max(end, rule.end)) if rule.end > foot - _SLACK else rule for rule in verticals
+            ]
+            bottom = max(bottom, end)
         ys = _snap([top, bottom, *(rule.at for rule in horizontals)])
         if len(xs) > 2 and len(ys) > 2 and len(xs) * len(ys) < _MOST_PLACES:
             grid = Grid(xs, ys, _merge_places(xs, ys, horizontals, verticals))
             _fill(grid, page.runs)
             yield grid
+
+
+def _find_open_body(runs: list[Run], xs: list[float], top: float, bottom: float) -> float | None:
+    """Where the rows end that stand, with no rules between their columns, under a header that has them."""
+    within = [run for run in runs if xs[0] < run.centre < xs[-1] and run.baseline > top]
+    rows = group_rows(run for run in within if run.baseline < bottom)
+    head = [cell.text for row in rows for cell in join_runs(row, [])]
+    if len(xs) < 3 or not head or any(is_figure(text) and len(text.strip("()")) > 2 for text in head):
+        return None
+    end, last = None, bottom
+    for row in group_rows(run for run in within if run.baseline > bottom):
+        is_across = any(bisect(xs, run.left + _SLACK) < bisect(xs, run.right - _SLACK) for run in row)
+        has_figure = any(run.left > xs[1] - _SLACK and is_figure(run.text) for run in row)
+        if row[0].top - last > 2.5 * row[0].size or (is_across and (has_figure or row[-1].right > xs[2])):
+            break
+        last = row[0].bottom
+        end = last if has_figure else end
+    return end
 
 
 def _width(rules: list[Rule]) -> float:

@@ -151,7 +151,8 @@ def _is_more_header(bands: list[Band], at: int) -> bool:
         return is_divided or not has_figures
     if has_figures:
         return False
-    later = [_text(cell) for each in bands[at + 1 : at + 4] for cell in _filled(each) if cell is not each[0]]
+    cells = (cell for each in bands[at + 1 : at + 4] for cell in _filled(each) if cell is not each[0])
+    later = [line[-1].text for cell in cells for line in cell.lines]
     is_over_figures = sum(map(is_figure, later)) > len(later) / 2 and not all(map(is_blank, values))
     is_styled = _is_bold(own) and not _is_bold(_filled(bands[at + 1]))
     is_incomplete = not all(cell.runs for cell in above[1:])

@@ -13,7 +13,6 @@ from copydesk.documents.readers.pdf.text_layer.characters import Characters, Tex
 from copydesk.documents.readers.pdf.text_layer.glyphs import find_legacy_fonts
 from copydesk.documents.readers.pdf.text_layer.pdfium import Floats, Mask
 
-_ENDS_FIGURE = np.array([chr(code) in "0123456789)%" for code in range(129)])
 _TIGHT_GAP = 0.25  # of the type size. A wider gap is a space even where PDFium saw none.
 _TO_MEND = re.compile("[\xad☒🗹🗷🗸✔⬜\ufb00-\ufdff\ufe70-\ufeff]|█[█ ]*█")
 _SAME_AS = {"\xad": "-", "☒": "☑", "🗹": "☑", "🗷": "☑", "🗸": "✓", "✔": "✓", "⬜": "☐"}
@@ -76,8 +75,7 @@ def _find_breaks(characters: Characters, objects: TextObjects, verticals: list[R
     shift = np.abs(characters.baseline[1:] - characters.baseline[:-1]) / size
     begins, spaced = np.ones(len(characters), bool), characters.spaced.copy()
     spaced[1:] |= gap > _TIGHT_GAP
-    after_figure = _ENDS_FIGURE.take(characters.code[:-1], mode="clip")
-    begins[1:] = (shift > 0.15) | (gap > WIDE_GAP) | (after_figure & (gap > FIGURE_GAP))
+    begins[1:] = (shift > 0.15) | (gap > FIGURE_GAP)
     begins[1:] |= np.maximum(characters.size[1:], characters.size[:-1]) > 1.8 * size
     turned = np.abs(objects.angle) > 8
     if turned.any():  # such text is one run for as long as it keeps its direction and its characters are near
