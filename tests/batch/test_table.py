@@ -6,9 +6,12 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.files import folder_of
 from support.grids import make_sheet
 
+from copydesk.batch.rows import read_sheet
 from copydesk.batch.table import read_tables
+from copydesk.config.spec import Options
 
 
 def table(name, text=None):
@@ -59,3 +62,12 @@ def test_what_a_spreadsheet_writes_is_read_back(rows, separator):
     with Path("b.csv").open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=separator).writerows([header, *rows])
     assert table("b.csv") == (header, [(number, *row) for number, row in enumerate(rows, 2)])
+
+
+def test_the_author_is_told_what_of_the_sheet_is_not_run():
+    sheet = make_sheet(["topic", "Budget"], ["Costs", 5], ["Layoffs", 6], [], ["Item", "Price"], ["Tea", 7])
+    sheet.row_dimensions[3].hidden = True
+    sheet.parent.save("a.xlsx")
+    folder_of(Path("knowledge"), {"costs.md": "Costs rose."})
+    notes = read_sheet(Path("a.xlsx"), Options(), {}, None).notes
+    assert "Left out of the batch: hidden rows, the table from row 5." in notes

@@ -88,7 +88,7 @@ def read_sheet(path: Path, options: Options, today: dict[str, str], on_reading: 
         sheet.specs[name] = spec.model_dump_json()
     raise_problems([], problems)
     if table.omitted:
-        sheet.notes.append(f"Left out, as the sheet does not show them: {', '.join(table.omitted)}.")
+        sheet.notes.append(f"Left out of the batch: {', '.join(table.omitted)}.")
     if unused := [f"`{name}`" for at, name in enumerate(table.header) if name and at not in columns.values()]:
         sheet.notes.append(f"No agent sees these columns, which only go into the summary: {', '.join(unused)}.")
     if repeats := [", ".join(map(str, same)) for same in alike.values() if len(same) > 1]:
@@ -144,7 +144,11 @@ def _table(path: Path, wanted: dict[str, str]) -> InputTable:
         raise ConfigError(f"{path.name} has several tables of inputs ({sheets}). Save the one to run by itself.")
     if not 0 < (count := len(fitting[0].rows)) <= MAX_ROWS:
         raise ConfigError(f"{path.name} has {count:,} rows under its header. A batch takes from 1 to {MAX_ROWS:,}.")
-    return fitting[0]
+    (chosen,) = fitting
+    others = [
+        f"the table from row {each.header_row}" for each in tables if each.sheet == chosen.sheet and each != chosen
+    ]
+    return chosen._replace(omitted=chosen.omitted + others)
 
 
 def _columns(path: Path, table: InputTable, wanted: dict[str, str], options: Options) -> dict[str, int]:

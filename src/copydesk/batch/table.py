@@ -28,7 +28,7 @@ def read_tables(path: Path, is_input: Callable[[str], bool]) -> list[InputTable]
 def _read_tables(path: Path, is_input: Callable[[str], bool]) -> Iterator[InputTable]:
     for sheet in read_sheets(path):
         rows = list(tidy_rows(sheet.rows))
-        omitted = [part.what for part in sheet.rest if isinstance(part, Omission)]
+        omitted = [part.what for part in sheet.rest if isinstance(part, Omission) and part.what != "comments"]
         for table in map(list, split_tables(rows)) if sheet.name else [rows]:
             if layout := _find_layout(table, is_input):
                 yield _fill_table(sheet.name, layout, (layout.header or table)[0].number, omitted)

@@ -7,10 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from copydesk.documents.tables.cells import CURRENCY_CODE
 
+_ENOUGH_CELLS = 2000  # to tell what most of a column is
 _BLANK = {"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null"}
 _UNIT = re.compile(rf"%|[A-Z]{{0,3}}[$£¥฿₠-₿]|(?<=[\d ])(?:đ|{CURRENCY_CODE})$|(?<![^-(]){CURRENCY_CODE}(?= )")
 _MEASURE = re.compile(r"(?<=\d)(?: [^\W\d]\D{0,15}|[kKmMx]|kg|km|bn|°[CF]?)$")
@@ -81,9 +83,14 @@ def type_column(name: str, cells: Collection[str], marks: list[str], habit: str 
     if readings:
         fault = f"has dates such as {cells[0]!r}, whose day and month cannot be told apart. Use substr()."
         return TypedColumn(replace(column, fault=fault, misleads=True), _keep)
-    odd = [cell for cell in cells if not any(form.fullmatch(_strip_unit(cell)) for form in _NOTATIONS.values())]
-    fault = f"is text, since {next(iter(odd or cells), '')[:40]!r} is not one clear number. Use REPLACE and CAST."
-    return TypedColumn(replace(column, fault=fault, misleads=2 * len(odd) <= len(cells)), _keep)
+    odd = next(filterfalse(_is_number, cells), "".join(cells[:1]))
+    fault = f"is text, since {odd[:40]!r} is not one clear number. Use REPLACE and CAST."
+    some = cells[:: 1 + len(cells) // _ENOUGH_CELLS]
+    return TypedColumn(replace(column, fault=fault, misleads=2 * sum(map(_is_number, some)) >= len(some)), _keep)
+
+
+def _is_number(cell: str) -> bool:
+    return any(form.fullmatch(_strip_unit(cell)) for form in _NOTATIONS.values())
 
 
 def _keep(cell: str) -> str | None:
@@ -103,7 +110,7 @@ def _find_measure(cells: Collection[str]) -> str:
 
 
 def _strip_unit(cell: str, measure: str = "") -> str:
-    if cell.isdecimal() and cell.isascii():
+    if not cell.strip("0123456789.,-"):  # most cells, and far quicker
         return cell
     text = _RAISED.sub("^", cell.removesuffix(measure))  # or 10⁶ would become 106
     text = _UNIT.sub("", unicodedata.normalize("NFKC", text)).replace("−", "-").replace("- ", "-").strip()

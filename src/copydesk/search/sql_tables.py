@@ -94,7 +94,7 @@ def _write_cells(db: sqlite3.Connection, pieces: Iterable[Table]) -> dict[str, s
             f"INSERT INTO {_WRITTEN} VALUES ({', '.join('?' * (3 + len(headers)))})",
             ([*_describe_row(row), *row.cells[:_MOST_COLUMNS]] for row in piece.rows),
         )
-    return {"row_group": "Section"} | headers if has_groups else headers
+    return headers | {"row_group": "Section"} if has_groups else headers
 
 
 def _describe_row(row: TableRow) -> tuple[str, bool, str]:

@@ -81,8 +81,7 @@ def read_grid(
         layout = find_layout(table, header_rows)
         if layout is None:
             continue
-        titles = [plain_line(row) for row in layout.above]
-        blocks = [Block(title, locate(row.number)) for title, row in zip(titles, layout.above, strict=True)]
+        blocks = [Block(plain_line(row), locate(row.number)) for row in layout.above]
         was_titled, is_titled = is_titled, is_data and _is_title(layout.above[:1])
         if is_titled:
             blocks[0] = blocks[0]._replace(kind="heading", level=2)
@@ -90,6 +89,7 @@ def read_grid(
             heading = name or ", ".join(filter(None, layout.columns)) or "–"
             yield Block(heading, locate((layout.above or layout.header or layout.sample)[0].number), "heading", level=2)
         yield from blocks
+        titles = [block.text for block in blocks]
         if len(titles) > _MOST_CAPTION_LINES:
             del titles[2 : 2 - _MOST_CAPTION_LINES]
         if not header_rows:
