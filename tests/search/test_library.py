@@ -6,6 +6,7 @@ import random
 import shutil
 import subprocess
 import sys
+import threading
 import time
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import pytest
 from support import ROOT
+from support.fake_roles import competent
 from support.files import folder_of, pdf
 from support.readings import DAMAGE, age, damage, parsed
 
@@ -116,6 +118,19 @@ def test_progress_counts_the_files_that_are_read():
     assert calls == [(done, 5) for done in range(6)]
 
 
+def test_a_wait_for_another_run_that_reads_the_same_files_is_shown():
+    calls, is_waiting = [], threading.Event()
+
+    def hold(done, total):
+        if not done:
+            other.submit(Library, "docs", lambda *counts: (calls.append(counts), is_waiting.set()))
+            assert is_waiting.wait(30)
+
+    with ThreadPoolExecutor(1) as other:
+        Library(folder_of(Path("docs"), FILES), hold)
+    assert calls == [(0, 5), (5, 5)]
+
+
 def test_an_interrupted_update_is_finished_by_the_next():
     def interrupt(done, total):
         if done:
@@ -211,6 +226,18 @@ def test_runs_and_batches_are_never_a_source(removed):
     assert documents.files == sorted(own) and set(documents.unreadable) == {"link.md", "runs/journal.sqlite"}
     with pytest.raises(ConfigError, match="folder of a run"):
         Library(folder / "old work/finished-report")
+
+
+def test_what_this_version_writes_among_the_documents_is_no_source(cli, provider):
+    provider.respond = competent
+    folder_of(Path("docs"), {"rent.html": "<p>The rent rose to $900 in March.</p>"})
+    Path("rows.csv").write_text("topic\nWhat was the rent?\n")
+    assert cli("run", "--topic", "What was the rent?", "--knowledge", "docs", "--output", "docs/first").code == 0
+    assert cli("batch", "rows.csv", "--knowledge", "docs", "--output", "second").code == 0
+    Path("second").rename("docs/second")
+    assert len(list(Path("docs").rglob("report.md"))) >= 2
+    documents = Library("docs")
+    assert (documents.files, documents.unreadable) == (["rent.html"], {})
 
 
 def test_a_running_run_and_the_cache_are_no_source(monkeypatch):

@@ -35,11 +35,12 @@ class Gaps:
 
 
 def _roughly(place: Locator) -> str:
-    whole = Locator(attachment=place.attachment, page=place.page, slide=place.slide, sheet=place.sheet)
+    whole = Locator(place.attachment, place.page, slide=place.slide, sheet=place.sheet, section=place.section)
     return str(whole) or str(place)
 
 
 def _list(places: Iterable[str]) -> str:
     named = list(filter(None, places))
     more = len(named) - _PLACES_NAMED
-    return ", ".join(named[:_PLACES_NAMED]) + (f" and {more} more" if more > 0 else "")
+    separator = "; " if any("," in place for place in named) else ", "
+    return separator.join(named[:_PLACES_NAMED]) + (f" and {more} more" if more > 0 else "")

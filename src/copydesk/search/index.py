@@ -29,7 +29,7 @@ class Index:
     def __init__(self, source: Path, files: Mapping[str, str], on_progress: OnProgress | None = None) -> None:
         self._source, self._files = source, files
         self._mending = threading.Lock()
-        self._searcher = _Searcher(open_index(source, files, on_progress, rebuild=False))
+        self._searcher = _Searcher(open_index(source, files, on_progress or _ignore_progress, rebuild=False))
         self.entries = self._searcher.snapshot.entries
 
     def search(self, query: str, limit: int) -> list[Hit]:
@@ -50,8 +50,12 @@ class Index:
                 cause = str(damage)
             with self._mending:
                 if rebuild is not None and self._searcher is searcher:
-                    self._searcher = _Searcher(open_index(self._source, self._files, None, rebuild))
+                    self._searcher = _Searcher(open_index(self._source, self._files, _ignore_progress, rebuild))
         raise cache_error(indexes_folder(), cause)
+
+
+def _ignore_progress(done: int, total: int) -> None:
+    pass
 
 
 class _Searcher:

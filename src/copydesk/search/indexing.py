@@ -5,7 +5,7 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -47,7 +47,7 @@ class Snapshot(NamedTuple):
             raise IndexDamage("a file has changed")
 
 
-def open_index(source: Path, files: Mapping[str, str], on_progress: OnProgress | None, rebuild: bool) -> Snapshot:
+def open_index(source: Path, files: Mapping[str, str], on_progress: OnProgress, rebuild: bool) -> Snapshot:
     """The index of `files`, which are paths by name. It is built afresh if it has any damage, or with `rebuild`."""
     home = indexes_folder() / digest(b"source " + bytes(source))
     version_of = cache(reader_version)
@@ -57,7 +57,7 @@ def open_index(source: Path, files: Mapping[str, str], on_progress: OnProgress |
         os.utime(home)  # it is in use, and not to be pruned
         snapshot = None if rebuild else _open_unchanged(home, stamps)
         if snapshot is None:
-            with _lock(home):
+            with _lock(home, on_progress, len(files)):
                 manifest = None if rebuild else Manifest.load(home)
                 if manifest and _is_usable(home, manifest):
                     with suppress(IndexDamage):
@@ -90,12 +90,22 @@ def _open_unchanged(home: Path, stamps: dict[str, str]) -> Snapshot | None:
     return None
 
 
-def _lock(home: Path) -> AbstractContextManager[object]:
-    from filelock import FileLock  # slow to import
+@contextmanager
+def _lock(home: Path, on_progress: OnProgress, total: int) -> Iterator[None]:
+    """Another run may be reading the same files for minutes, so a wait for it is shown as reading."""
+    from filelock import FileLock, Timeout  # slow to import
 
     if (home / _LOCK).is_dir():
         remove(home / _LOCK)
-    return FileLock(home / _LOCK, mode=0o600)
+    lock = FileLock(home / _LOCK, mode=0o600)
+    with ExitStack() as held:
+        try:
+            held.enter_context(lock.acquire(blocking=False))
+        except Timeout:
+            on_progress(0, total)
+            held.enter_context(lock)
+            on_progress(total, total)
+        yield
 
 
 def _is_usable(home: Path, manifest: Manifest) -> bool:
@@ -118,7 +128,7 @@ def _start_afresh(home: Path, source: Path) -> Manifest:
 
 
 def _update(
-    home: Path, manifest: Manifest, files: Mapping[str, str], stamps: dict[str, str], on_progress: OnProgress | None
+    home: Path, manifest: Manifest, files: Mapping[str, str], stamps: dict[str, str], on_progress: OnProgress
 ) -> Snapshot:
     """If the process dies before the commit, nothing has changed. If it dies after it, the stamps no longer match."""
     changed = _find_changes(manifest.entries, stamps)
@@ -176,10 +186,10 @@ def _writing(data: Path) -> Iterator[tantivy.IndexWriter]:
         writer.wait_merging_threads()
 
 
-def _add_files(writer: tantivy.IndexWriter, stamps: dict[Job, str], on_progress: OnProgress | None) -> dict[str, Entry]:
+def _add_files(writer: tantivy.IndexWriter, stamps: dict[Job, str], on_progress: OnProgress) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     added: Counter[str] = Counter()
-    if on_progress and stamps:
+    if stamps:
         on_progress(0, len(stamps))
     with closing(run_jobs(make_records, list(stamps))) as results:
         for job, result in results:
@@ -191,8 +201,7 @@ def _add_files(writer: tantivy.IndexWriter, stamps: dict[Job, str], on_progress:
             if entry.fault and added[job.name]:
                 _delete(writer, job.name)
             entries[job.name] = entry._replace(stamp=stamps[job] + (describe_limits() if entry.expires else ""))
-            if on_progress:
-                on_progress(len(entries), len(stamps))
+            on_progress(len(entries), len(stamps))
     return entries
 
 
