@@ -59,8 +59,8 @@ def test_bad_input_gets_its_cause(cli, arguments, message):
 
 
 def test_json_of_many_lines_or_none(cli):
-    folder_of(Path(), {"many.txt": "Rent rose.\n\n" * 2500, "none.md": "# Only a heading"})
-    assert [len(json.loads(cli("read", name, "--json").out)) for name in ("many.txt", "none.md")] == [2500, 0]
+    folder_of(Path(), {"many.txt": "Rent rose.\n\n" * 2500, "none.txt": "?!"})
+    assert [len(json.loads(cli("read", name, "--json").out)) for name in ("many.txt", "none.txt")] == [2500, 0]
 
 
 @pytest.mark.parametrize(

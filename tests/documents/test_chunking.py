@@ -81,6 +81,11 @@ def test_title_and_date_fall_back_on_the_opening(opening, expected):
     assert contexts(*opening, "The rent is $5.")["The rent is $5."] == expected
 
 
+def test_a_heading_with_nothing_under_it_is_a_line():
+    found = contexts(heading("Deck"), heading("Sales rose 12%", 2), heading("Costs", 2), "They fell.", heading("End"))
+    assert found == {"Sales rose 12%": ["Deck"], "They fell.": ["Deck", "Costs"], "End": []}
+
+
 def test_a_list_of_names_has_no_title():
     assert contexts("North 1200", "South 900") == {"North 1200": [], "South 900": []}
 

@@ -74,6 +74,8 @@ class _PassageBuilder:
         if not self._text:
             return
         headings = list(self._headings.values())
+        if len(self._text) == self._body:  # a heading with nothing under it is a line, so that it can be cited
+            self._body -= len(headings.pop())
         del headings[2 : 2 - _MOST_HEADINGS]
         yield Passage(
             file=self._file,
