@@ -108,6 +108,8 @@ SQUARE = f"<m:sSup><m:e>{math('r')}</m:e><m:sup>{math('2')}</m:sup></m:sSup>"
         (control('<w14:checkbox><w14:checked w14:val="1"/></w14:checkbox>', run("☒")), "☑"),
         (control("<w:text/>", run("Lan")) + control("<w:showingPlcHdr/>", run("Click here")), "Lan"),
         ("<w:r><w:noBreakHyphen/><w:t>4.2</w:t></w:r>", "-4.2"),
+        (run("10") + run("6", '<w:position w:val="8"/><w:sz w:val="14"/>'), "10⁶"),
+        (run("10", '<w:position w:val="2"/>'), "10"),
         (run("5 ") + run("m", font("Symbol")) + run("g"), "5 μg"),
         (f"<w:r><w:rPr>{font('.VnTimeH')}</w:rPr><w:t>th</w:t><w:softHyphen/></w:r>", "THƯ"),
         (run("4") + run("9", '<w:color w:val="FFFFFF"/>') + run("8", '<w:highlight w:val="black"/>'), "4"),

@@ -42,6 +42,7 @@ class Look(NamedTuple):
     deleted: bool = False
     color: str = ""  # RRGGBB; "" for automatic
     fill: str = ""  # the colour behind the text; "" unless it is certain
+    lifted: bool = False  # above the baseline, as a superscript is that was made by hand
 
     @property
     def omission(self) -> str:

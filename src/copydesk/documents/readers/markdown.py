@@ -21,7 +21,7 @@ _DEEPEST = 200
 # Inline parsing is the slow half, so it is done apart, and only for text that has markup.
 _BLOCKS = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable("table").disable(["inline", "text_join"])
 _INLINE = MarkdownIt().enable("strikethrough")
-_MARKUP = re.compile(r"[*_`\[<&\\~\n]")
+_MARKUP = re.compile(r"[*_`\[<&\\~]")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?---[ \t]*\n")
 _TICK_BOX = re.compile(r"\[([ xX])\](?=\s)")
 _ALERT = re.compile(r"^\[!([A-Z]+)\]")
@@ -36,7 +36,7 @@ _INLINE_TAG = re.compile(
 
 
 def read(path: Path) -> Iterator[Part]:
-    text, declared = read_text(path).replace("\xa0", " "), Metadata()
+    text, declared = read_text(path).replace("\xa0", " ").replace("\0", ""), Metadata()
     if front := _FRONT_MATTER.match(text):
         values = (re.search(rf"(?m)^{name}:(.+)", front[0]) for name in Metadata._fields)
         declared = Metadata(*(found[1].strip(" \"'") if found else "" for found in values))
@@ -76,7 +76,8 @@ def _render(tokens: list[Token], source: list[str], links: EnvType) -> Iterator[
 
 def _render_inline(content: str, line: int, links: EnvType) -> str:
     if not _MARKUP.search(content):
-        return escape(content)
+        first, *others = escape(content).split("\n")
+        return first + "".join(f"<br {LINE}={number}>{text.lstrip()}" for number, text in enumerate(others, line + 1))
     pieces = []
     content = _ALERT.sub(lambda found: f"{found[1].capitalize()}:", content)
     for token in _INLINE.parseInline(content, links)[0].children or []:

@@ -15,6 +15,7 @@ _RULE = re.compile(r"[\s+|:]*[-=_─═][-=_+|:\s─═┼├┤┌┐└┘┬�
 _BAR = re.compile(r"[|│]")
 _GUTTER = re.compile(r"\S(?: {2,}|\t)\s*\S")
 _NAME = re.compile(r"[^=:;{}]{1,40}")
+_BLANK_LINE = re.compile(r"(?m)^[^\S\n]*$")
 _TABS = re.compile(r"\t+")
 
 
@@ -32,7 +33,7 @@ def find_typed_tables(elements: Iterable[Element]) -> Iterator[Element]:
 
 def _split_at_blank_lines(elements: Iterable[Element]) -> Iterator[Element]:
     for element in elements:
-        if isinstance(element, Paragraph) and element.role == "paragraph" and "\n" in element.text:
+        if isinstance(element, Paragraph) and element.role == "paragraph" and _BLANK_LINE.search(element.text):
             yield from (piece for is_text, piece in _group_lines(element, lambda line: line.strip()) if is_text)
         else:
             yield element

@@ -15,7 +15,8 @@ from copydesk.text import one_line
 Role = Literal["paragraph", "heading", "item", "title", "caption", "note", "contents"]
 
 UNREAD_OBJECT = UnreadPart("has an embedded chart, sheet or file; save it as PDF to have that read", Locator())
-_WIDEST_SPAN = 200
+CUT_SHORT = UnreadPart("ends too early, as a broken download does; get a whole copy", Locator())
+_WIDEST_SPAN = 100  # and no cell spans from further right, or a few could fill the memory
 _LONGEST_VALUE = 200  # a longer text, in a table with one cell to a row, is prose
 _LONGEST_NOTE_CONTEXT = 300
 _ROLES: list[tuple[re.Pattern[str], Role]] = [
@@ -74,6 +75,8 @@ class ParagraphBuilder:
     notes: list[tuple[str, list[Element]]] = field(default_factory=list)
 
     def add(self, text: str, look: Look) -> None:
+        if look.lifted and self._is_mark(text, look):
+            look = look._replace(shift=1)
         if what := look.omission:
             if text.strip():
                 self.leave_out(what)
@@ -83,6 +86,12 @@ class ParagraphBuilder:
             self.runs[-1][0].append(text)
         elif text:
             self.runs.append(([text], look))
+
+    def _is_mark(self, text: str, look: Look) -> bool:
+        """Whether lifted text is a superscript: it touches the text before it, and is smaller."""
+        sizes = [before.size for _, before in self.runs[-3:] if not before.shift]
+        is_smaller = bool(sizes) and look.size < 0.9 * sizes[-1]
+        return is_smaller and not text[:1].isspace() and not self.runs[-1][0][-1][-1:].isspace()
 
     def leave_out(self, what: str) -> None:
         if (omission := omit(what)) not in self.anchored[-1:]:
@@ -178,8 +187,8 @@ def lay_out_table(
                     inner.caption = (label[:_LONGEST_NOTE_CONTEXT], *inner.caption)
             after += others
             filled += [each for each in cell.elements if isinstance(each, Paragraph) and each.role != "note"]
-            width = min(cell.columns, _WIDEST_SPAN)
-            for covered in range(index, min(index + cell.rows, len(rows))):
+            width, height = (min(cell.columns, _WIDEST_SPAN), cell.rows) if column < _WIDEST_SPAN else (1, 1)
+            for covered in range(index, min(index + height, len(rows))):
                 texts[covered].update(dict.fromkeys(range(column, column + width), text))
                 merged[covered] += [(column, column + width - 1)] if width > 1 else []
             column += width

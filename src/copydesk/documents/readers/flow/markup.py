@@ -5,6 +5,8 @@ from typing import Any
 
 Node = Any  # an element; lxml ships no types
 
+_NUMBER = re.compile(r"\s*[-+]?(?:\d{1,12}(?:\.\d*)?|\.\d+)")
+
 
 def local_name(node: Node) -> str:
     return str(node.tag).rpartition("}")[2].rpartition(":")[2]
@@ -12,5 +14,5 @@ def local_name(node: Node) -> str:
 
 def to_number(text: str | None, default: float = 0) -> float:
     """The number that an attribute begins with."""
-    found = re.match(r"\s*[-+]?(?:\d{1,12}(?:\.\d*)?|\.\d+)", text or "")
+    found = text and _NUMBER.match(text)
     return float(found[0]) if found else default

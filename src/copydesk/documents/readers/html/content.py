@@ -9,6 +9,13 @@ from copydesk.documents.readers.flow.equations import UNREAD_EQUATION, read_math
 from copydesk.text import one_line
 
 _NOT_TEXT = {"head", "title", "script", "style", "noscript", "template", "svg", "iframe", "rt", "rp", "datalist", "xml"}
+_NOT_TEXT |= {
+    "video",
+    "audio",
+    "canvas",
+    "object",
+    "noembed",
+}  # their text is for browsers that lack them
 _NOT_FILLED_IN = {"hidden", "password", "submit", "reset", "button", "image", "search", "file"}
 _NOTE_MARK = re.compile(r"\[[^\]]{1,20}\]|↑")  # "[12]", "[edit]"
 _SHORTEST_MENU, _LONGEST_MENU_ENTRY = 5, 40

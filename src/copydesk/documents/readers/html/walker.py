@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import NamedTuple
 
-from copydesk.documents.readers.characters import HIDDEN, WHITE, Look, show_tick
+from copydesk.documents.readers.characters import BLACK, HIDDEN, WHITE, Look, show_tick
 from copydesk.documents.readers.flow.elements import (
     Cell,
     Element,
@@ -21,7 +21,7 @@ from copydesk.documents.readers.flow.markup import Node, to_number
 from copydesk.documents.readers.flow.numbering import write_number
 from copydesk.documents.readers.flow.outline import set_aside
 from copydesk.documents.readers.html.content import has_text, is_furniture, is_not_text, read_whole
-from copydesk.documents.readers.html.css import Style, Stylesheet, apply_style, is_removed
+from copydesk.documents.readers.html.css import Style, Stylesheet, apply_style, find_sign, is_lifted, is_removed
 
 LINE = "data-source-line"  # an attribute that gives the line of a Markdown file
 
@@ -34,6 +34,7 @@ _NUMERALS = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "lower-
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _DEEPEST_TABLE = 30  # those inside more are only layout
 _LONGEST_DEFINITION = 200
+_LONGEST_ASIDE = 200  # paragraphs
 
 
 class _State(NamedTuple):
@@ -84,7 +85,7 @@ class Walker:
         self.sheet, self.is_web_page = Stylesheet(page), is_web_page
         mains = (each for each in page.iter("main") if "hidden" not in each.attrib)
         self.main = next(mains, None) if is_web_page else None
-        look = Look(size=12, fill=WHITE if self.sheet.is_whole else "")
+        look = Look(size=12, color=BLACK, fill=WHITE) if self.sheet.is_whole else Look(size=12)
         self.frames = [_Frame(page, _State(look, is_content=self.main is None), 0)]
         self.tables: list[_Table] = []
         self.elements: list[Element] = []
@@ -112,6 +113,8 @@ class Walker:
         if _is_hidden(node, style):
             if parent.state.is_content and has_text(node):
                 self.builder.leave_out(HIDDEN)
+            if node.tag in ("td", "th") and style.get("display") != "none" and "hidden" not in node.attrib:
+                self._add_cell(node, len(self.elements))  # it keeps its place, so the next cell keeps its header
             return False
         self.line = int(to_number(node.get(LINE), self.line)) if LINE in node.attrib else self.line
         if node.tag == "br":
@@ -133,7 +136,7 @@ class Walker:
         self.frames.append(frame)
         if node.get("aria-checked") in ("true", "false"):
             self._add(f"{show_tick(node.get('aria-checked') == 'true')} ")
-        self._add("“" if node.tag == "q" else "")
+        self._add("“" if node.tag == "q" else find_sign(style))
         self._add(node.text)
         return True
 
@@ -141,8 +144,9 @@ class Walker:
         state, tag = parent.state, node.tag
         if style or state.spreads:
             indent = sum(to_number(style.get(name)) for name in ("padding-left", "margin-left", "text-indent"))
+            look = apply_style(state.look, style)
             state = state._replace(
-                look=apply_style(state.look, style),
+                look=look._replace(lifted=True) if tag not in _BLOCKS and is_lifted(style) else look,
                 indent=indent + (0 if tag in ("td", "th") else state.indent),
                 keeps_lines=style["white-space"].startswith("pre") if "white-space" in style else state.keeps_lines,
                 spreads=style.get("display", "").endswith(("flex", "grid")),
@@ -200,13 +204,10 @@ class Walker:
             for grid in (each for each in found if isinstance(each, Grid)):
                 grid.quoted = max(grid.quoted, frame.state.quoted)
             self.elements += set_aside(found) if self.is_under_heading else found
-        elif node.tag == "aside":
+        elif node.tag == "aside" and len(self.elements) - start < _LONGEST_ASIDE:
             set_aside(self.elements[start:])
-        elif node.tag in ("td", "th") and is_in_table and self.tables[-1].rows:
-            spans = (max(int(to_number(node.get(name))), 1) for name in ("colspan", "rowspan"))
-            self.tables[-1].rows[-1].append(Cell(self.elements[start:], *spans))
-            self.tables[-1].tags[-1] += node.tag[1]
-            del self.elements[start:]
+        elif node.tag in ("td", "th"):
+            self._add_cell(node, start)
         elif node.tag == "caption" and is_in_table:
             text, self.elements[start:] = flatten(self.elements[start:])
             self.tables[-1].caption = (text,)
@@ -220,6 +221,13 @@ class Walker:
             self._join_definition(*self.elements[-2:])
         elif node.tag in ("div", "a", "article", "figure") and len(self.elements) - start <= 3:
             self.elements[start:] = join_card(self.elements[start:])
+
+    def _add_cell(self, node: Node, start: int) -> None:
+        if 0 < len(self.tables) <= _DEEPEST_TABLE and (table := self.tables[-1]).rows:
+            spans = (max(int(to_number(node.get(name))), 1) for name in ("colspan", "rowspan"))
+            table.rows[-1].append(Cell(self.elements[start:], *spans))
+            table.tags[-1] += node.tag[1]
+            del self.elements[start:]
 
     def _join_definition(self, term: Element, definition: Element) -> None:
         if isinstance(term, Paragraph) and isinstance(definition, Paragraph):

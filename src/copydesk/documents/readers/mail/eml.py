@@ -6,6 +6,7 @@ import mimetypes
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from email.errors import CloseBoundaryNotFoundDefect
 from email.message import EmailMessage
 from email.utils import parsedate_to_datetime
 from pathlib import Path
@@ -14,11 +15,12 @@ from tempfile import TemporaryDirectory
 from copydesk.documents.encoding import normalise, read_text
 from copydesk.documents.locator import Locator
 from copydesk.documents.parts import UnreadPart
-from copydesk.documents.readers.flow.elements import Element, Picture
+from copydesk.documents.readers.flow.elements import CUT_SHORT, Element, Picture
 from copydesk.documents.readers.html import read_fragment
 from copydesk.documents.readers.mail.message import DEEPEST, Attachment, Message, show_date
 from copydesk.documents.readers.plain import read_lines
 
+_LONGEST_HEADER = 10_000
 _SIGNATURE = re.compile(r"application/(?:x-)?(?:pkcs7|pgp)-(?:signature|keys)")
 _ENCRYPTED = re.compile(r"multipart/encrypted|application/(?:x-)?pkcs7-mime")
 
@@ -31,6 +33,8 @@ def parse(data: bytes) -> EmailMessage:
 
 def read_eml(mail: EmailMessage, depth: int = 0) -> Message:
     found = list(_read_part(mail, depth))
+    if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in mail.defects):
+        found.append(CUT_SHORT)
     return Message(
         read_header(mail, "from"),
         read_header(mail, "to"),
@@ -51,7 +55,7 @@ def read_date(mail: EmailMessage) -> str:
 
 def read_header(mail: EmailMessage, name: str) -> str:
     """Read as plain words, since the parser of addresses drops or trips on those that are not well formed."""
-    values = (str(value) for key, value in mail.raw_items() if key.lower() == name)
+    values = (str(value)[:_LONGEST_HEADER] for key, value in mail.raw_items() if key.lower() == name)
     texts = (each if each.isascii() else decode_text(each.encode(errors="surrogateescape")) for each in values)
     return ", ".join(str(email.policy.default.header_factory("comments", " ".join(text.split()))) for text in texts)
 

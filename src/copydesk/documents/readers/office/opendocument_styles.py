@@ -67,7 +67,7 @@ class Styles:
         if position := style.get("text-position"):
             height = to_number(position.replace("super", "1").replace("sub", "-1"))
             is_smaller = to_number(position.partition(" ")[2], 58) < 100
-            look = look._replace(shift=(height > 0) - (height < 0) if is_smaller else 0)
+            look = look._replace(shift=(height > 0) - (height < 0) if is_smaller else 0, lifted=height > 0)
         if display := style.get("display"):
             look = look._replace(hidden=display == "none")
         if line := style.get("text-line-through-style") or style.get("text-line-through-type"):

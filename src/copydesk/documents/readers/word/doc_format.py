@@ -18,6 +18,7 @@ STORY_LENGTHS = 0x4C  # of the main text, footnotes, headers, macros, comments, 
 CHARACTER_STYLE, SYMBOL, DATA_OFFSET = 0x4A30, 0x6A09, 0x6A03
 _SWITCHES = {0x0835: "bold", 0x083C: "hidden", 0x0837: "struck", 0x2A53: "struck", 0x0800: "deleted"}
 _FONT, _SIZE, _SHIFT, _COLOR, _OLD_COLOR, _PEN = 0x4A4F, 0x4A43, 0x2A48, 0x6870, 0x2A42, 0x2A0C
+_POSITION = 0x4845
 _BACKDROPS = {0x4866, 0xCA71, 0x442D, 0xC64D, 0x2416}  # shading of a run or a paragraph, or being in a table
 _OLD_COLORS = {0: "", 1: BLACK, 8: WHITE}
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)
@@ -118,6 +119,8 @@ class WordFile:
             look = look._replace(size=values[_SIZE] / 2)
         if _SHIFT in values:
             look = look._replace(shift={1: 1, 2: -1}.get(values[_SHIFT], 0))
+        if _POSITION in values:
+            look = look._replace(lifted=0 < values[_POSITION] < 0x8000)
         if _COLOR in values:
             look = look._replace(
                 color="" if properties[_COLOR][3:] == b"\xff" else properties[_COLOR][:3].hex().upper()

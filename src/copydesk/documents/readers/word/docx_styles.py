@@ -50,6 +50,8 @@ def apply_properties(look: Look, properties: Node | None) -> Look:
                 changes["font"] = "" if each.get(W + "hAnsiTheme") else each.get(W + "hAnsi") or each.get(W + "ascii")
         elif tag == W + "vertAlign":
             changes["shift"] = _SHIFTS.get(value, 0)
+        elif tag == W + "position":
+            changes["lifted"] = to_number(value) > 0
         elif tag == W + "color":
             changes["color"] = "" if value == "auto" else value.upper()
         elif tag == W + "shd":

@@ -10,14 +10,14 @@ from xml.etree.ElementTree import Element as Node
 from xml.etree.ElementTree import SubElement
 
 from copydesk.documents.readers.characters import BLACK, WHITE, Look, show, show_tick
-from copydesk.documents.readers.flow.elements import Element, omit
+from copydesk.documents.readers.flow.elements import CUT_SHORT, Element, omit
 from copydesk.documents.readers.flow.equations import read_omml
 from copydesk.documents.readers.flow.numbering import keep_bullet
 from copydesk.documents.readers.word.rtf_syntax import Header, RtfToken, read_header, scan, skip_group
 from copydesk.documents.readers.word.structure import Anchored, BoxEdge, Form, NextNote, Run, Tokens, read_structure
 
 _SWITCHES = {"b": "bold", "v": "hidden", "strike": "struck", "striked": "struck", "deleted": "deleted"}
-_SHIFTS = {"super": 1, "up": 1, "sub": -1, "dn": -1, "nosupersub": 0}
+_SHIFTS = {"super": 1, "sub": -1, "nosupersub": 0}
 _SKIPPED = re.compile(
     r"(?:header|footer)[lrf]?|nonesttables|shprslt|result|mmathPict|objdata|nonshppict|pn|info|themedata|bkmkstart"
 )
@@ -56,6 +56,7 @@ class _Hollower:
     form: dict[str, int] = field(default_factory=dict)
     choices: list[str] = field(default_factory=list)
     program: str = ""
+    is_cut_short: bool = False
     boxes: list[bytes] = field(default_factory=list)  # held until their paragraph ends, or they would cut a sentence
 
     def hollow(self, data: bytes) -> bytes:
@@ -78,6 +79,7 @@ class _Hollower:
                     self.output.append(whole if is_kept else b"")
                 self.output.append(b"}")
                 self._close(stack.pop(), stack[-1])
+        self.is_cut_short = len(stack) > 1
         return b"".join([*self.output, b"\\par ", *self.boxes])
 
     def _add_text(self, text: str, group: _Group) -> None:
@@ -141,6 +143,8 @@ class _Hollower:
             group.look = look._replace(**{name: bool(number)})  # type: ignore[arg-type]
         elif word in _SHIFTS:
             group.look = look._replace(shift=_SHIFTS[word] if number else 0)
+        elif word == "up":
+            group.look = look._replace(lifted=number > 0)
         elif word == "f":
             self._set_font(group, number)
         elif word == "fs":
@@ -205,6 +209,7 @@ class _Hollower:
 def read_rtf(data: bytes) -> list[Element]:
     tokens = Tokens()
     paper = "" if re.search(rb"\\(?:shp|background|do)\b", data) else WHITE
-    hollow = _Hollower(read_header(data), tokens, paper).hollow(data)
+    hollower = _Hollower(read_header(data), tokens, paper)
+    elements = read_structure(hollower.hollow(data), "rtf", tokens)
     watermarks = [omit("watermarks")] if re.search(rb"WaterMarkObject|WordPictureWatermark", data) else []
-    return [*watermarks, *read_structure(hollow, "rtf", tokens)]
+    return [*watermarks, *elements, *([CUT_SHORT] if hollower.is_cut_short else [])]
