@@ -81,6 +81,12 @@ def test_attachments_are_read_each_by_itself():
     assert [(place, cause[:10]) for place, cause in unread("a.eml")] == [("attachment broken.docx", "is corrupt")]
 
 
+def test_a_mail_that_is_cut_short_says_so():
+    message = mail()
+    attach(message, "notes.txt", b"Call Minh. " * 50)
+    assert "ends too early" in unread("a.eml", bytes(message)[:-300])[0][1]
+
+
 def test_logos_and_signatures_make_no_noise():
     message = mail(html='<p>The price rises 6%.<img src="cid:logo" alt="Acme logo">')
     message.get_payload()[1].add_related(b"GIF89a", "image", "gif", cid="<logo>", filename="logo.gif")

@@ -94,6 +94,10 @@ def test_a_log_in_columns_is_no_table():
     assert all(line.count(":") == 2 for line in texts("a.log", "\n".join(log)))
 
 
+def test_settings_keep_their_own_lines():
+    assert texts("a.txt", "timeout = 30\nretries = 5") == ["timeout = 30", "retries = 5"]
+
+
 def test_quoted_lines_have_their_frame():
     assert "A common myth:" in contexts("a.txt", "A common myth:\n> Beans never spoil.\n")["Beans never spoil."]
 

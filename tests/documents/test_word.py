@@ -72,7 +72,12 @@ def test_a_damaged_file_is_read_or_refused_and_never_shows_hidden_text(sample):
         try:
             assert "9,900" not in " ".join(texts(f"cut{sample.suffix}", data[: len(data) * cut // 12]))
         except Unreadable as error:
-            assert "corrupt" in str(error) or "empty" in str(error)
+            assert "corrupt" in str(error) or "ends too early" in str(error)
+
+
+def test_an_rtf_file_that_is_cut_short_says_so():
+    assert texts("a.rtf", r"{\rtf1 Rent rose.\par Sales") == ["Rent rose.", "Sales"]
+    assert "ends too early" in unread("a.rtf")[0][1]
 
 
 def test_lists_that_share_a_definition_share_their_count_and_a_deleted_clause_has_no_number():

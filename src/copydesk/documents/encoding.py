@@ -26,6 +26,11 @@ def read_text(path: Path) -> str:
         return normalise(file.read())
 
 
+def decode_text(data: bytes) -> str:
+    """The same for text from inside a file, such as a mail's body that names no encoding."""
+    return normalise(data.decode(_detect_encoding(data), "replace"))
+
+
 def open_text(path: Path) -> TextIO:
     """The file, to be read a line at a time."""
     return path.open(encoding=_detect_encoding(_take_sample(path)), errors="replace")

@@ -1,7 +1,8 @@
 """Text that flows, as in Word, HTML, mail and a slide's boxes, and what those formats share in reading it.
 
-A format's reader makes `elements`, with a `ParagraphBuilder` for its runs of text. `columns` finds the tables that are
-only typed, `outline` the headings and the title, and `placing` turns them all into parts.
+A format's reader makes `elements`, with a `ParagraphBuilder` for its runs of text, and with `numbering`, `equations`
+and `figures` for what those show. Then `columns` finds the tables that are only typed, and `outline` the headings and
+the title. `placing` turns it all into parts, with `wrapping` for typed lines and lists, and `pictures` for OCR.
 """
 
 from collections.abc import Iterator

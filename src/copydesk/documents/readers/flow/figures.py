@@ -5,25 +5,19 @@ from dataclasses import replace
 
 from copydesk.documents.readers.flow.elements import Element, Paragraph
 from copydesk.documents.readers.flow.outline import is_label
+from copydesk.documents.tables.cells import kind_of
 from copydesk.text import one_line
 
 _LONGEST_LABEL = 100
-_FIGURE = re.compile(
-    r"(?i)[~≈<>▲▼↑↓(]? ?[-+−–]?(?:[a-z]{0,2}[$€£¥₫]|usd|vnd|eur)? ?[-−]?\d[\d.,]*(?: \d{3})*(?:/\d+)?"
-    r" ?(?:[%‰×₫€$]|[^\W\d]{1,8}(?: [^\W\d]{1,4})?)?[)+*⁰¹²³⁴⁵⁶⁷⁸⁹]*"
-)
-_UNIT = re.compile(
-    r"(?i).*\d\W*(?:[kmbx]|[mb]n|pp|pts?|bps|(?:m|b|tr)illion|thousand|tỷ|triệu|nghìn|đ|đồng|vnd|usd)?(?: \w{1,4})?\W*"
-)
-_YEAR_OR_STEP = re.compile(r"(?:19|20)\d\d|0\d|\d\.")
+_SCALE = re.compile(r"(?i) ?(?:[kmb]|[mb]n|pp|pts?|bps|(?:m|b|tr)illion|thousand|tỷ|triệu|nghìn|đồng)\b(?: \w{1,4})?")
+_STEP = re.compile(r"0\d|\d\.")
 
 
 def is_figure(text: str) -> bool:
     """Whether a text is an amount and no more. "12 shops" says what it counts, and so needs no label."""
-    text = one_line(text)
-    return (
-        len(text) < 30 and bool(_FIGURE.fullmatch(text) and _UNIT.fullmatch(text)) and not _YEAR_OR_STEP.fullmatch(text)
-    )
+    text = one_line(text).strip("≈▲▼↑↓+ ")
+    number = re.sub(r"(?<=\d)/\d+$", "", _SCALE.sub("", text)) if len(text) < 30 else ""  # a score is "4.5/5"
+    return kind_of(number) == "figure" and not _STEP.fullmatch(text)
 
 
 def can_label(text: str) -> bool:

@@ -8,6 +8,7 @@ from copydesk.documents.parts import Block
 from copydesk.documents.sentences import BULLET
 
 _LABEL = re.compile(r"\w+(?: \w+){0,2}: ")  # "From: ..." and "To: ..."
+_SETTING = re.compile(r"[\w.-]+ ?= ?\S")
 _TIMESTAMP = re.compile(r".{0,30}\d\d:\d\d:\d\d|\W?\d{4}-\d\d-\d\d")  # of a log's entry
 _CLAUSE_NUMBER = re.compile(r"\s*(?:\d{1,2}(?:\.\d{1,2})+\.?|[a-zđ]\.|\((?:[ivx]+|đ)\)|đ\))\s+(?=(?P<next>\w))")
 _TICK = re.compile(r"\s*(?:[-*+]\s+)?(?:\[(?P<state>[ xX✓])\]\s+|(?=[☐☑☒]))")
@@ -86,6 +87,6 @@ def _find_marker(text: str) -> re.Match[str] | None:
 
 
 def _runs_on(previous: str, line: str, is_full: bool) -> bool:
-    if any(opening.match(line) and opening.match(previous) for opening in (_LABEL, _TIMESTAMP)):
+    if any(opening.match(line) and opening.match(previous) for opening in (_LABEL, _SETTING, _TIMESTAMP)):
         return False
     return is_full or line[:1].islower() or previous.endswith((",", "，", "、"))

@@ -9,10 +9,8 @@ from contextlib import suppress
 from email.errors import CloseBoundaryNotFoundDefect
 from email.message import EmailMessage
 from email.utils import parsedate_to_datetime
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from copydesk.documents.encoding import normalise, read_text
+from copydesk.documents.encoding import decode_text, normalise
 from copydesk.documents.locator import Locator
 from copydesk.documents.parts import UnreadPart
 from copydesk.documents.readers.flow.elements import CUT_SHORT, Element, Picture
@@ -69,13 +67,6 @@ def read_body_text(part: EmailMessage) -> str:
         return normalise(data.decode("cp1252" if charset == "iso-8859-1" else charset))
     except (LookupError, ValueError):
         return decode_text(data)
-
-
-def decode_text(data: bytes) -> str:
-    """Text whose encoding is not declared, or wrongly, is read as a text file would be."""
-    with TemporaryDirectory() as folder:
-        Path(folder, "text").write_bytes(data)
-        return read_text(Path(folder, "text"))
 
 
 def _read_part(part: EmailMessage, depth: int, is_shown_inline: bool = False) -> Iterator[Element | Attachment]:

@@ -4,15 +4,15 @@ import io
 from collections.abc import Iterator
 from contextlib import suppress
 
-from olefile import OleFileIO
+from olefile import DEFECT_INCORRECT, OleFileIO
 from oxmsg.domain.encodings import encoding_from_codepage
 from oxmsg.properties import Properties
 from oxmsg.storage import Storage
 
-from copydesk.documents.encoding import normalise
+from copydesk.documents.encoding import decode_text, normalise
 from copydesk.documents.readers.flow.elements import Element, Picture
 from copydesk.documents.readers.html import read_fragment
-from copydesk.documents.readers.mail.eml import decode_text, parse, read_date, read_eml
+from copydesk.documents.readers.mail.eml import parse, read_date, read_eml
 from copydesk.documents.readers.mail.message import DEEPEST, Attachment, Message, show_date
 from copydesk.documents.readers.mail.rich_text import read_rich_text
 from copydesk.documents.readers.plain import read_lines
@@ -28,7 +28,7 @@ _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".emz", ".wmz")
 
 
 def read_msg(data: bytes, depth: int = 0) -> Message:
-    with OleFileIO(io.BytesIO(data)) as file:
+    with OleFileIO(io.BytesIO(data), raise_defects=DEFECT_INCORRECT) as file:  # or a cut file loses parts unseen
         return _read_message(_Item(Storage.from_ole(file), _TOP_HEADER), depth)
 
 
@@ -68,25 +68,14 @@ def _decode(data: bytes, code_pages: list[int]) -> str:
 
 def _read_message(item: _Item, depth: int) -> Message:
     people = [_Item(storage, _PLAIN_HEADER, item) for storage in item.storage.iter_recipient_storages()]
-    to, copies = (
-        ", ".join(
-            each.name_person(_NAME, _ADDRESSES)
-            for each in people
-            if each.properties.int_prop_value(_RECIPIENT_KIND) == kind
-        )
-        for kind in (_TO, _COPY)
-    )
+    names = [(each.properties.int_prop_value(_RECIPIENT_KIND), each.name_person(_NAME, _ADDRESSES)) for each in people]
+    to, copies = (", ".join(name for kind, name in names if kind == wanted) for wanted in (_TO, _COPY))
     moment = item.properties.date_prop_value(_SENT) or item.properties.date_prop_value(_DELIVERED)
     headers = parse(item.get_text(_HEADERS).encode(errors="replace"))
     date = read_date(headers) or (show_date(moment) if moment else "")  # the header has the sender's time zone
-    found = [
-        *_read_body(item),
-        *(
-            each
-            for storage in item.storage.iter_attachment_storages()
-            for each in _read_attachment(_Item(storage, _PLAIN_HEADER, item), depth)
-        ),
-    ]
+    found: list[Element | Attachment] = [*_read_body(item)]
+    for storage in item.storage.iter_attachment_storages():
+        found += _read_attachment(_Item(storage, _PLAIN_HEADER, item), depth)
     return Message(
         item.name_person(_SENDER_NAME, _SENDER_ADDRESSES),
         to,

@@ -1,6 +1,6 @@
 """DOCX: each paragraph's content is put aside, and anydoc reads the paragraphs and tables that remain.
 
-On the file itself, anydoc reads hidden text, makes 106 of 10⁶, and does not say which font a text is in.
+On the file itself, anydoc reads hidden text, makes 106 of 10⁶, misnumbers clauses, and names no fonts.
 """
 
 import io
