@@ -21,6 +21,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from copydesk import Library
+from copydesk.documents.limits import count_workers
 
 RECALL_TARGETS = {"xquad_en": 0.985, "xquad_vi": 0.985, "hotpotqa_100": 0.80}
 
@@ -84,7 +85,8 @@ def open_and_search(folder: Path, questions: list[str]) -> tuple[float, float, l
         start = time.perf_counter()
         library.search(question)
         times.append((time.perf_counter() - start) * 1000)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    own, worker = (resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    peak = own + worker * count_workers()
     return opening, peak / (1e6 if sys.platform == "darwin" else 1e3), times
 
 
