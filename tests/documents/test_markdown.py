@@ -24,7 +24,7 @@ def test_markdown_quotes_have_no_markup_and_their_own_lines():
     assert [(each.locator, each.heading, each.is_table) for each in read_file(write("a.md"))] == [
         ("lines 8-12", "Report › Sales", False),
         ("line 16", "Report › Sales", True),
-        ("line 18", "Report › Empty", False),
+        ("line 18", "Report", False),
     ]
 
 

@@ -44,6 +44,8 @@ def test_every_format_gives_the_same_lines(sample):
         "¹ Counted in June.",
         "Shop: Quay; Rent: 44; Change: −4.2",
         "Shop: Hill; Rent: 52; Change: +3.0",
+        "Both sides agree.",
+        "7.3 Disputes go to court.",
         "A critic wrote:",
         "The rent is too high.",
     ]

@@ -124,6 +124,8 @@ def agreement():
         paragraph(run("Ngöôøi baùn giao haøng.", font("VNI-Times"))),
         paragraph("Costs", style="Heading1"),
         table(["Shop", "Rent", "Change"], ["Quay", "44", "−4.2"], ["Hill", "52", "+3.0"]),
+        paragraph("Both sides agree."),
+        table([paragraph("Disputes go to court.", number=(90, 1))]),
         paragraph("A critic wrote:"),
         paragraph("The rent is too high.", style="Quote"),
         footnote="Counted in June.",

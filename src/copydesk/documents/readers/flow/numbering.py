@@ -35,7 +35,7 @@ class ListCounter:
         for below in [each for each in self.values if each > depth]:
             if depth < levels.get(below, ListLevel()).restarts_after:
                 del self.values[below]
-        if not level.numerals:
+        if not level.numerals or not any(map(str.isalnum, level.pattern)):
             return keep_bullet(level.pattern)
 
         def write(found: re.Match[str]) -> str:
@@ -44,6 +44,19 @@ class ListCounter:
             return write_number(self.values.get(at, shown.start), "1" if level.is_legal else shown.numerals)
 
         return _PLACEHOLDER.sub(write, level.pattern).strip()
+
+
+class WordList(NamedTuple):
+    """A list in Word. Lists that share a definition share their counter."""
+
+    counter: ListCounter
+    levels: dict[int, ListLevel]
+    restarts: dict[int, int]  # the numbers at which it starts these levels again when it is first used
+
+    def advance(self, depth: int) -> tuple[str, int | None]:
+        """The label and the depth of its next paragraph. No depth if that level shows neither number nor bullet."""
+        label = self.counter.advance(self.levels, depth, self.restarts.pop(depth, None))
+        return label, depth if self.levels.get(depth, ListLevel()).pattern else None
 
 
 def write_number(number: int, numerals: str) -> str:

@@ -64,7 +64,7 @@ def relocate(part: Part, move: Callable[[Locator], Locator]) -> Part:
 def _place_each(elements: list[Element], places: Places) -> Iterator[Part]:
     _tie_captions(elements)
     held: dict[Part, None] = {}
-    bare, has_text = _find_bare_headings(elements), any(isinstance(each, Paragraph | Grid) for each in elements)
+    has_text = any(isinstance(each, Paragraph | Grid) for each in elements)
     for element in elements:
         if isinstance(element, Grid):
             yield from _place_grid(element, places)
@@ -75,31 +75,16 @@ def _place_each(elements: list[Element], places: Places) -> Iterator[Part]:
         elif element.role == "note":
             where = Locator(line=element.lines[0]) if places.by_line and element.lines else places.current
             held[Block(element.text, where, context=element.context)] = None
-        elif _is_heading(element):
+        elif element.role in ("heading", "title") and not element.quoted:
             yield from held
             held = {}
             where, text = places.open_section(element), one_line(element.text)
             yield Block(text, where, "heading", max(element.level, 1))
-            if id(element) in bare or states_amount(text):
+            if states_amount(text):
                 yield Block(text, where)  # a heading is cited only as the context of the lines under it
         elif not (element.role == "contents" and _ENDS_IN_PAGE_NUMBER.search(element.text)):
             yield from _place_paragraph(element, places)
     yield from held
-
-
-def _is_heading(paragraph: Paragraph) -> bool:
-    return paragraph.role in ("heading", "title") and not paragraph.quoted
-
-
-def _find_bare_headings(elements: list[Element]) -> set[int]:
-    """The ids of those with no text under them, as on a slide that is only its title."""
-    content = [each for each in elements if isinstance(each, Paragraph | Grid)]
-    return {
-        id(each)
-        for each, below in zip(content, [*content[1:], None], strict=False)
-        if isinstance(each, Paragraph)
-        and (below is None or (isinstance(below, Paragraph) and _is_heading(below) and below.level <= each.level))
-    }
 
 
 def _place_paragraph(paragraph: Paragraph, places: Places) -> Iterator[Block]:

@@ -19,6 +19,7 @@ from copydesk.documents.readers.office.formats import NEEDS_PASSWORD
 from copydesk.documents.readers.word import doc_format
 from copydesk.documents.readers.word.compound_file import write_compound_file
 from copydesk.documents.readers.word.doc_format import Piece, Stretch, WordFile, to_int
+from copydesk.documents.readers.word.doc_lists import read_lists
 from copydesk.documents.readers.word.structure import Anchored, Aside, Form, NextNote, Run, Tokens, read_structure
 
 _TOO_OLD = "is from Word 95 or earlier; open it and save it as DOCX"
@@ -64,6 +65,7 @@ class _Copy:
         self.pieces: list[Piece] = []
         self.length = 0
         self.starts = list(accumulate(struct.unpack_from("<7I", word.main, doc_format.STORY_LENGTHS), initial=0))
+        self.lists = dict(enumerate(read_lists(word), 1))
         self.boxes = self._find_boxes()
         self.stories = self._find_stories()
         self.referred: list[tuple[int, _Story]] = []
@@ -85,7 +87,7 @@ class _Copy:
             doc_format.PIECES: self.word.modifier_bytes + b"\x02" + _pack([len(pieces)]) + pieces,
             doc_format.FOOTNOTE_MARKS: _pack([*(at for at, _ in self.referred), 0]) + bytes(2 * len(self.referred)),
             doc_format.FOOTNOTE_TEXTS: _pack(bounds),
-            doc_format.ENDNOTE_MARKS: b"",
+            **dict.fromkeys([doc_format.ENDNOTE_MARKS, doc_format.LIST_DEFINITIONS, doc_format.LISTS], b""),
         }.items():
             struct.pack_into("<II", self.main, pointer, len(table), len(content))
             table += content
@@ -146,7 +148,8 @@ class _Copy:
         offset = to_int(stretch.properties.get(doc_format.DATA_OFFSET, b""))  # or an embedded object's number
         if character in _PARAGRAPH_MARKS:
             if character != "\r" or not stretch.look.deleted:
-                self._add(Form(stretch.style_name))
+                numbered = None if stretch.look.hidden else self.lists.get(stretch.list_number)
+                self._add(Form(stretch.style_name, *(numbered.advance(stretch.list_depth) if numbered else ("", None))))
                 self._keep(at, stretch)
         elif character == _FIELD_START:
             self.open_fields.append([""])

@@ -2,6 +2,7 @@
 
 import struct
 from bisect import bisect_right
+from collections import ChainMap
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
@@ -12,13 +13,14 @@ from copydesk.documents.readers.characters import BLACK, WHITE, Look
 # Where the file's header points to each table.
 STYLES, FOOTNOTE_MARKS, FOOTNOTE_TEXTS, RUNS, PARAGRAPHS, FONTS = 0xA2, 0xAA, 0xB2, 0xFA, 0x102, 0x112
 PIECES, SHAPES, ENDNOTE_MARKS, ENDNOTE_TEXTS, DRAWINGS, BOX_TEXTS = 0x1A2, 0x1DA, 0x20A, 0x212, 0x22A, 0x25A
+LIST_DEFINITIONS, LISTS = 0x2E2, 0x2EA
 STORY_LENGTHS = 0x4C  # of the main text, footnotes, headers, macros, comments, endnotes and text boxes
 
 # The codes of properties.
 CHARACTER_STYLE, SYMBOL, DATA_OFFSET = 0x4A30, 0x6A09, 0x6A03
 _SWITCHES = {0x0835: "bold", 0x083C: "hidden", 0x0837: "struck", 0x2A53: "struck", 0x0800: "deleted"}
 _FONT, _SIZE, _SHIFT, _COLOR, _OLD_COLOR, _PEN = 0x4A4F, 0x4A43, 0x2A48, 0x6870, 0x2A42, 0x2A0C
-_POSITION = 0x4845
+_POSITION, _LIST, _LIST_DEPTH = 0x4845, 0x460B, 0x260A
 _BACKDROPS = {0x4866, 0xCA71, 0x442D, 0xC64D, 0x2416}  # shading of a run or a paragraph, or being in a table
 _OLD_COLORS = {0: "", 1: BLACK, 8: WHITE}
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)
@@ -48,6 +50,8 @@ class Stretch(NamedTuple):
     properties: Properties
     look: Look
     style_name: str
+    list_number: int  # of its paragraph, from 1
+    list_depth: int
 
 
 class _Style(NamedTuple):
@@ -89,7 +93,10 @@ class WordFile:
             yield Stretch(text, start, cut, *self._find_look(run, paragraph))
             start += count
 
-    def _resolve_look(self, run: bytes, paragraph: bytes) -> tuple[Properties, Look, str]:
+    def read_look(self, properties: bytes) -> Look:
+        return self._apply(Look(), _read_properties(properties))
+
+    def _resolve_look(self, run: bytes, paragraph: bytes) -> tuple[Properties, Look, str, int, int]:
         style = to_int(paragraph[:2])
         own, surround = _read_properties(run), _read_properties(paragraph[2:])
         layers = self._inherit(style) + self._inherit(to_int(own.get(CHARACTER_STYLE, b"\xff\xff")))
@@ -97,7 +104,8 @@ class WordFile:
         look = Look(self.fonts[0] if self.fonts else "", 10, fill="" if has_backdrop else self._paper)
         for layer in [*layers, own]:
             look = self._apply(look, layer)
-        return own, look, self._styles[style].name if style in self._styles else ""
+        name, around = self._styles[style].name if style in self._styles else "", ChainMap(surround, *layers[::-1])
+        return own, look, name, to_int(around.get(_LIST, b"")), to_int(around.get(_LIST_DEPTH, b""))
 
     def _inherit(self, number: int) -> list[Properties]:
         lineage: dict[int, Properties] = {}

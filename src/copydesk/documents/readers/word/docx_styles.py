@@ -6,7 +6,7 @@ from functools import cache
 
 from copydesk.documents.readers.characters import BLACK, WHITE, Look, show
 from copydesk.documents.readers.flow.markup import Node, to_number
-from copydesk.documents.readers.flow.numbering import ListCounter, ListLevel
+from copydesk.documents.readers.flow.numbering import ListCounter, ListLevel, WordList
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 VALUE = W + "val"
@@ -119,14 +119,10 @@ class Numbering:
         list_id = get_value(properties, "numPr", "numId") or self._styles.get(style_id, "pPr", "numPr", "numId")
         if list_id not in self._lists:
             return "", None
-        shared_id, levels, restarts = self._find_list(list_id)
         level = get_value(properties, "numPr", "ilvl") or self._styles.get(style_id, "pPr", "numPr", "ilvl")
-        depth = min(max(int(to_number(level)), 0), 8)
-        label = self._counters[shared_id].advance(levels, depth, restarts.pop(depth, None))
-        return label, depth if levels.get(depth, ListLevel()).pattern else None
+        return self._find_list(list_id).advance(min(max(int(to_number(level)), 0), 8))
 
-    def _read_list(self, list_id: str) -> tuple[str | None, dict[int, ListLevel], dict[int, int]]:
-        """Its definition's id, its levels, and the numbers at which it starts them again when it is first used."""
+    def _read_list(self, list_id: str) -> WordList:
         shared_id = get_value(self._lists[list_id], "abstractNumId")
         if linked := get_value(self._definitions.get(shared_id), "numStyleLink"):
             shared_id = get_value(self._lists.get(self._styles.get(linked, "pPr", "numPr", "numId")), "abstractNumId")
@@ -139,7 +135,7 @@ class Numbering:
             if (start := get_value(override, "startOverride"))
         }
         levels |= {depth: levels[depth]._replace(start=start) for depth, start in restarts.items() if depth in levels}
-        return shared_id, levels, restarts
+        return WordList(self._counters[shared_id], levels, restarts)
 
 
 def _read_level(node: Node) -> ListLevel:
