@@ -1,6 +1,7 @@
 """Slides read as they are shown, in every format."""
 
 import gzip
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -25,10 +26,8 @@ def deck():
 
 @pytest.mark.parametrize("kind", DECKS)
 def test_every_format_gives_the_same_lines(kind):
-    sample, is_old = (
-        write(f"a.{kind}", DECKS[kind]()),
-        kind == "ppt",
-    )  # which has no striking out, and no chart's figures
+    sample = write(f"a.{kind}", DECKS[kind]())
+    is_old = kind == "ppt"  # which has no striking out, and no chart's figures
     assert quotes(sample) == [
         ("slide 1", "For the board"),
         ("slide 2", "Never do these:"),
@@ -99,6 +98,14 @@ def test_a_title_holds_for_its_own_slide_only(deck):
     add_box(add_slide(deck, "North"), "Sales rose.", 50, 150)
     add_box(deck.slides.add_slide(deck.slide_layouts[6]), "Sales fell.", 50, 150)
     assert "North" not in contexts("a.pptx", save(deck))["Sales fell."]
+
+
+def test_a_chart_shows_its_units_and_dates(deck):
+    data = CategoryChartData(number_format="0%")
+    data.categories = [date(2026, 1, 31), date(2026, 2, 28)]
+    data.add_series("Margin", (0.12, 0.31))
+    add_slide(deck, "A").shapes.add_chart(XL_CHART_TYPE.LINE, 0, 0, 9, 9, data)
+    assert texts("a.pptx", save(deck)) == ["2026-01-31; Margin: 12%", "2026-02-28; Margin: 31%"]
 
 
 def test_a_chart_keeps_gaps_in_their_places_and_a_scatter_chart_its_pairs(deck):

@@ -229,6 +229,14 @@ def test_what_rtf_shows(content, expected):
     assert texts("a.rtf", rtf) == [f"It is {expected} now."]
 
 
+def test_a_locked_opendocument_file_asks_for_its_password():
+    def lock(xml):
+        return xml.replace("</manifest:manifest>", "<manifest:encryption-data/></manifest:manifest>")
+
+    with pytest.raises(Unreadable, match="needs a password"):
+        lines("a.odt", rewrite((SAMPLES / "agreement.odt").read_bytes(), "META-INF/manifest.xml", lock))
+
+
 def test_opendocument_comments_and_hidden_sections_are_left_out():
     added = (
         '<text:section text:display="none"><text:p>No.</text:p></text:section>'
