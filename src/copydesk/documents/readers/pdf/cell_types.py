@@ -51,6 +51,11 @@ def is_quantity(text: str) -> bool:
     return bool(_QUANTITY.fullmatch(text))
 
 
+def are_column_numbers(texts: list[str]) -> bool:
+    """The row "(1) (2) (3) (4)" that statistical tables have under their header. It begins in the column of labels."""
+    return len(texts) > 3 and all(text.strip("()") == str(at) for at, text in enumerate(texts, 1))
+
+
 def is_tick(text: str) -> bool:
     return text in ("☑", "☐", "✓", "✗")
 

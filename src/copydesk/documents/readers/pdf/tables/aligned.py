@@ -168,6 +168,8 @@ def _find_header(lines: list[Line], floor: int, start: int, end: int) -> tuple[i
             below.gap == TURN and has_header and len(line.cells) == 1
         ):
             break
+        if not has_header and at > floor and _is_centred_group(line, lines[at - 1], columns):
+            continue
         if _is_heading(line, columns, size):
             top, first = at, first if has_header else at + 1
         elif (
@@ -182,6 +184,15 @@ def _find_header(lines: list[Line], floor: int, start: int, end: int) -> tuple[i
         while top > floor and start - top < 2 and _is_label(lines[top - 1], lines[top], columns):
             top = first = top - 1
     return top, first
+
+
+def _is_centred_group(line: Line, above: Line, columns: list[Column]) -> bool:
+    """Whether a line under the header, such as "Percent", is over the rows below and not over one column."""
+    cell = line.cells[0]
+    is_wrapped = _is_tight(line) and not above.rules and any(_lines_up(cell, each) for each in above.cells)
+    if len(line.cells) > 1 or len(above.cells) < 2 or is_wrapped or not cell.text[0].isupper():
+        return False
+    return any(abs(cell.centre - (column.left + columns[-1].right) / 2) < 3 * line.size for column in columns[:2])
 
 
 def _is_label(line: Line, below: Line, columns: list[Column]) -> bool:

@@ -183,10 +183,12 @@ def _add_empty_columns(columns: list[Column], head: list[Line]) -> list[Column]:
 
 def _make_rows(lines: list[Line], columns: list[Column]) -> list[Row]:
     rows, is_parted = [], False
+    values = [cell.text for line in lines[:8] for cell in line.cells[1:]]
+    is_numeric = sum(map(is_figure, values)) > 0.8 * len(values)
     for line in lines:
         cells = [""] * len(columns)
         first = line.cells[0]
-        is_centred = len(line.cells) == 1 and _is_centred(first, columns)
+        is_centred = len(line.cells) == 1 and _is_centred(first, columns, is_numeric)
         at = 0
         for cell in line.cells:
             at = 0 if is_centred else _find_column(cell, columns, at)
@@ -206,7 +208,7 @@ def _find_column(cell: Run, columns: list[Column], start: int) -> int:
     return len(columns) - 1
 
 
-def _is_centred(cell: Run, columns: list[Column]) -> bool:
+def _is_centred(cell: Run, columns: list[Column], is_among_figures: bool) -> bool:
     """Whether a cell that is alone on its line is a heading across the table."""
     if cell.left < columns[0].left + 4 * cell.size or is_figure(cell.text):
         return False
@@ -215,7 +217,9 @@ def _is_centred(cell: Run, columns: list[Column]) -> bool:
     left, right = columns[0].left, columns[-1].right
     middles = [(left + right) / 2, (left + columns[1].left) / 2, (columns[1].left + right) / 2]
     is_inside = any(column.left - 1 < cell.left and cell.right < column.right + 1 for column in columns[1:])
-    return not is_inside and min(abs(cell.centre - middle) for middle in middles) < 3 * cell.size
+    return (not is_inside or (cell.text[0].isalpha() and is_among_figures)) and min(
+        abs(cell.centre - middle) for middle in middles
+    ) < 3 * cell.size
 
 
 def _merge_stray_columns(columns: list[Column], rows: list[Row], head: list[Line]) -> None:

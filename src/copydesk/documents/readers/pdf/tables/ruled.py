@@ -66,7 +66,8 @@ def _find_open_body(runs: list[Run], xs: list[float], top: float, bottom: float)
     for row in group_rows(run for run in within if run.baseline > bottom):
         is_across = any(bisect(xs, run.left + _SLACK) < bisect(xs, run.right - _SLACK) for run in row)
         has_figure = any(run.left > xs[1] - _SLACK and is_figure(run.text) for run in row)
-        if row[0].top - last > 2.5 * row[0].size or (is_across and (has_figure or row[-1].right > xs[2])):
+        is_prose = row[0].left < xs[1] and row[-1].right > xs[2]  # and not a heading that is centred over the rows
+        if row[0].top - last > 2.5 * row[0].size or (is_across and (has_figure or is_prose)):
             break
         last = row[0].bottom
         end = last if has_figure else end

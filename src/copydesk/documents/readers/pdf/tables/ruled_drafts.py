@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from copydesk.documents.readers.pdf.cell_types import is_blank, is_figure, is_period, is_quantity
-from copydesk.documents.readers.pdf.lines import close_up, group_rows
+from copydesk.documents.readers.pdf.cell_types import are_column_numbers, is_blank, is_figure, is_period, is_quantity
+from copydesk.documents.readers.pdf.lines import close_up, group_rows, join_runs
 from copydesk.documents.readers.pdf.page import Page, Run
 from copydesk.documents.readers.pdf.tables.drafts import Column, Draft, has_one_kind, is_note
 from copydesk.documents.readers.pdf.tables.rows import Row, join_lines, join_wrapped
@@ -82,6 +82,8 @@ def _draft(page: Page, bands: list[Band], columns: list[Column]) -> Draft:
     notes = []
     while len(bands) > 2 and bands[0][0] is bands[0][-1]:
         notes.append(_text(bands.pop(0)[0]))
+    if len(bands) > 2:
+        bands = [band for band in bands if not are_column_numbers([_text(cell) for cell in _filled(band)])] or bands
     count, is_marked = _count_header_rows(bands)
     head, body = bands[:count], bands[count:]
     names = [""] * len(columns)
@@ -115,7 +117,7 @@ def _are_pairs(bands: list[Band]) -> bool:
 
 def _count_header_rows(bands: list[Band]) -> tuple[int, bool]:
     """How many rows the header has, and whether anything but its place marks it as one."""
-    first, second = bands[:2]
+    first, second = bands[0], bands[min(len(bands) - 1, 1)]
     values = [_text(cell) for cell in _filled(first) if cell is not first[0]]
     below = [cell for band in bands[1:4] for cell in _filled(band) if cell is not band[0]]
     is_styled = _is_bold([cell for cell in _filled(first) if cell is not first[0]]) and not _is_bold(below)
@@ -127,7 +129,9 @@ def _count_header_rows(bands: list[Band]) -> tuple[int, bool]:
         return 0, False
     if len(first) == 2 and not is_marked:
         column = [_text(band[1]) for band in bands[1:] if band[1] is not band[0]]
-        is_alike = has_one_kind(column) or (len(column) > 2 and all(map(is_quantity, column)))
+        is_alike = (
+            _holds_several_rows(second) or has_one_kind(column) or (len(column) > 2 and all(map(is_quantity, column)))
+        )
         if not is_alike or (any(map(is_quantity, values)) and not any(map(is_period, values))):
             return 0, False
     count = 1
@@ -175,7 +179,10 @@ def _make_rows(page: Page, band: Band, columns: list[Column]) -> list[Row]:
             texts = [""] * len(band)
             for run in line:
                 texts[owners[id(run)]] = close_up(join_wrapped(texts[owners[id(run)]], run.text))
-            lines.append(Row(texts, line, page, line[0].top - bottom))
+            is_centred = _is_across_figures(line, band, owners)
+            if is_centred:
+                texts = [" ".join(run.text for run in line)] + [""] * (len(band) - 1)
+            lines.append(Row(texts, line, page, line[0].top - bottom, is_centred=is_centred))
             bottom = line[0].bottom
         rows = join_lines(lines, columns[0].right)
         if len(band[0].lines) < len(rows) and sum(bool(row.cells[0]) for row in rows) == 1:
@@ -185,6 +192,14 @@ def _make_rows(page: Page, band: Band, columns: list[Column]) -> list[Row]:
     texts = ["" if at and cell is band[0] else _text(cell) for at, cell in enumerate(band)]
     is_centred = band[0] is band[-1] and runs[0].left > columns[0].left + 4 * runs[0].size
     return [Row(texts, runs, page, is_parted=True, is_centred=is_centred)]
+
+
+def _is_across_figures(line: list[Run], band: Band, owners: dict[int, int]) -> bool:
+    """Whether a line is a heading, such as "Percent", that stands among columns of figures."""
+    if not line[0].text[0].isupper() or len(join_runs(line, [])) > 1 or is_figure(line[0].text):
+        return False
+    below = band[owners[id(line[0])]].lines
+    return owners[id(line[0])] > 0 and sum(is_figure(each[-1].text) for each in below) > len(below) / 2
 
 
 def _holds_several_rows(band: Band) -> bool:
