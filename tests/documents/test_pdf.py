@@ -132,6 +132,14 @@ def test_a_black_box_shows_in_the_place_of_what_it_covers(is_box_first):
     assert (texts(page), omissions(page)) == (["We paid ███ in May."], ["blacked-out text"])
 
 
+def test_a_figure_that_an_edge_cuts_is_not_quoted_as_a_smaller_one():
+    assert texts(f"0 0 120 792 re W n {text(72, 100, 'We paid 75,000.')}") == ["We paid 75\ufffd"]
+
+
+def test_text_that_is_covered_and_drawn_again_is_read():
+    assert texts(SHOWN + box(70, 88, 200, 105, grey=1) + SHOWN) == ["The rent is paid monthly."]
+
+
 def test_underlined_text_and_white_text_on_a_dark_ground_are_read():
     page = SHOWN + rule(72, 102, 185, 102) + box(70, 188, 200, 205) + text(72, 200, SECRET, state="1 g")
     assert (texts(page), omissions(page)) == (["The rent is paid monthly.", SECRET], [])

@@ -102,6 +102,8 @@ def _read_page(source: pypdfium2.PdfPage, number: int) -> tuple[Page, Scan | Non
 
 def _large_pictures(view: View, drawings: Drawings) -> Floats:
     """A scan may be stored as strips or tiles, so many pictures count as one."""
+    if not len(drawings.pictures):
+        return drawings.pictures
     pictures = np.clip(drawings.pictures, 0, [view.width, view.height] * 2)
     shares = (pictures[:, 2] - pictures[:, 0]) * (pictures[:, 3] - pictures[:, 1]) / max(view.width * view.height, 1)
     return pictures if shares.sum() > 0.5 else pictures[shares > _LARGE_PICTURE]

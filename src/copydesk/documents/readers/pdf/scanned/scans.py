@@ -21,6 +21,7 @@ from copydesk.documents.readers.pdf.text_layer.pdfium import Floats, View
 _NO_WORDS = "OCR found no words that it could read"
 _FIX = "use a sharper copy, or set COPYDESK_OCR_LANGUAGES to its language"
 _SCALE, _MOST_PIXELS = 300 / 72, 25e6
+_BORDER = 60  # pixels
 _SURE, _DOUBTFUL = 0.8, 0.6  # a word's confidence
 _TALL = re.compile(r"[^acegmnopqrsuvwxyz.,:;~=+<>\-–—_]")
 _DEEP = re.compile(r"[gjpqyQ()\[\]/$@ạậặẹệịọộợụựỵ]")
@@ -43,9 +44,10 @@ INSET = Subject("has a picture of text", is_text=False)
 
 
 class Scan(NamedTuple):
-    picture: Image.Image  # of the whole page, in grey
+    picture: Image.Image  # as wide as the page, in grey
     scale: float  # pixels to a point
     subject: Subject
+    top: int = 0  # the rows of pixels above the picture, which had nothing to read
 
 
 def capture(view: View, page: Page, subject: Subject, areas: Floats | None = None) -> Scan:
@@ -59,7 +61,11 @@ def capture(view: View, page: Page, subject: Subject, areas: Floats | None = Non
     for run in page.runs:
         left, top, right, bottom = (max(int(edge * scale), 0) for edge in (run.left, run.top, run.right, run.bottom))
         grey[top : bottom + 2, left : right + 2] = 255
-    return Scan(Image.fromarray(grey), scale, subject)
+    inked = np.flatnonzero(grey.min(axis=1) < 200)
+    if not page.runs or not len(inked):
+        return Scan(Image.fromarray(grey), scale, subject)
+    top = max(int(inked[0]) - _BORDER, 0)
+    return Scan(Image.fromarray(grey[top : inked[-1] + _BORDER]), scale, subject, top)
 
 
 def _draw(view: View, scale: float) -> pixels.Grey:
@@ -112,13 +118,20 @@ def read_scan(page: Page, scan: Scan) -> None:
         page.width, page.height = (page.height, page.width) if reading.turns % 2 else (page.width, page.height)
         page.horizontals, page.verticals = [], []
     runs = [run for word in reading.words if (run := _make_run(word, scale))]
+    down = scan.top / scan.scale
+    for run in runs:
+        run.baseline += down
     level_words(runs)
     runs = _join_split_figures(runs)
     if scan.subject is UNTRUSTED:
         _match_neighbours(runs, page.runs)
     page.runs += runs
-    for rules, found in ((page.horizontals, reading.horizontals), (page.verticals, reading.verticals)):
-        rules[:] = merge_rules([*rules, *(Rule(*(value / scale for value in rule)) for rule in found)])
+    level = (Rule(y / scale + down, left / scale, right / scale) for y, left, right in reading.horizontals)
+    upright = (Rule(x / scale, top / scale + down, bottom / scale + down) for x, top, bottom in reading.verticals)
+    page.horizontals, page.verticals = (
+        merge_rules([*page.horizontals, *level]),
+        merge_rules([*page.verticals, *upright]),
+    )
 
 
 class _Reading(NamedTuple):

@@ -125,8 +125,10 @@ class View(NamedTuple):
         width, height = (top - bottom, right - left) if quarters % 2 else (right - left, top - bottom)
         return cls(page, matrices[quarters], width, height, (quarters - page.get_rotation() // 90) % 4)
 
-    def render(self, scale: float, grey: bool = True) -> NDArray[np.uint8]:
-        bitmap = self.page.render(scale, rotation=90 * self.turns, grayscale=grey)
+    def render(self, scale: float, grey: bool = True, rows: tuple[float, float] | None = None) -> NDArray[np.uint8]:
+        """`rows` is the top and the bottom of a strip, if no more is wanted."""
+        crop = (0, max(self.height - rows[1], 0), 0, rows[0]) if rows else (0, 0, 0, 0)
+        bitmap = self.page.render(scale, rotation=90 * self.turns, crop=crop, grayscale=grey)
         try:
             return np.array(bitmap.to_numpy())
         finally:

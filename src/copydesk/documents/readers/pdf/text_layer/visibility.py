@@ -1,15 +1,18 @@
 """Leaves out the characters that a person would not see on the page, or would see struck out."""
 
 import ctypes
+import re
 from bisect import bisect_right
 from ctypes import c_void_p
 
 import numpy as np
+from pypdfium2 import raw
 
 from copydesk.documents.readers.pdf.page import Page, Rule
 from copydesk.documents.readers.pdf.text_layer import pdfium
 from copydesk.documents.readers.pdf.text_layer.characters import Characters, TextObjects
 from copydesk.documents.readers.pdf.text_layer.drawings import Drawings, read_points
+from copydesk.documents.readers.pdf.text_layer.glyphs import UNREAD
 from copydesk.documents.readers.pdf.text_layer.pdfium import Floats, Mask, View
 
 BLACKED_OUT = "█"  # stands where a black box does, so that the sentence is not taken for whole
@@ -18,6 +21,7 @@ _SMALLEST_TYPE = 1.5
 _PALE = 200  # text whose every channel is above this is hard to see on white
 _LEAST_CONTRAST = 24  # of 255
 _SMALLEST_SCAN = 300_000  # square points, which is most of a sheet of paper
+_IN_FIGURE = re.compile(r"\d[\d.,]|[.,]\d")
 _SCALE, _MOST_PIXELS = 2, 8e6
 
 
@@ -57,7 +61,11 @@ def drop_unseen(
     doubtful = ~outside & ~hidden & _may_be_unseen(characters, objects, drawings)
     dark = np.zeros(len(characters), bool)
     if doubtful.any():
-        unseen, dark[doubtful] = _compare_renderings(view, text_page, characters.select(doubtful))
+        handles = set(
+            pdfium.by_index("FPDFText_GetTextObject", text_page, characters.index[doubtful].tolist(), c_void_p)
+        )
+        handles.update(_find_copies(handles, objects, drawings))
+        unseen, dark[doubtful] = _compare_renderings(view, text_page, characters.select(doubtful), handles)
         hidden[doubtful] = unseen
         dark &= hidden
     for what, found in [
@@ -69,7 +77,21 @@ def drop_unseen(
             page.omit(what)
     characters.code[dark] = ord(BLACKED_OUT)
     characters.spaced[1:] &= ~(dark[1:] & dark[:-1])
-    return characters.without(outside | (hidden & ~dark))
+    dropped = outside | (hidden & ~dark)
+    if dropped.any():
+        _mark_cut_figures(characters, objects, dropped)
+    return characters.without(dropped)
+
+
+def _mark_cut_figures(characters: Characters, objects: TextObjects, dropped: Mask) -> None:
+    """Where an edge cuts a figure, what shows is not the figure. One of its dropped digits stays, as unread."""
+    looks = np.column_stack([objects.colour, objects.mode])[characters.owner]
+    for at in np.flatnonzero((dropped[1:] != dropped[:-1]) & ~characters.spaced[1:]).tolist():
+        pair = characters.select(np.array([at, at + 1]))
+        is_alike = (looks[at] == looks[at + 1]).all() and pair.size[0] == pair.size[1]
+        if is_alike and _IN_FIGURE.fullmatch(pair.text) and abs(pair.left[1] - pair.right[0]) < 1:
+            cut = at if dropped[at] else at + 1
+            characters.code[cut], dropped[cut] = ord(UNREAD), False
 
 
 def drop_struck(page: Page, characters: Characters, strikes: list[Rule]) -> Characters:
@@ -185,20 +207,38 @@ def _is_in_layer(handles: list[int]) -> Mask:
     return found
 
 
-def _compare_renderings(view: View, text_page: int, doubtful: Characters) -> tuple[Mask, Mask]:
+def _find_copies(handles: set[int], objects: TextObjects, drawings: Drawings) -> list[int]:
+    """What draws the same text in the same place: its outline, or a second copy, which PDFium does not read."""
+    known, copies = handles.union(objects.handles), []
+    for at, handle in enumerate(drawings.handles):
+        if handle not in handles:
+            continue
+        if near := [each for each in drawings.handles[max(at - 1, 0) : at + 9] if each not in known]:
+            own, *boxes = pdfium.outputs_by_handle("FPDFPageObj_GetBounds", [handle, *near], 4, np.float32)
+            is_text = np.array(pdfium.by_handle("FPDFPageObj_GetType", near)) == raw.FPDF_PAGEOBJ_TEXT
+            is_outline = np.array(pdfium.by_handle("FPDFPath_CountSegments", near)) > 8  # and no mere box
+            is_copy = (is_text | is_outline) & (np.abs(boxes - own).max(axis=1) < 0.5)
+            copies += [near[each] for each in np.flatnonzero(is_copy)]
+    return copies
+
+
+def _compare_renderings(view: View, text_page: int, doubtful: Characters, handles: set[int]) -> tuple[Mask, Mask]:
     """Which characters make no difference to the page as it is drawn, and which lie where it is black."""
     scale = view.fit_scale(_SCALE, _MOST_PIXELS)
-    handles = set(pdfium.by_index("FPDFText_GetTextObject", text_page, doubtful.index.tolist(), c_void_p))
-    shown = view.render(scale, grey=False)
+    inks = pdfium.transform([pdfium.tight_box(text_page, each) for each in doubtful.index.tolist()], view.matrix)
+    skipped = int(np.clip(inks[:, 1].min() - 4, 0, max(view.height - 8, 0)) * scale)  # rows of pixels above the strip
+    strip = max(skipped - 0.5, 0) / scale, max(inks[:, 3].max(), skipped / scale) + 4
+    shown = view.render(scale, grey=False, rows=strip)
     set_active = pdfium.bind("FPDFPageObj_SetIsActive", ctypes.c_int, c_void_p, ctypes.c_int)
     for handle in handles:
         set_active(handle, False)
-    bare = view.render(scale, grey=False)
+    bare = view.render(scale, grey=False, rows=strip)
     for handle in handles:
         set_active(handle, True)
-    inks = pdfium.transform([pdfium.tight_box(text_page, each) for each in doubtful.index.tolist()], view.matrix)
     unseen, dark = np.zeros((2, len(doubtful)), bool)
-    for at, (left, top, right, bottom) in enumerate(np.maximum(inks * scale, 0).astype(int).tolist()):
+    for at, (left, top, right, bottom) in enumerate(
+        np.maximum(inks * scale - [0, skipped, 0, skipped], 0).astype(int).tolist()
+    ):
         patch = np.s_[top : bottom + 1, left : right + 1, :3]
         if shown[patch].size:
             change = np.abs(shown[patch].astype(np.int16) - bare[patch]).max(axis=2)
