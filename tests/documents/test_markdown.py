@@ -31,6 +31,10 @@ def test_markdown_quotes_have_no_markup_and_their_own_lines():
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [
+        (
+            "\x1b[31m- [x] The rent for the whole of the year is paid.\0\x1b[0m",
+            "☑ The rent for the whole of the year is paid.",
+        ),
         ("- [ ] The audit is done.", "☐ The audit is done."),
         ("Revenue was 12<sup>1</sup> million.", "Revenue was 12¹ million."),
         ("Revenue was 12[^1] million.", "Revenue was 12¹ million."),

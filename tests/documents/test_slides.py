@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from pptx import Presentation
 from pptx.chart.data import CategoryChartData, XyChartData
+from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
 from support.lines import contexts, left_out, quotes, texts, unread, write
 from support.office import add_box, add_slide, review, save
@@ -92,6 +93,16 @@ def test_hidden_shapes_are_left_out_and_a_group_is_where_it_is_drawn(deck):
     slide.shapes.add_group_shape([add_box(slide, "Moved out.", 50, 300)]).left = deck.slide_width * 2
     assert texts("a.pptx", save(deck)) == ["Moved in."]
     assert left_out("a.pptx") == {"hidden shapes", "shapes off the slide"}
+
+
+def test_white_text_is_read_only_where_it_may_lie_on_something(deck):
+    blank, dark = add_slide(deck, "Blank"), add_slide(deck, "Dark")
+    dark.background.fill.solid()
+    dark.background.fill.fore_color.rgb = RGBColor(0, 0, 128)
+    for slide, text in [(blank, "Unseen."), (dark, "Seen.")]:
+        add_box(slide, text, 50, 150).text_frame.paragraphs[0].runs[0].font.color.rgb = RGBColor(255, 255, 255)
+    assert texts("a.pptx", save(deck)) == ["Blank", "Seen."]
+    assert left_out("a.pptx") == {"hidden text"}
 
 
 def test_a_title_holds_for_its_own_slide_only(deck):

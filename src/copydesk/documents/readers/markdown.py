@@ -16,6 +16,7 @@ from copydesk.documents.readers.characters import raise_text, show_tick
 from copydesk.documents.readers.flow import read_flow
 from copydesk.documents.readers.html import read_fragment
 from copydesk.documents.readers.html.walker import LINE
+from copydesk.text import visible
 
 _DEEPEST = 200
 # Inline parsing is the slow half, so it is done apart, and only for text that has markup.
@@ -36,7 +37,7 @@ _INLINE_TAG = re.compile(
 
 
 def read(path: Path) -> Iterator[Part]:
-    text, declared = read_text(path).replace("\xa0", " ").replace("\0", ""), Metadata()
+    text, declared = visible(read_text(path)).replace("\xa0", " "), Metadata()
     if front := _FRONT_MATTER.match(text):
         values = (re.search(rf"(?m)^{name}:(.+)", front[0]) for name in Metadata._fields)
         declared = Metadata(*(found[1].strip(" \"'") if found else "" for found in values))

@@ -1,4 +1,7 @@
-"""HTML, located by heading, without the page's menus and scripts."""
+"""HTML, located by heading, without the page's menus and scripts.
+
+`walker` goes through the page, `css` says how each element looks, and `content` what the special ones show.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,7 @@
-"""The body of an Outlook mail as compressed RTF, which most often only wraps HTML or plain text."""
+"""The body of an Outlook mail as compressed RTF, which most often only wraps HTML or plain text.
+
+The mail's plain form shows struck-out words and has no tables, so the HTML is taken out of the RTF.
+"""
 
 import compressed_rtf
 

@@ -1,7 +1,7 @@
 """OpenDocument text, in a document or on a slide.
 
 This is read directly: anydoc takes comments and hidden text for the page's own, misnumbers a list that is taken up
-again, and passes over shapes, charts and forms.
+again, and passes over ticks and forms.
 """
 
 import re

@@ -11,7 +11,7 @@ from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.package import Package as Presentation
 
 from copydesk.documents.locator import Box
-from copydesk.documents.readers.characters import Look
+from copydesk.documents.readers.characters import WHITE, Look
 from copydesk.documents.readers.flow.elements import (
     UNREAD_OBJECT,
     Cell,
@@ -36,6 +36,10 @@ _FURNITURE = ("sldNum", "dt", "hdr", "sldImg")
 _NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 _PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
 _TRUE = ("1", "true")
+_DRAWN = (
+    './/p:bg[not(p:bgRef[@idx="1001"]/a:schemeClr[@val="bg1"][not(*)])] | .//p:pic | .//p:graphicFrame | .//p:style'
+    " | .//a:overrideClrMapping | .//p:spPr/*[contains(local-name(), 'Fill') and local-name() != 'noFill']"
+)
 
 
 def read_pptx(path: Path) -> Iterator[Slide]:
@@ -79,8 +83,8 @@ class _SlideReader:
             elif kind not in _FURNITURE:
                 yield Shape(box, list(self._read_content(node, placeholder)), kind in _TITLES)
 
-    def read_text(self, body: Node | None, inherited: list[Node]) -> list[Element]:
-        """`inherited` are the lists of styles, by level, that the text falls back on."""
+    def read_text(self, body: Node | None, inherited: list[Node], fill: str = "") -> list[Element]:
+        """`inherited` are the lists of styles, by level, that the text falls back on. `fill` is what it lies on."""
         found: list[Element] = []
         counter = ListCounter()
         levels: dict[int, ListLevel] = {}
@@ -89,7 +93,7 @@ class _SlideReader:
             depth = 0 if own is None else min(int(to_number(own.get("lvl"))), 8)
             lists = [*paragraph.getparent().iterchildren("{*}lstStyle"), *inherited]
             styles = [style for each in lists for style in each.iterchildren(f"{{*}}lvl{depth + 1}pPr")]
-            look = Look(size=18, font=self._theme_fonts.get("+mn-lt", ""))
+            look = Look(size=18, font=self._theme_fonts.get("+mn-lt", ""), fill=fill)
             for style in reversed(styles):
                 look = self._apply(look, style.find("{*}defRPr"))
             builder = ParagraphBuilder()
@@ -109,7 +113,7 @@ class _SlideReader:
         return found
 
     def _read_content(self, node: Node, placeholder: Node | None) -> Iterator[Element]:
-        yield from self.read_text(node.find("{*}txBody"), self._find_inherited(placeholder))
+        yield from self.read_text(node.find("{*}txBody"), self._find_inherited(placeholder), self._paper)
         if (table := node.find(".//{*}tbl")) is not None:
             yield from lay_out_table([list(self._read_cells(row)) for row in table.iterchildren("{*}tr")])
         elif (chart := node.find(".//{*}graphicData/{*}chart")) is not None:
@@ -143,6 +147,8 @@ class _SlideReader:
         height = to_number(properties.get("baseline"), look.shift)
         return look._replace(
             font=self._theme_fonts.get(font, font),
+            color=look.color if properties.find("{*}solidFill") is None else _read_white(properties),
+            fill=look.fill if properties.find("{*}highlight") is None else "",
             size=to_number(properties.get("sz"), look.size * 100) / 100,
             bold=properties.get("b", "1" if look.bold else "0") in _TRUE,
             shift=(height > 0) - (height < 0),
@@ -151,10 +157,22 @@ class _SlideReader:
         )
 
     @cached_property
-    def _theme_fonts(self) -> dict[str, str]:
+    def _paper(self) -> str:
+        """White if the slide surely is: with no colour, picture or filled shape of its own or from its master."""
+        layout = self.slide.slide_layout
+        pages = [each.element for each in (self.slide, layout, layout.slide_master)]
+        is_drawn = any(page.xpath(_DRAWN) for page in pages)
+        is_white = re.search(rb'<a:lt1>\s*<[^>]*"FFFFFF"', self._theme) and pages[2].xpath('p:clrMap[@bg1="lt1"]')
+        return WHITE if is_white and not is_drawn else ""
+
+    @cached_property
+    def _theme(self) -> bytes:
         links = self.slide.slide_layout.slide_master.part.rels.values()
-        theme = b"".join(link.target_part.blob for link in links if link.reltype == RELATIONSHIP_TYPE.THEME)
-        fonts = re.findall(rb'<a:m(aj|in)orFont>\s*<a:latin typeface="([^"]*)"', theme)
+        return b"".join(link.target_part.blob for link in links if link.reltype == RELATIONSHIP_TYPE.THEME)
+
+    @cached_property
+    def _theme_fonts(self) -> dict[str, str]:
+        fonts = re.findall(rb'<a:m(aj|in)orFont>\s*<a:latin typeface="([^"]*)"', self._theme)
         return {"+mj-lt" if kind == b"aj" else "+mn-lt": name.decode(errors="replace") for kind, name in fonts}
 
     def _read_bytes(self, link_id: str | None) -> bytes:
@@ -164,6 +182,12 @@ class _SlideReader:
     def _read_part(self, link_id: str | None) -> Node | None:
         data = self._read_bytes(link_id)
         return parse_xml(data) if data else None
+
+
+def _read_white(properties: Node) -> str:
+    """No other colour of text matters, as only white paper is known."""
+    colors = properties.iterfind("{*}solidFill/*")
+    return WHITE if any(each.get("val", "").upper() in (WHITE, "BG1") and not len(each) for each in colors) else ""
 
 
 def _read_bullet(styles: list[Node], depth: int) -> ListLevel:
