@@ -68,7 +68,8 @@ def _take_sample(path: Path) -> bytes:
 def _detect_encoding(sample: bytes) -> str:
     text = sample.decode("utf-8-sig", "replace")
     beyond_ascii = len(text.encode()) - len(text.encode("ascii", "ignore"))
-    if "\0" not in text and beyond_ascii >= 5 * text.count("\ufffd"):
+    may_be_utf16 = "\0" in text and ("\ufffd" in text or text.count("\0") > len(text) / 40)  # one NUL may be a stray
+    if not may_be_utf16 and beyond_ascii >= 5 * text.count("\ufffd"):
         return "utf-8-sig"  # chardet would drop UTF-8 for one stray byte, and is slow to load
     import chardet
 
