@@ -95,7 +95,8 @@ class Draft:
             self._file.seek(0)
             self._file.write(checksum)
             self._file.close()
-            shutil.rmtree(entry, ignore_errors=True)  # a folder in its place
+            if entry.is_dir():
+                shutil.rmtree(entry)
             # The cache may have been cleared meanwhile. On Windows, another run may be reading the same entry.
             with suppress(FileNotFoundError, PermissionError):
                 self._path.replace(entry)

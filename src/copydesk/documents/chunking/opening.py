@@ -11,6 +11,7 @@ from copydesk.documents.sentences import spans
 
 _OPENING = 30  # paragraphs
 _LONGEST_LINE = 120
+_LONGEST_DATE = 40
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
@@ -25,6 +26,7 @@ _DATE_FORMS = [
     rf"{_YEAR}年\d\d?月\d\d?日",
 ]
 _DATE = re.compile(rf"(?i)(?<![\w/-])(?:{'|'.join(_DATE_FORMS)})(?![\w/-])")
+_ANY_YEAR = re.compile(_YEAR)
 # What may stand before the date when a dateline ends in a full stop: nothing, "Hà Nội," or "Date:".
 _PLACE_OR_LABEL = re.compile(r"(?:[^,:]{2,30}[,:] )?")
 # A sentence that dates the document itself: "This lease is dated 3 May 2026", "Hôm nay, ngày 3 tháng 5 năm 2026".
@@ -154,7 +156,7 @@ def _may_be_dateline(paragraphs: list[Paragraph], at: int) -> bool:
 
 def _dateline(paragraph: Paragraph) -> str:
     text = paragraph.text[:400]
-    if not (date := _DATE.search(text)):
+    if not (date := _search_date(text)):
         return ""
     if not _is_body(paragraph):
         return "" if paragraph.introduces else text
@@ -163,7 +165,7 @@ def _dateline(paragraph: Paragraph) -> str:
     for sentence in (text[start:end].rstrip(".") for start, end in spans(text)):
         if _is_only_date(sentence):
             return sentence
-        if (date := _DATE.search(sentence)) and (cue := _SELF_DATING.search(sentence[: date.start()])):
+        if (date := _search_date(sentence)) and (cue := _SELF_DATING.search(sentence[: date.start()])):
             return cue["words"] + date[0]
     return ""
 
@@ -173,11 +175,17 @@ def _period(paragraph: Paragraph) -> str:
     text = paragraph.text[:400]
     if paragraph.is_sentence or paragraph.introduces or not text.lstrip("☑☒ ").partition(" ")[0].isupper():
         return ""
-    date = _DATE.search(text)
+    date = _search_date(text)
     cue = date and _PERIOD.search(text[: date.start()])
     return text[cue.start() : date.end()] if date and cue else ""
 
 
 def _is_only_date(text: str) -> bool:
-    date = _DATE.search(text)
+    date = _search_date(text)
     return bool(date and date.end() == len(text) and _PLACE_OR_LABEL.fullmatch(text[: date.start()]))
+
+
+def _search_date(text: str) -> re.Match[str] | None:
+    """Every form has a year, which is many times quicker to look for."""
+    year = _ANY_YEAR.search(text)
+    return year and _DATE.search(text, max(year.start() - _LONGEST_DATE, 0))

@@ -135,7 +135,7 @@ class _Worker:
     job: Job
 
     def __init__(self, inbox: Queue[_Message]) -> None:
-        self.seconds_used = 0.0
+        self.seconds_used = self._megabytes = self._measured_at = 0.0
         self._inbox = inbox
         self._pid = 0  # on Windows, the process that is started is only a launcher
         self._is_stopped = self._has_ended = False
@@ -204,13 +204,14 @@ class _Worker:
             self._process.stdin.close()
 
     def _measure_memory(self) -> float:
-        """In megabytes."""
-        import psutil
+        """In megabytes, at most a tick ago: to look at each message would slow a folder of small files."""
+        if self._pid and time.monotonic() > self._measured_at + _TICK:
+            import psutil
 
-        try:
-            return psutil.Process(self._pid).memory_info().rss / 1e6 if self._pid else 0
-        except psutil.Error:
-            return 0  # it has died, and `_listen` will say so
+            with suppress(psutil.Error):  # it has died, and `_listen` will say so
+                self._megabytes = psutil.Process(self._pid).memory_info().rss / 1e6
+            self._measured_at = time.monotonic()
+        return self._megabytes
 
     def _listen(self) -> None:
         assert self._process.stdout
