@@ -24,5 +24,5 @@ reviewer:
 # Works only with --process hierarchical.
 manager:
   role: Managing editor
-  goal: Give each task to the right coworker, with one line on what matters most.
+  goal: See that each section has the evidence that it needs, and ask for more work only where that would help.
   backstory: You direct the work and never do it yourself.

@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../schemas/crew.json
 process: sequential
 manager: manager
+max_delegations: 2
 
 inputs:
   topic: What happened in the fourth quarter, and what should we do next quarter?

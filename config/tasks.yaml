@@ -4,20 +4,21 @@
 plan:
   agent: planner
   context: []
-  sources: 6
+  sources: 2
   output: outline
   description: |
-    Plan a report that answers the question below from the user's documents. You see the folder's outline and a few
-    of its passages; a researcher will search the rest.
-    - Sections must not overlap, and together must answer every part of the question. A narrow question needs one.
+    Plan a report that answers the question below from the user's documents. You see their catalogue; a researcher
+    will look where you say.
+    - A narrow question gets exactly one section, even if it needs several figures or files.
+    - Sections must not overlap, and together must answer every part of the question.
     - Plan no summary or introduction: the opening answer is written separately.
     - If the question asks what to do, end with a section for that.
     - A heading names a subject in a few words. It states no finding and no figure.
-    - Give each section 2 to 4 keyword queries in the documents' own terms, and in each language that they use.
-    - Plan no section at all only if the documents are plainly about something else.
+    - Spell out in a section's question what "this year" or "current" means today.
+    - Give each section 2 to 6 keyword queries in the documents' own terms, and in each language that they use.
 
     Question: {topic}
-  expected_output: The sections in reading order, each with its heading, the question it answers and its queries.
+  expected_output: The sections in reading order, each with its heading, question, files, method and queries.
 
 research:
   agent: researcher
@@ -27,12 +28,12 @@ research:
   output: evidence
   description: |
     Pick the evidence for one section of a report, by the ids of the numbered lines. The writer sees only your picks.
-    - `picks`: up to 16 lines, most important first: results, comparisons, causes and plans. If a line leans on
-      another to make sense ("it", "this"), pick both. Pick none if none bears on the section.
+    - `picks`: the lines that the section needs, most important first, and seldom more than 16: results, comparisons,
+      causes and plans. If a line leans on another to make sense ("it", "this"), pick both. Pick none if none bears on it.
     - `conflicts`: groups of lines that give different figures or accounts for the very same thing.
     - `missing`: any part of the user's question that belongs to this section and that no line answers, as a short
       question. Don't list details that would merely be nice to have.
-    - `search_again`: leave it empty, unless something essential is missing that other keywords would likely find.
+    - `search_again`: other keywords for the same files. Like `requests`, it is usually empty.
 
     The user's question: {topic}
   expected_output: The ids of the lines that the section needs.
@@ -48,7 +49,7 @@ write:
     - One sentence an entry, in plain text, clear without the one before it. `cites` has every id that it needs.
     - `kind` is "fact" for what the cited lines say, propose or add up to. It is "inference" for your own conclusion
       or recommendation, which cites the facts that it rests on. Make a recommendation specific.
-    - Every figure and date must be in the cited lines or their source's title. If you work one out, give the
+    - Every figure and date must be in the cited lines or the titles above them. If you work one out, give the
       arithmetic in `working`, such as (48.2-43)/43*100; else leave that empty.
     - Use quotation marks only around exact words. Say whose an estimate is, and give both where sources disagree.
 
@@ -93,7 +94,7 @@ answer:
     - One sentence an entry, in plain text, clear without the one before it. `cites` has every id that it needs.
     - `kind` is "fact" for what the cited lines say, propose or add up to. It is "inference" for your own conclusion
       or recommendation, which cites the facts that it rests on.
-    - Every figure and date must be in the cited lines or their source's title. If you work one out, give the
+    - Every figure and date must be in the cited lines or the titles above them. If you work one out, give the
       arithmetic in `working`, such as (48.2-43)/43*100; else leave that empty.
     - Use quotation marks only around exact words. If you use a figure on which sources disagree, give both.
     - Don't write about what the evidence lacks: the report lists that separately.

@@ -100,7 +100,7 @@ def save_summary(spec: Spec, journal: Journal, status: str, **more: Any) -> dict
 
 def _report_and_text(spec: Spec, scheduler: Scheduler, error: CopydeskError | None) -> tuple[Report | None, str]:
     final = spec.final_task
-    if spec.tasks[final].rules.by_code:
+    if spec.tasks[final].rules.is_result:
         output = next(iter(scheduler.outputs_of(final)), None) or scheduler.salvage(final)
         return (output.data, output.text) if output else (None, "")
     if not error:

@@ -205,7 +205,7 @@ def test_part_of_a_line_is_not_a_quotation(write_report):
 
 
 def test_a_reviewer_who_approves_everything_gets_only_quotations_printed(write_report, provider, cli):
-    lying_heading = {"sections": [PLAN["sections"][0] | {"heading": "The director is a fraud"}]}
+    lying_heading = {"sections": [PLAN["sections"][0] | {"heading": "The director is a fraud"}] * 2}
     lie = sentence("Customers hated the new menu.", "menu")
     result = write_report(lie, TRUTHS["quoted"], *LIES, plan=lying_heading, reviewer=approve_all)
     assert sum(role(received) == "reviewer" for received in provider.requests) == 2
@@ -227,7 +227,7 @@ def test_a_reviewer_who_slips_once_is_asked_once_more(write_report, provider):
 def test_a_heading_is_no_way_round_the_check(write_report, heading):
     result = write_report(
         TRUTHS["quoted"],
-        plan={"sections": [PLAN["sections"][0] | {"heading": heading}]},
+        plan={"sections": [PLAN["sections"][0] | {"heading": heading}] * 2},
         reviewer=lambda received: reviewer(
             received, lambda text, _: text.startswith("Heading") and "fraud" not in text
         ),
@@ -236,9 +236,9 @@ def test_a_heading_is_no_way_round_the_check(write_report, heading):
 
 
 def test_a_faulted_heading_cannot_wait_for_a_reviewer_to_tire(write_report):
-    plan = {"sections": [PLAN["sections"][0] | {"heading": "The director is a fraud"}]}
+    plan = {"sections": [PLAN["sections"][0] | {"heading": "The director is a fraud"}] * 2}
     same = {"fixes": [{"finding": 1, "how": "It is right.", "sentences": [sentence("The director is a fraud")]}]}
-    alert = [lambda received: reviewer(received, lambda text, cited: False)]
+    alert = [lambda received: reviewer(received, lambda text, cited: False)] * 2
     result = write_report(
         TRUTHS["quoted"], plan=plan, reviser=lambda r: same, reviewer=lambda r: (alert.pop() if alert else reviewer)(r)
     )

@@ -58,9 +58,10 @@ def test_a_writer_sees_only_its_own_sections_picks(provider):
         assert len(lines(received)) <= 10 * len(letters)
 
 
-def test_the_researcher_may_search_once_more_and_must_pick_real_ids(provider):
+def test_the_researcher_may_search_again_and_must_pick_real_ids(provider):
     Path("knowledge").mkdir()
     Path("knowledge/a.md").write_text("Revenue rose in the quarter.")
+    Path("knowledge/long.md").write_text("Nothing happened on that day. " * 2000)
     Path("knowledge/b.md").write_text("Zebras ate the stock.")
 
     def research(received):
@@ -79,14 +80,17 @@ def test_the_researcher_may_search_once_more_and_must_pick_real_ids(provider):
     "overrides",
     [
         {"planner": lambda received: {"sections": []}},
-        {"researcher": lambda received: researcher(received) | {"picks": []}},
+        {},
     ],
 )
 def test_a_question_that_the_documents_do_not_cover_gets_that_and_no_more(provider, overrides):
-    provider.respond = cast(**overrides)
+    provider.respond = cast(researcher=lambda received: {"picks": []}, **overrides)
     result = copydesk.run("Who won the 1998 World Cup?", knowledge=ROOT / "knowledge")
     assert not by_role(provider, "writer") and not result.report.citations
-    assert len(result.text.strip().split("\n\n")) == 2 and "cover" in result.text
+    assert result.text.strip().split("\n\n")[1:] == [
+        "The documents don't cover this question.",
+        "> **Coverage:** all 5 documents, read in full.",
+    ]
 
 
 def test_disagreements_open_questions_and_unreadable_files_are_shown(provider, cli):

@@ -56,12 +56,15 @@ def role(received):
     if "delegate" in received.tools and received.text.count("`delegate`"):
         return "manager"
     keys = (received.schema or {}).get("properties", {})
-    roles = {"sections": "planner", "picks": "researcher", "sentences": "writer", "verdicts": "reviewer"}
+    roles = {"rows": "extractor", "selections": "selector"}
+    roles |= {"sections": "planner", "picks": "researcher", "sentences": "writer", "verdicts": "reviewer"}
     roles |= {"fixes": "reviser", "findings": "critic", "handled": "rewriter", "items": "lister"}
     return next((name for key, name in roles.items() if key in keys), "author")
 
 
 def manager(received):
+    if "## Result 0, by" in received.text and received.body["messages"][-1]["role"] != "tool":
+        return calls(("accept", {"result": 0}))
     if received.body["messages"][-1]["role"] == "tool":
         return calls(("accept", {"result": int(re.findall(r"Result (\d+), by", received.text)[-1])}))
     coworkers = received.body["tools"][0]["function"]["parameters"]["properties"]["coworker"]["enum"]

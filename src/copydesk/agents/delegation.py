@@ -70,7 +70,7 @@ class Delegation:
             Delegated(step=self.turn.step, key=key, manager=self.turn.agent, agent=agent, instructions=instructions)
         )
         told = [
-            Output(f"result {number}, by {result.agent}", result.output.text)
+            Output(f"result {number}, by {result.agent}", result.output.text, result)
             for number, result in sorted(self.results.copy().items())
             if result.call.round < call.round
         ]

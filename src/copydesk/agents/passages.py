@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from copydesk.documents.locator import Locator
 from copydesk.documents.passage import HEADING_SEPARATOR, Line, Passage
 from copydesk.text import one_line
 
 
-def show_source(passage: Passage) -> str:
-    """The file, and the context that all the passage's lines share."""
-    return " ".join(f"From {HEADING_SEPARATOR.join([passage.file, *passage.shared_context])}:".split())
+def show_source(passage: Passage, with_place: bool = False) -> str:
+    """The file, perhaps with the page or the query, and the context that all the passage's lines share."""
+    place = passage.place
+    where = [str(Locator(page=place.page, slide=place.slide, query=place.query))] if with_place else []
+    source = ", ".join(filter(None, [passage.file, *where]))
+    return " ".join(f"From {HEADING_SEPARATOR.join([source, *passage.shared_context])}:".split())
 
 
 def own_context(passage: Passage, line: Line) -> list[str]:

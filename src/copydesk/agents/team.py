@@ -4,15 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from copydesk.agents.conversation import BoundTool, Conversation
-from copydesk.agents.delegation import DelegatedWork, Delegation
+from copydesk.agents.conversation import BoundTool, Conversation, ToolCall
+from copydesk.agents.delegation import DelegatedResult, DelegatedWork, Delegation
 from copydesk.agents.kickoff import kick_off
 from copydesk.agents.tool_executor import ToolExecutor
 from copydesk.agents.toolbox import Toolbox
 from copydesk.agents.turn import MaxIterationsReached, Output, Turn
 from copydesk.config.spec import AgentSpec, Spec
+from copydesk.llm.catalog import cost_of, model_info
 from copydesk.llm.request import Request
 from copydesk.runs.events import Note, Reasoned, TurnStarted
+from copydesk.runs.usage import money
 
 OPENING_CHARACTERS = 400
 ANSWER_NOW = "You can use no more tools. Answer from these results, and say what is still unknown.\n\n"
@@ -21,6 +23,9 @@ OVERSEE = (
     "Don't do the task yourself: `delegate` it. Then `accept` the result that meets the standard below, without "
     "retyping it, or delegate again saying what to mend. You have {limit} delegations. The standard:\n{standard}"
 )
+SUPERVISE = "A coworker has done one part of a report. Decide whether it needs more work. The question: {question}"
+DECIDE = "`accept` a result, or `delegate` to whoever should work next, saying what to do, up to {limit} times."
+ALONE = "The manager answered alone: no coworker worked on this task."
 
 
 class Team:
@@ -36,6 +41,11 @@ class Team:
     def prompt_room(self, agent: str) -> int:
         profile = self._spec.agents[agent]
         return self.gateway.room(str(profile.llm), profile.max_tokens)
+
+    def estimate_cost(self, agent: str, prompt_tokens: int, output_tokens: int) -> str:
+        prices = model_info(self._spec, str(self._spec.agents[agent].llm)).prices
+        price = f" and {money(cost_of(prices, prompt_tokens, output_tokens))}" if prices else ", at an unknown price"
+        return f"{round(prompt_tokens + output_tokens, -2):,} tokens{price}"
 
     def ask(self, turn: Turn, may_delegate: bool = True) -> str:
         agent = self._spec.agents[turn.agent]
@@ -82,12 +92,36 @@ class Team:
                 raise
             unresolved = [f"The manager accepted no result within {limit} delegations, so the last one stands."]
         if own_answer and not (named or once):
-            return Output(turn.step, own_answer)
+            self._note(turn, ALONE)
+            return Output(turn.step, own_answer, unresolved=[ALONE])
         if result := delegation.chosen:
             return replace(result.output, unresolved=[*result.output.unresolved, *unresolved])
         agent = next(iter(coworkers))
         self._note(turn, f"The manager did not delegate, so the task went straight to '{agent}'.")
         return work(agent, [], "")
+
+    def supervise(self, turn: Turn, first: Output, brief: str, names: Sequence[str], work: DelegatedWork) -> Output:
+        """Shows the manager a result in a hierarchical Crew. It accepts that, or first has coworkers do more."""
+        manager, limit = str(self._spec.crew.manager), self._spec.crew.max_delegations
+        coworkers = {name: self._spec.agents[name] for name in names}
+        words = {
+            "description": SUPERVISE.format(question=self._spec.question),
+            "expected_output": DECIDE.format(limit=limit),
+        }
+        delegation_context = [Output("the task", brief), Output(f"Result 0, by {turn.agent}", first.text)]
+        task = turn.task.model_copy(update={**words, "markdown": False})
+        asked = replace(turn, step=turn.step.child("manager"), agent=manager, task=task, context=delegation_context)
+        delegation = Delegation(self._journal, asked, coworkers, work, limit)
+        delegation.results[0] = DelegatedResult(ToolCall({}, 0, -1, 0), turn.agent, first)
+        tools = [delegation.delegate_tool(offer_final=True), delegation.accept_tool()]
+        conversation = self._conversation(asked, tools, limit + 1, lambda: bool(delegation.accepted), True)
+        try:
+            self._kick_off(asked, self._spec.agents[manager], conversation, list(coworkers.values()))
+        except MaxIterationsReached as stuck:
+            if stuck.step != conversation.request.step:
+                raise
+            self._note(asked, f"The manager accepted no result within {limit} delegations, so the last one stands.")
+        return (delegation.chosen or delegation.results[0]).output
 
     def _conversation(
         self,

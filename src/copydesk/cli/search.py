@@ -16,6 +16,9 @@ def search(
     query: Annotated[str, typer.Argument(help="Words to look for, in the documents' language.")],
     knowledge: Annotated[Path | None, typer.Option(metavar="PATH", help="A folder of documents, or one file.")] = None,
     limit: Annotated[int, typer.Option(min=1, help="How many passages to show.")] = 5,
+    files: Annotated[
+        list[str] | None, typer.Option("--file", metavar="GLOB", help="Search only these files. May be repeated.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list of the passages.")] = False,
 ) -> None:
     """Show the passages of your documents that match a query best."""
@@ -28,7 +31,7 @@ def search(
         say(f"Not read: {file} {cause}.", err=True)
     if library.omitted:
         say(_mention(library.omitted), err=True)
-    passages = library.search(query, limit)
+    passages = library.search(query, limit, files or None)
     if as_json:
         found = [{"file": p.file, "locator": p.locator, "heading": p.heading, "text": p.text} for p in passages]
         say(to_json(found))

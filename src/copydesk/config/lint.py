@@ -37,7 +37,8 @@ def unused_inputs(spec: Spec) -> list[str]:
 def _management(spec: Spec, prices: Mapping[str, Decimal]) -> Iterator[str]:
     if spec.manager is None:
         return
-    if all(task.agent or task.rules.by_code for task in spec.tasks.values()):
+    decides = any(task.output == "evidence" for task in spec.tasks.values())  # whether the research is enough
+    if not decides and all(task.agent or task.rules.by_code for task in spec.tasks.values()):
         yield (
             "Every task names its agent, so the manager adds calls but has nothing to choose. "
             "Use --process sequential, or remove `agent` where the manager should decide."
@@ -84,7 +85,7 @@ def _is_checked(spec: Spec, name: str) -> bool:
 def _unreviewed_result(spec: Spec) -> Iterator[str]:
     final = spec.tasks[spec.final_task]
     written = [name for name in final.context if spec.tasks[name].rules.is_cited]
-    for name in written if final.rules.by_code else [spec.final_task]:
+    for name in written if final.rules.is_result else [spec.final_task]:
         if not _is_checked(spec, name):
             yield f"Nobody reviews `{name}`, which goes into the final output. {_ADD_A_CHECK}"
 

@@ -7,7 +7,7 @@ from copydesk.config import paths
 from copydesk.config.inputs import built_in_inputs, fill
 from copydesk.config.parse import read_entries, read_entry
 from copydesk.config.project import Project
-from copydesk.config.spec import EMBEDDED, AgentSpec, CrewSpec, Options, Spec, TaskSpec
+from copydesk.config.spec import DOCUMENTS, EMBEDDED, AgentSpec, CrewSpec, Options, Spec, TaskSpec
 from copydesk.config.validate import Files, validate_spec
 from copydesk.config.yamlfile import Where, YamlFile, clean_name, closest, raise_problems, read_yaml
 from copydesk.errors import ConfigError
@@ -58,6 +58,7 @@ def resolve(config: CrewConfig, options: Options, project: Project) -> Spec:
         knowledge=knowledge,
         project=project,
     )
+    _list_documents(spec)
     _apply_options(spec)
     problems = _fill_variables(spec, files)
     _settle_outputs(spec)
@@ -180,6 +181,16 @@ def _input_problems(spec: Spec, given: dict[str, str]) -> list[str]:
     if (spec.researches or "topic" in spec.variables) and not spec.question.strip() and not already_said:
         problems.append("The topic is empty. Give the question with --topic TEXT.")
     return problems
+
+
+def _list_documents(spec: Spec) -> None:
+    """Adds the task that `for_each: documents` stands for."""
+    walkers = [task for task in spec.tasks.values() if task.for_each == DOCUMENTS]
+    if walkers and DOCUMENTS not in spec.tasks:
+        listing = TaskSpec(description="Code lists the documents.", expected_output="Their names.", output="documents")
+        spec.tasks = {DOCUMENTS: listing, **spec.tasks}
+        for task in walkers:
+            task.context = list(dict.fromkeys([*task.context, DOCUMENTS]))
 
 
 def _settle_outputs(spec: Spec) -> None:

@@ -18,6 +18,7 @@ BUILT_IN_TOOLS = (*DOCUMENT_TOOLS, "calculator", *WEB_TOOLS)
 
 DEFAULT_SOURCES = 8
 DEFAULT_MAX_ITER = 15
+DOCUMENTS = "documents"  # what `for_each` may name without a task of that name
 NO_ITEMS = "The list of items was empty."
 
 Process = Literal["sequential", "hierarchical"]
@@ -97,8 +98,11 @@ class TaskSpec(Strict):
     name: str | None = Field(None, description="A title, which `copydesk check` shows.")
     agent: str | None = None
     context: list[str] = Field([], description="The tasks whose outputs this one receives. Left out: all earlier.")
-    for_each: str | None = Field(None, description="An earlier task whose output is a list or an outline.")
+    for_each: str | None = Field(
+        None, description="An earlier task whose output is a list or an outline, or `documents`."
+    )
     output: OutputKind = "text"
+    files: list[str] | None = Field(None, description="For `output: documents`: names, folders or patterns with *.")
     sources: int = Field(0, ge=0, le=100, description="How many passages of the documents the task is handed.")
     strategy: Strategy | None = None
     tools: list[str] | None = Field(None, description="Replaces the agent's tools.")
@@ -116,6 +120,11 @@ class TaskSpec(Strict):
     @property
     def rules(self) -> OutputRules:
         return OUTPUT_RULES[self.output]
+
+    @property
+    def default_tools(self) -> list[str]:
+        """What a strategy may use to do research, if its agent has no tools."""
+        return ["search_documents", "read_file"] if self.strategy and self.rules.searches else []
 
     @property
     def output_model(self) -> str | None:
@@ -227,7 +236,7 @@ class Spec(Strict):
     @property
     def final_task(self) -> str:
         """The task whose output is the run's result: the cited report, else the last task or the draft of its loop."""
-        reports = (name for name, task in self.tasks.items() if task.rules.by_code)
+        reports = (name for name, task in self.tasks.items() if task.rules.is_result)
         return next(reports, None) or self.unit_of(next(reversed(self.tasks)))
 
     @property
@@ -238,7 +247,7 @@ class Spec(Strict):
     @property
     def reads_documents(self) -> bool:
         tools = {tool for name in self.tasks for tool in self.tools_for(name)} - self.crew.tools.keys()
-        handed = self.researches or any(task.sources for task in self.tasks.values())
+        handed = self.researches or any(task.sources or task.output == "documents" for task in self.tasks.values())
         return handed or not tools.isdisjoint(DOCUMENT_TOOLS)
 
     @property
@@ -285,13 +294,13 @@ class Spec(Strict):
 
     def tools_of(self, task: TaskSpec, agent: str) -> list[str]:
         """What this agent has in one turn: the task's tools replace its own."""
-        return self.agents[agent].tools if task.tools is None else task.tools
+        return (self.agents[agent].tools or task.default_tools) if task.tools is None else task.tools
 
     def tools_for(self, task_name: str) -> list[str]:
         """All that may be used in the task. An agent who takes over as its fallback brings its own."""
         task = self.tasks[task_name]
         owners = [*(self.agents_for(task_name) if task.tools is None else []), task.helpers.get("fallback", "")]
         return [
-            *(task.tools or []),
+            *(task.default_tools if task.tools is None else task.tools),
             *(tool for name in owners if name in self.agents for tool in self.agents[name].tools),
         ]

@@ -104,17 +104,19 @@ def _for_each(spec: Spec, name: str, task: TaskSpec) -> Problems:
 
 def _output(spec: Spec, name: str, task: TaskSpec) -> Problems:
     where = (name, "output")
-    if task.strategy and not task.rules.is_free_text:
-        yield (name, "strategy"), f"A strategy gives text. Remove it, or remove `output: {task.output}`."
+    if task.strategy and not task.rules.takes_strategy:
+        yield (name, "strategy"), f"A strategy gives text or evidence. Remove it, or remove `output: {task.output}`."
     needs = task.rules.needs
     if needs and not any(other not in spec.tasks or spec.tasks[other].output in needs for other in task.context):
         yield where, f"Add a task with `output: {needs[0]}` to this task's `context`."
+    if task.files is not None and task.output != "documents":
+        yield (name, "files"), "Move this to a task with `output: documents`, and name that task in `for_each`."
+    if task.rules.is_result and name != spec.final_task:
+        yield where, f"A crew has one report, and `{spec.final_task}` is already it. Remove one."
     if task.rules.by_code:
-        if name != spec.final_task:
-            yield where, f"A crew has one report, and `{spec.final_task}` is already it. Remove one."
         for key in ("for_each", "tools", "sources", "guardrail", "human_input"):
             if getattr(task, key):
-                yield (name, key), "Code assembles the report, with no model. Move this to a task that writes."
+                yield (name, key), f"Code makes the {task.output}, with no model. Move this to a task that writes."
     if (loop := spec.loop_of(name)) and name != loop.draft:
         if task.strategy:
             yield (name, "strategy"), f"Only a loop's first draft has a strategy. Move it to `{loop.draft}`."
@@ -220,7 +222,7 @@ def _loops(spec: Spec) -> Problems:
                 continue
             seen.add(name)
             if task.rules.by_code:
-                yield where, "Code assembles the report. Review the tasks that write its sentences."
+                yield where, f"Code makes the {task.output}. Review a task that an agent does."
             for need in needs:
                 if need in spec.tasks and need not in task.context:
                     yield where, f"Add `{need}` to the `context` of `{name}` in tasks.yaml."

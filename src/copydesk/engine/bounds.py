@@ -23,6 +23,11 @@ class Bounds:
 
 class CountsCalls(Protocol):
     is_reviewed: bool
+    is_handed_over: bool
+
+    def is_skipped(self, task_name: str, items: int) -> bool: ...
+
+    def manager_calls(self, spec: Spec, task_name: str) -> Bounds: ...
 
     def calls(self, spec: Spec, task_name: str, is_revision: bool) -> Bounds: ...
 
@@ -57,16 +62,18 @@ def crew_calls(spec: Spec, output_types: Mapping[str, CountsCalls], items: int) 
         task = spec.tasks[name]
         if not task.rules.by_code:
             times = Bounds(items, spec.tasks[task.for_each].rules.max_items) if task.for_each else up_to(1)
+            times = Bounds(0, times.most) if output_types[name].is_skipped(name, items) else times
             total += times * _unit_calls(spec, name, output_types[name])
     return total
 
 
 def _unit_calls(spec: Spec, name: str, output_type: CountsCalls) -> Bounds:
     task, loop = spec.tasks[name], spec.loop_of(name)
-    draft = output_type.calls(spec, name, is_revision=False) + (1 if spec.manager else 0)
+    is_briefed = spec.manager and task.agent and not output_type.is_handed_over
+    draft = output_type.calls(spec, name, is_revision=False) + (1 if spec.manager and not is_briefed else 0)
     if spec.manager_judges(name):
         draft = up_to(spec.crew.max_delegations) * draft + Bounds(0, 2)
-    draft = _with_guardrail(task, draft)
+    draft = _with_guardrail(task, draft) + (output_type.manager_calls(spec, name) if is_briefed else 0)
     if loop is None or not output_type.is_reviewed:
         return draft
     reviser = spec.tasks[loop.revise or name]

@@ -18,6 +18,7 @@ from copydesk.search.retriever import Retriever
 
 RANK_DAMPING = 10
 SHARE_OF_WINDOW = 0.6  # the rest is for the task's own words
+OWN_WORDS = 1700  # tokens that those need even in a small window
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ def fuse_rankings(rankings: Sequence[Sequence[Passage]]) -> list[Passage]:
 
 
 def room_for_evidence(step: Step) -> int:
-    return int(step.prompt_room() * SHARE_OF_WINDOW)
+    room = step.prompt_room()
+    return max(min(int(room * SHARE_OF_WINDOW), room - OWN_WORDS), room // 4)
 
 
 def fit_to_window(step: Step, passages: Sequence[Passage]) -> list[Passage]:

@@ -89,6 +89,22 @@ class Step:
 
         return replace(self._team.manage(self._turn(), do, once), name=self.name)
 
+    def supervise(
+        self, first: Output, brief: str, coworkers: Sequence[str], work: Callable[["Step", Output], Output]
+    ) -> Output:
+        """The result that the manager accepts: the first, or one that `work` makes of a coworker and the latest."""
+
+        def do(agent: str, told: list[Output], label: str) -> Output:
+            step = replace(self.substep(label or "delegation 1"), agent=agent)
+            latest = [output.data.output for output in told if output.data][-1]
+            return work(step.with_context(*(output for output in told if not output.data)), latest)
+
+        return self._team.supervise(self._turn(), first, brief, coworkers, do)
+
+    def estimate_cost(self, prompt_tokens: int, output_tokens: int) -> str:
+        """What so many tokens would cost with this step's agent, in words."""
+        return self._team.estimate_cost(self.agent, prompt_tokens, output_tokens)
+
     def prompt_room(self) -> int:
         """How many tokens a prompt to this step's agent may have."""
         return self._team.prompt_room(self.agent)

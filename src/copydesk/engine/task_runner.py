@@ -32,12 +32,17 @@ class TaskRunner:
     def loop(self) -> ReviewLoop | None:
         return self.spec.loop_of(self.step.task_name)
 
+    @property
+    def _is_briefed(self) -> bool:
+        """Whether a manager hears of the result, instead of handing the task over."""
+        return bool(self.spec.manager and self.step.agent and not self.output_type.is_handed_over)
+
     def draft(self) -> Output:
         return self._attempt(self.step)
 
     def finish(self, draft: Output) -> tuple[Output, Review]:
         """The result, and the last review."""
-        reviewed = self._run_review_loop(self.step, draft)
+        reviewed = self._supervise(self._run_review_loop(self.step, draft))
         tasks = [self.spec.tasks[name] for name in self.spec.tasks_in_unit(self.step.task_name)]
         if not (self.output_type.needs_approval or any(task.human_input for task in tasks)):
             return reviewed
@@ -52,9 +57,25 @@ class TaskRunner:
             return replace(self.guardrails.apply(step, self._produce, self.output_type), name=self.step.name)
 
     def _produce(self, step: Step) -> Output:
-        if not self.spec.manager or step.task.rules.by_code:
+        if not self.spec.manager or step.task.rules.by_code or self._is_briefed:
             return self.output_type.produce(step)
         return step.delegate(self.output_type.produce, once=not self.spec.manager_judges(step.task_name))
+
+    def _supervise(self, reviewed: tuple[Output, Review]) -> tuple[Output, Review]:
+        """The result that the manager accepts, after any further work that it asks for."""
+        brief = self.output_type.brief_manager(self.step, reviewed[0]) if self._is_briefed else None
+        if brief is None:
+            return reviewed
+        results = [reviewed]
+
+        def work(step: Step, latest: Output) -> Output:
+            draft = self.guardrails.apply(step, partial(self.output_type.follow_up, earlier=latest), self.output_type)
+            results.append(result := self._run_review_loop(step, replace(draft, name=self.step.name)))
+            return result[0]
+
+        with self.step.limits():
+            accepted = self.step.supervise(reviewed[0], brief.text, brief.coworkers, work)
+        return next(result for result in results if result[0] is accepted)
 
     def _run_review_loop(self, step: Step, draft: Output) -> tuple[Output, Review]:
         loop = self.loop

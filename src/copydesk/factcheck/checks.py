@@ -18,7 +18,9 @@ SAME_MARKS = str.maketrans("“”„‘’–—", '"""\'\'--')
 MAX_CHARACTERS = 1200
 
 
-def check_claim(claim: Claim, evidence: Mapping[str, EvidenceLine], external: bool = False) -> Claim:
+def check_claim(
+    claim: Claim, evidence: Mapping[str, EvidenceLine], external: bool = False, question: str = ""
+) -> Claim:
     """The claim with its fault, or as `quoted`, or still without a state and so for the reviewer.
 
     An `external` claim comes with no citations or working of its own. Its lines were found by a search, and a figure
@@ -66,9 +68,10 @@ def quotation(line: EvidenceLine) -> Claim:
 
 
 def cited_texts(cited: list[EvidenceLine]) -> list[str]:
-    """The texts in which a claim's figures may stand: the lines, their context and their files' names."""
+    """The texts in which a claim's figures may stand: the lines, their context, queries and files' names."""
     files = [e.passage.file for e in cited if "://" not in e.passage.file]  # an address may be a model's own
-    return list(dict.fromkeys([*(text for e in cited for text in (e.quote.text, *e.quote.context)), *files]))
+    texts = (text for e in cited for text in (e.quote.text, *e.quote.context, e.passage.place.query))
+    return list(filter(None, dict.fromkeys([*texts, *files])))
 
 
 def _working_used(claim: Claim, texts: list[str]) -> str:

@@ -29,6 +29,7 @@ LABELS = {
     "conflict": "These lines contradict each other.\n   (Supported if they differ about the very same thing.)",
     "inference": "(inference) {}",
     "fact": "{}",
+    "row": "{}",
 }
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from copydesk.factcheck.coverage import Coverage
 from copydesk.factcheck.evidence import EvidenceLine
 
 ClaimState = Literal["quoted", "supported", "inference", "unchecked"]
@@ -16,14 +17,15 @@ class Claim:
 
     text: str
     cites: list[str]
-    role: Literal["fact", "inference", "heading", "gap", "conflict"] = "fact"
+    role: Literal["fact", "inference", "row", "heading", "gap", "conflict"] = "fact"
     working: str = ""  # the calculation behind a figure that is not in the cited lines
     state: ClaimState | None = None
     fault: str = ""
+    doubts: tuple[str, ...] = ()  # what code could not settle, and points out to the reviewer
 
     @property
     def is_sentence(self) -> bool:
-        return self.role in ("fact", "inference")
+        return self.role in ("fact", "inference", "row")
 
     @property
     def pending(self) -> bool:
@@ -37,6 +39,9 @@ class Draft:
     removed: list[Claim] = field(default_factory=list)
     quotes_only: bool = False
     unresolved: list[str] = field(default_factory=list)
+    coverage: list[Coverage] = field(default_factory=list)
+    seen: frozenset[str] = frozenset()  # the files of which a researcher was shown something
+    is_whole_report: bool = False  # the only section, which stands in for the opening and has no heading
     decoy_source: Claim | None = None  # never printed: the sentence that tests the reviewer is made from it
 
 

@@ -3,13 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from pathlib import PurePosixPath
 
 from copydesk.agents.passages import own_context, show_context, show_source
 from copydesk.documents.passage import Line, Passage
 from copydesk.engine.retrieval import reading_order, room_for_evidence
 from copydesk.engine.step import Step
+from copydesk.factcheck.coverage import Coverage, describe_all
+from copydesk.language import wording
 from copydesk.llm.catalog import estimate_tokens
 from copydesk.text import one_line
+
+PRINTED_ROWS = "Rows of the table of documents. The report prints them under the section, so don't list them again:"
 
 
 @dataclass(frozen=True)
@@ -22,10 +27,32 @@ class EvidenceLine:
 
 
 @dataclass(frozen=True)
+class ListedRow:
+    """One document's answers, from the method `each`."""
+
+    file: str
+    cells: list[tuple[str, str]]  # a column's name, and the value
+    cites: list[str]
+    is_printed: bool
+
+    def __str__(self) -> str:
+        values = "; ".join(f"{name}: {value}" for name, value in self.cells)
+        return one_line(f"{PurePosixPath(self.file).stem} — {values}")
+
+
+@dataclass(frozen=True)
 class Evidence:
     lines: list[EvidenceLine]  # best first
     conflicts: list[list[str]] = field(default_factory=list)  # ids of lines that contradict each other
     missing: list[str] = field(default_factory=list)  # questions that the passages left open
+    rows: list[ListedRow] = field(default_factory=list)
+    coverage: list[Coverage] = field(default_factory=list)
+    seen: frozenset[str] = frozenset()  # the files of which the researcher was shown something
+    today: str = ""
+
+
+def in_reading_order(lines: Iterable[EvidenceLine]) -> list[EvidenceLine]:
+    return sorted(lines, key=lambda line: (reading_order(line.passage), line.quote.start))
 
 
 def show_line(line: EvidenceLine) -> str:
@@ -37,7 +64,7 @@ def show_lines(lines: Iterable[EvidenceLine]) -> str:
     """Lines under their source. Those that have context of their own are indented under it."""
     shown, last_source = [], ""
     for passage, of_passage in groupby(lines, key=lambda line: line.passage):
-        source = show_source(passage)
+        source = show_source(passage, with_place=True)
         shown.append("…" if source == last_source else source)
         last_source = source
         for context, group in groupby(of_passage, key=lambda line: own_context(line.passage, line.quote)):
@@ -47,10 +74,16 @@ def show_lines(lines: Iterable[EvidenceLine]) -> str:
 
 
 def show_evidence(evidence: Evidence) -> str:
-    in_order = sorted(evidence.lines, key=lambda line: (reading_order(line.passage), line.quote.start))
-    shown = [show_lines(in_order) or "No evidence was found."]
+    shown = [show_lines(in_reading_order(evidence.lines)) or "No evidence was found."]
     shown += [f"These disagree: {', '.join(ids)}" for ids in evidence.conflicts]
-    return "\n".join(shown)
+    ids = {line.id for line in evidence.lines}
+    for is_printed, label in ((True, PRINTED_ROWS), (False, "Rows of the table of documents:")):
+        rows = [row for row in evidence.rows if row.is_printed == is_printed and ids.issuperset(row.cites)]
+        shown += [label, *(f"- {row} ({', '.join(row.cites)})" for row in rows)] if rows else []
+    shown += [f"Not found: {question}" for question in evidence.missing]
+    if evidence.coverage:
+        shown.append(f"Coverage: {describe_all(evidence.coverage, wording('en')['coverage'])}.")
+    return "\n".join([*shown, f"Today is {evidence.today}."] if evidence.today else shown)
 
 
 def fit_evidence_to_window(step: Step) -> Step:
@@ -62,7 +95,7 @@ def fit_evidence_to_window(step: Step) -> Step:
         longest = counts.index(max(counts))
         if counts[longest] <= 1:
             break
-        fewer = replace(context[longest].data, lines=context[longest].data.lines[:-1])
+        fewer = replace(context[longest].data, lines=context[longest].data.lines[: counts[longest] * 19 // 20])
         context[longest] = replace(context[longest], text=show_evidence(fewer), data=fewer)
         sizes[longest] = estimate_tokens(context[longest].text)
     if context != step.context:

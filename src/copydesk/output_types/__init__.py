@@ -13,6 +13,8 @@ from copydesk.engine.step import Step
 from copydesk.output_types.plain import ListOutput, ModelOutput, TextOutput
 from copydesk.output_types.report import ReportOutput
 from copydesk.report.digest import DigestEvidence, DigestOutline, DigestSentences
+from copydesk.report.documents import DocumentItem, DocumentsOutput, read_excerpt
+from copydesk.report.finder import Finder
 from copydesk.report.outline import OutlineOutput
 from copydesk.report.research import EvidenceOutput
 from copydesk.report.settings import ReportSettings
@@ -28,14 +30,16 @@ def choose_output_types(
 ) -> dict[str, OutputType]:
     """The type of each task's output, by the task's name."""
     searcher = make_searcher(spec, sources)
-    with_sources = partial(_add_sources, spec, searcher)
-    settings = ReportSettings.of(spec)
-    is_digest = spec.options.quotes_only
+    finder, settings, is_digest = Finder(sources, searcher), ReportSettings.of(spec), spec.options.quotes_only
+    with_sources = partial(_add_sources, spec, finder)
+    text = TextOutput(with_sources, strategy_context)
+    outline = (DigestOutline if is_digest else OutlineOutput)(with_sources, settings, finder)
     by_kind: dict[OutputKind, OutputType] = {
-        "text": TextOutput(with_sources, strategy_context),
+        "text": text,
         "list": ListOutput(with_sources),
-        "outline": (DigestOutline if is_digest else OutlineOutput)(with_sources, settings, searcher, sources.folder),
-        "evidence": (DigestEvidence if is_digest else EvidenceOutput)(with_sources, settings, searcher),
+        "documents": DocumentsOutput(with_sources, finder, spec),
+        "outline": outline,
+        "evidence": (DigestEvidence if is_digest else EvidenceOutput)(with_sources, settings, finder, outline, text),
         "sentences": (DigestSentences if is_digest else SentencesOutput)(settings),
         "report": ReportOutput(with_sources, settings, sources.folder),
     }
@@ -51,11 +55,16 @@ def make_searcher(spec: Spec, sources: Sources) -> Searcher:
     return Searcher(sources, QUERIES_AT_ONCE_ON_WEB if spec.options.web else 1)
 
 
-def _add_sources(spec: Spec, searcher: Searcher, step: Step) -> Step:
-    """Hands a task the passages that its `sources` asks for."""
+def _add_sources(spec: Spec, finder: Finder, step: Step) -> Step:
+    """Hands a task its document, if it is done for each, and else the passages that its `sources` asks for."""
+    description = spec.tasks[spec.unit_of(step.task_name)].description
+    if isinstance(step.item, DocumentItem):
+        excerpt = read_excerpt(step, finder, step.item.file, [description, spec.question])
+        label = "the document" if excerpt.is_whole else "the document's opening, and the passages that match the task"
+        return step.with_context(Output(label, show_passages(excerpt.passages)))
     if not (limit := step.task.sources):
         return step
     # A reviewer and a reviser search as the draft did, so that they see its evidence.
-    queries = [str(step.item or ""), spec.question, spec.tasks[spec.unit_of(step.task_name)].description]
-    shown = show_passages(fit_to_window(step, searcher.search_all(step, queries, limit)[:limit]))
+    queries = [str(step.item or ""), spec.question, description]
+    shown = show_passages(fit_to_window(step, finder.searcher.search_all(step, queries, limit)[:limit]))
     return step.with_context(Output("passages of the documents", shown or "The search found nothing."))

@@ -26,7 +26,9 @@ class TextOutput(ReviewedAsText):
         self._strategy_context = strategy_context
 
     def produce(self, step: Step) -> Output:
-        step = self.with_sources(step)
+        return self.think(self.with_sources(step))
+
+    def think(self, step: Step) -> Output:
         if options := step.task.strategy:
             return STRATEGIES[options.name].run(step, options, self._strategy_context)
         return step.output(step.ask())

@@ -9,6 +9,7 @@ from typing import Any, Literal, get_args
 
 from copydesk.documents.passage import HEADING_SEPARATOR
 from copydesk.factcheck.claims import ClaimState
+from copydesk.factcheck.coverage import describe_all
 from copydesk.language import wording
 from copydesk.render.phrases import count
 from copydesk.report.content import Citation, Report, Section, Sentence
@@ -48,9 +49,7 @@ def lay_out(report: Report) -> list[LayoutBlock]:
     if report.partial:
         blocks.append(_block("notice", words["partial"]))
     if not report.sections:
-        if not report.partial:
-            why = "no_match" if report.digest else "not_covered"
-            blocks.append(_block("answer", words["nothing_passed" if report.removed or report.has_evidence else why]))
+        blocks += [] if report.partial else _no_answer(report, words)
         return [*blocks, *_checks(report, words), *_unreadable(report, words)]
     states = _states(report)
     if report.digest:
@@ -61,6 +60,7 @@ def lay_out(report: Report) -> list[LayoutBlock]:
     tagged = {"inference", "unchecked"} if states["supported"] else {"inference"}
     for section in report.sections:
         blocks += _section(section, report.digest, {state: words[state] for state in tagged}, words)
+        blocks += _coverage(section, report, words)
     for part in (_disagreements, _not_found, _checks, _files, _unreadable, _sources):
         blocks += part(report, words)
     return blocks
@@ -70,10 +70,37 @@ def checked_line(report: Report) -> str:
     """What was checked, in one line for the terminal."""
     states, words = _states(report), wording("en")
     counts = ", ".join(f"{states[state]} {words[state]}" for state in get_args(ClaimState) if states[state])
-    files = {citation.file for citation in report.citations}
+    files = {citation.file for citation in report.citations if citation.file}
     line = f"{count(states.total(), 'sentence')}{f' ({counts})' if counts else ''}"
     line += f" citing {count(len(report.citations), 'passage')} in {count(len(files), 'file')}"
     return line + (f"; {len(report.removed)} removed as unsupported" if report.removed else "")
+
+
+def _no_answer(report: Report, words: Words) -> Iterator[LayoutBlock]:
+    """That the documents don't cover the question, if all were read. Otherwise, what was searched."""
+    why = "not_covered" if any(each.is_complete for each in report.coverage) else "nothing_found"
+    why = "nothing_passed" if report.removed or report.has_evidence else "no_match" if report.digest else why
+    yield _block("answer", words[why])
+    if report.coverage:
+        yield _block("aside", f"{describe_all(report.coverage, words['coverage'])}.", words["coverage"]["label"])
+    if queries := dict.fromkeys(query for each in report.coverage for query in each.queries):
+        yield _block("aside", "; ".join(f"“{query}”" for query in queries), words["coverage"]["searched"])
+
+
+def _coverage(section: Section, report: Report, words: Words) -> Iterator[LayoutBlock]:
+    """What the section rests on. Where that is the same for all, it is said once, under the first."""
+    phrases, shown = words["coverage"], section.coverage
+    statements = {describe_all(each.coverage, phrases) for each in report.sections}
+    if not shown or (len(statements) == 1 and section is not report.sections[0]):
+        return
+    searches = {each.describe(phrases) for each in shown if each.method == "search"}
+    if not section.heading and len(searches) > 1:
+        text = "; ".join(
+            filter(None, [describe_all((c for c in shown if c.method != "search"), phrases), phrases["several"]])
+        )
+    else:
+        text = describe_all(shown, phrases)
+    yield _block("aside", f"{text}.", phrases["label"])
 
 
 def _states(report: Report) -> Counter[str]:
@@ -101,15 +128,14 @@ def _section(section: Section, digest: bool, tags: dict[str, str], words: Words)
         yield _block("heading", section.heading)
     if section.quotes_only and not digest:
         yield _block("aside", words["quotes_only"])
-    spans = [_span(sentence, tags) for sentence in section.sentences]
-    if not spans:
-        yield _block("aside", words["empty_section"])
-    elif (len(spans) > 1 and all(span.state == "quoted" for span in spans)) or (digest and section.heading):
+    spans = [_span(sentence, tags) for sentence in section.sentences if not sentence.is_row]
+    if (len(spans) > 1 and all(span.state == "quoted" for span in spans)) or (digest and section.heading):
         yield from (LayoutBlock("item", [span]) for span in spans)
-    else:
+    elif spans:
         size = math.ceil(len(spans) / math.ceil(len(spans) / MOST_SENTENCES))
         for start in range(0, len(spans), size):
             yield LayoutBlock("paragraph" if section.heading else "answer", spans[start : start + size])
+    yield from (LayoutBlock("item", [_span(each, tags)]) for each in section.sentences if each.is_row)
     for sentence in section.sentences:
         if sentence.working:
             yield LayoutBlock(
@@ -158,10 +184,12 @@ def _some(names: Iterable[str], words: Words) -> str:
 
 
 def _files(report: Report, words: Words) -> Iterator[LayoutBlock]:
-    cited = list(dict.fromkeys(citation.file for citation in report.citations))
+    cited = list(dict.fromkeys(citation.file for citation in report.citations if citation.file))
     if cited or report.unused_files:
         yield _block("appendix", words["files"])
-    for key, files in (("cited", cited), ("unused", report.unused_files)):
+    seen = set(report.seen_files)
+    unseen = [file for file in report.unused_files if file not in seen]
+    for key, files in (("cited", cited), ("unused", report.seen_files), ("unseen", unseen)):
         if files:
             yield _block("item", _some(files, words), f"{words[key]} ({len(files)}):")
 

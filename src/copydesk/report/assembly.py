@@ -39,16 +39,20 @@ def assemble(outputs: list[Output], settings: ReportSettings, folder: Library | 
     drafts = [(o.name, o.data) for o in outputs if isinstance(o.data, Draft)]
     said: set[str] = set()
     for name, draft in drafts:
-        heading = _heading(draft) if StepName(name).item else ""
-        sentences = []
-        for claim in draft.claims:
-            if claim.is_sentence and claim.text not in said:
-                said.add(claim.text)
-                sentences.append(_sentence(claim, draft, citations))
-        if sentences:
-            unresolved = _unmet_criteria(draft.unresolved, settings.criteria)
+        heading = _heading(draft) if StepName(name).item and not draft.is_whole_report else ""
+        claims = list({claim.text: claim for claim in draft.claims if claim.is_sentence}.values())
+        # Prose keeps a sentence that was said before, or a section could lose its point. A list of quotations needn't.
+        new = [claim for claim in claims if claim.text not in said]
+        said.update(claim.text for claim in claims)
+        if new:
             report.sections.append(
-                Section(heading=heading, sentences=sentences, quotes_only=draft.quotes_only, unresolved=unresolved)
+                Section(
+                    heading=heading,
+                    sentences=[_sentence(claim, draft, citations) for claim in (new if settings.is_digest else claims)],
+                    quotes_only=draft.quotes_only,
+                    unresolved=_unmet_criteria(draft.unresolved, settings.criteria),
+                    coverage=draft.coverage,
+                )
             )
         report.removed += [Removed(section=heading, text=c.text, reason=c.fault) for c in draft.removed]
     if report.sections:
@@ -57,9 +61,12 @@ def assemble(outputs: list[Output], settings: ReportSettings, folder: Library | 
     report.has_evidence = any(draft.evidence for _, draft in drafts)
     report.reviewed = not any(claim.pending for _, draft in drafts for claim in draft.claims)
     report.citations = list(citations.cited.values())
+    report.coverage = list(dict.fromkeys(coverage for _, draft in drafts for coverage in draft.coverage))
     if folder:
+        seen = {file for _, draft in drafts for file in draft.seen}
         cited = {citation.file for citation in report.citations}
         report.unused_files = [file for file in folder.files if file not in cited]
+        report.seen_files = [file for file in report.unused_files if file in seen]
         report.unreadable_files = folder.unreadable
         report.omitted = folder.omitted
     return report
@@ -78,7 +85,13 @@ def _add_open_points(report: Report, draft: Draft, citations: Citations) -> None
 
 def _sentence(claim: Claim, draft: Draft, citations: Citations) -> Sentence:
     numbers = citations.numbers([draft.evidence[id] for id in claim.cites])
-    return Sentence(text=claim.text, state=claim.state or "unchecked", citations=numbers, working=claim.working)
+    return Sentence(
+        text=claim.text,
+        state=claim.state or "unchecked",
+        citations=numbers,
+        working=claim.working,
+        is_row=claim.role == "row",
+    )
 
 
 def _heading(draft: Draft) -> str:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, PlainSerializer, computed_field
 
 from copydesk.documents.locator import Locator
 from copydesk.factcheck.claims import ClaimState
+from copydesk.factcheck.coverage import Coverage
 
 
 class Citation(BaseModel):
@@ -32,6 +33,7 @@ class Sentence(BaseModel):
     state: ClaimState  # "unchecked" only where the crew has no review
     citations: list[int]
     working: str = ""  # the arithmetic that code redid, when a figure is not in the cited text
+    is_row: bool = False  # one document's answers, which code lists under the prose
 
 
 class Section(BaseModel):
@@ -39,6 +41,7 @@ class Section(BaseModel):
     sentences: list[Sentence]
     quotes_only: bool = False  # the reviewer passed the decoy twice, so its verdicts don't count
     unresolved: list[str] = []  # criteria that the last review still found unmet
+    coverage: list[Coverage] = []
 
 
 class Removed(BaseModel):
@@ -59,6 +62,8 @@ class Report(BaseModel):
     not_found: list[str] = []
     removed: list[Removed] = []
     citations: list[Citation] = []
-    unused_files: list[str] = []
+    coverage: list[Coverage] = []  # of all the research
+    unused_files: list[str] = []  # not cited
+    seen_files: list[str] = []  # those of them of which an agent was shown something
     unreadable_files: dict[str, str] = {}  # file: cause
     omitted: dict[str, list[str]] = {}  # by file, what was left out because its pages do not show it

@@ -3,30 +3,31 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import PurePosixPath
 from typing import Any, Literal, TypeVar
 
-from pydantic import Field, create_model
+from pydantic import Field, InstanceOf, create_model
 
 from copydesk.agents.turn import Output
 from copydesk.config.outputs import MAX_SECTIONS
 from copydesk.config.spec import Spec
-from copydesk.documents.passage import Passage
 from copydesk.engine.bounds import Bounds
-from copydesk.engine.retrieval import reading_order
 from copydesk.engine.step import Step
 from copydesk.factcheck.checks import quotation
 from copydesk.factcheck.claims import Draft
-from copydesk.factcheck.evidence import Evidence, EvidenceLine
+from copydesk.factcheck.coverage import Coverage
+from copydesk.factcheck.evidence import Evidence, EvidenceLine, in_reading_order
 from copydesk.factcheck.numerals import unnumbered
 from copydesk.language import key_phrases
+from copydesk.report.finder import Finder, Look
 from copydesk.report.outline import OutlineOutput, outline_output
 from copydesk.report.ranking import MAX_PARTS, RankedLine, rank_lines, split_question
 from copydesk.report.research import EvidenceOutput
 from copydesk.report.sections import SectionPlan
 from copydesk.report.writing import SentencesOutput
+from copydesk.search.library import Library
 from copydesk.text import one_line
 
 E = TypeVar("E", bound=EvidenceLine)
@@ -38,27 +39,31 @@ MOST_OFFERED = 4  # lines in one prompt: a small model reads slowly, and loses i
 SHOWN_CHARACTERS = 200
 
 
-@dataclass(frozen=True)
 class DigestSection(SectionPlan):
     """A section that brings its lines, since repeats and length are settled for the whole digest at once."""
 
-    lines: list[RankedLine] = field(default_factory=list)
-    missing: list[str] = field(default_factory=list)
+    lines: list[InstanceOf[RankedLine]]
+    missing: list[str]
+    coverage: list[Coverage]
 
 
 class DigestOutline(OutlineOutput):
     """The best lines for each part of the question, under the documents' own headings. No model is asked."""
 
+    is_handed_over = True  # a digest leaves a manager nothing else to decide
     is_kept_on_refresh = False  # the headings follow the documents
 
     def produce(self, step: Step) -> Output:
         question, words = self._settings.question, self._settings.words
         parts = split_question(question)
-        rankings = [rank_lines(part, self._passages(step, part), number) for number, part in enumerate(parts)]
+        looks = [self._look(step, part) for part in parts]
+        rankings = [rank_lines(part, looks[number].passages, number) for number, part in enumerate(parts)]
         missing = [f"{part[0].upper()}{part[1:]}?" for part, lines in zip(parts, rankings, strict=True) if not lines]
         most_files = max(2, len(parts), words // WORDS_A_SECTION)
         groups = _group_by_heading(_take_best(rankings, words, most_files))
-        sections = [DigestSection(heading, question, [], [], lines, missing) for heading, lines in groups.items()]
+        shared: dict[str, Any] = {"question": question, "queries": [], "missing": missing}
+        shared["coverage"] = [look.coverage for look in looks if look.coverage]
+        sections = [DigestSection(heading=heading, lines=lines, **shared) for heading, lines in groups.items()]
         return outline_output(step, sections[:MAX_SECTIONS])
 
     def parse(self, step: Step, text: str) -> Output:
@@ -69,45 +74,43 @@ class DigestOutline(OutlineOutput):
     def calls(self, spec: Spec, task_name: str, is_revision: bool) -> Bounds:
         return Bounds(0, 0)
 
-    def _passages(self, step: Step, part: str) -> list[Passage]:
-        if keywords := " ".join(key_phrases(part)):
-            return self._searcher.search(step, keywords, max(PASSAGES_A_PART, self._settings.words // 25))
-        if not (folder := self._folder()):
-            return []
-        files = folder.files[:PASSAGES_A_PART]  # "Summarise the documents" is answered by how each begins
-        openings = zip_longest(*(folder.passages(file)[: PASSAGES_A_PART // len(files)] for file in files))
-        return [passage for same_place in openings for passage in same_place if passage]
+    def _look(self, step: Step, part: str) -> Look:
+        return _search(step, self._finder, part, max(PASSAGES_A_PART, self._settings.words // 25))
 
 
 class DigestEvidence(EvidenceOutput):
     """The better half of a section's lines, and the researcher's choice among the last few."""
+
+    is_handed_over = True
 
     def calls(self, spec: Spec, task_name: str, is_revision: bool) -> Bounds:
         return Bounds(0, 1)
 
     def _pick(self, step: Step, plan: SectionPlan) -> Evidence:
         if isinstance(plan, DigestSection):
-            lines, missing = plan.lines, plan.missing
+            lines, missing, coverage = plan.lines, plan.missing, plan.coverage
         else:  # a person's own heading, or a crew with no planner
-            lines, missing = (
-                _take_best([rank_lines(plan.question, plan.passages)], self._settings.words // step.count),
-                [],
-            )
+            look = _search(step, self._finder, " ".join([plan.question, *plan.queries]), PASSAGES_A_PART)
+            lines = _take_best([rank_lines(plan.question, look.passages)], self._settings.words // step.count)
+            missing, coverage = [], [look.coverage] if look.coverage else []
         optional = min(MOST_OFFERED, len(lines) // 2)
         sure = lines[: len(lines) - optional]
-        return Evidence([*sure, *_choose(step, plan.question, lines[len(sure) :], max(1, optional - 1))], [], missing)
+        chosen = _choose(step, plan.question, lines[len(sure) :], max(1, optional - 1))
+        seen = frozenset(line.passage.file for line in lines)
+        return Evidence([*sure, *chosen], [], missing, coverage=coverage, seen=seen)
 
 
 class DigestSentences(SentencesOutput):
     """A section's lines in their author's order; for the opening, the best two on each part of the question."""
 
+    is_handed_over = True
     is_reviewed = False  # each line is copied from its document
 
     def calls(self, spec: Spec, task_name: str, is_revision: bool) -> Bounds:
         return Bounds(0, 0 if spec.tasks[task_name].for_each else MAX_PARTS)
 
     def _write(self, step: Step, evidence: Evidence) -> Draft:
-        lines = _in_reading_order(evidence.lines) if step.item else self._choose_opening(step, evidence.lines)
+        lines = in_reading_order(evidence.lines) if step.item else self._choose_opening(step, evidence.lines)
         labels = [replace(label, state="quoted", fault="") for label in self._labels(step, evidence)]
         return Draft([*map(quotation, lines), *labels], {line.id: line for line in evidence.lines})
 
@@ -118,6 +121,23 @@ class DigestSentences(SentencesOutput):
             if ranked := sorted((line for line in lines if line.part == number), key=lambda line: -line.score):
                 opening += [ranked[0], *_choose(step.substep(f"part {number + 1}"), part, ranked[1:4], 1)]
         return opening
+
+
+def _search(step: Step, finder: Finder, question: str, limit: int) -> Look:
+    """The best passages. A question with no keyword, such as "Summarise the documents", gets how each begins."""
+    keywords = " ".join(key_phrases(question))
+    found = finder.searcher.search(step, keywords, limit) if keywords else []
+
+    def look(library: Library) -> Look:
+        files = library.files[:limit]
+        openings = zip_longest(*(library.passages(file, 0, limit // len(files)) for file in files if not keywords))
+        passages = [passage for same_place in openings for passage in same_place if passage]
+        seen, folder = len(passages) or sum("://" not in each.file for each in found), len(library.files)
+        total = max(seen, library.count(keywords or None))
+        return Look(passages, Coverage(method="search", seen=seen, total=total, documents=folder, folder=folder))
+
+    counted = finder.look(step, ["digest", question, limit], look)
+    return Look(found or counted.passages, counted.coverage)
 
 
 def _take_best(rankings: Sequence[list[RankedLine]], words: int, most_files: int = MAX_SECTIONS) -> list[RankedLine]:
@@ -149,10 +169,6 @@ def _group_by_heading(lines: list[RankedLine]) -> dict[str, list[RankedLine]]:
         headings = line.passage.headings or (PurePosixPath(line.passage.file).stem.replace("_", " "),)
         groups[unnumbered(headings[-1 if is_one_file else 0])].append(line)
     return groups
-
-
-def _in_reading_order(lines: Sequence[EvidenceLine]) -> list[EvidenceLine]:
-    return sorted(lines, key=lambda line: (reading_order(line.passage), line.quote.start))
 
 
 def _choose(step: Step, question: str, offered: Sequence[E], most: int) -> list[E]:

@@ -1,104 +1,103 @@
-"""`output: outline`: the planner names the sections, and code finds each one its passages."""
+"""`output: outline`: the planner sees the folder, and chooses each section's files and method."""
 
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from datetime import date
 
 from pydantic import BaseModel, Field
 
 from copydesk.agents.passages import show_passages
 from copydesk.agents.turn import Output
 from copydesk.config.outputs import MAX_SECTIONS
-from copydesk.engine.retrieval import Searcher, fit_to_window
+from copydesk.config.spec import Spec
+from copydesk.engine.bounds import Bounds, turn_calls, up_to
+from copydesk.engine.retrieval import fit_to_window
 from copydesk.engine.step import Step
 from copydesk.engine.text_review import ReviewedAsText, WithSources
-from copydesk.report.sections import SectionPlan, allocate_passages
+from copydesk.report.finder import Finder
+from copydesk.report.prompts import PROMPTS
+from copydesk.report.sections import PlannedSection, SectionPlan, format_outline, parse_outline, tidy_section
 from copydesk.report.settings import ReportSettings
-from copydesk.search.library import Library
-from copydesk.text import one_line
 
-MAX_QUERIES = 6
 WORDS_A_SECTION = 200
-FOLDER_CHARACTERS = 2500
-HEADING_MARK = re.compile(r"^(#+|[-*]\s|\d+[.)]\s)\s*")
-
-
-class PlannedSection(BaseModel):
-    heading: str = Field(min_length=1)
-    question: str
-    queries: list[str]
+CATALOGUE_SEARCHES = 2
 
 
 class Outline(BaseModel):
     sections: list[PlannedSection] = Field(max_length=MAX_SECTIONS)
 
 
+class OutlineOrSearch(Outline):
+    find_files: list[str] = Field([], description="Instead of sections: keywords by which to list other documents.")
+
+
 class OutlineOutput(ReviewedAsText):
     is_editable = True
     is_kept_on_refresh = True
+    is_handed_over = False
     subject = "The outline"
 
-    def __init__(
-        self,
-        with_sources: WithSources,
-        settings: ReportSettings,
-        searcher: Searcher,
-        folder: Callable[[], Library | None],
-    ) -> None:
+    def __init__(self, with_sources: WithSources, settings: ReportSettings, finder: Finder) -> None:
         super().__init__(with_sources)
         self.needs_approval = settings.approve_plan
         self._settings = settings
-        self._searcher = searcher
-        self._folder = folder
+        self._finder = finder
 
     def produce(self, step: Step) -> Output:
         count = min(MAX_SECTIONS, max(2, round(self._settings.words / WORDS_A_SECTION)))
-        length = f"Queries are in the documents' languages. There is room for about {count} sections."
-        asked = step.with_context(*self._show_folder(step), self._settings.language_instruction(length))
-        return self._find_passages(step, asked.ask_structured(Outline).sections)
+        sections = self.plan(step, f"There is room for about {count} sections.")
+        question = self._settings.question
+        # A catalogue cannot show that the documents don't cover a question, so the researcher looks.
+        return outline_output(step, sections or [SectionPlan(heading=question, question=question, queries=[])])
+
+    def plan(self, step: Step, length: str) -> list[SectionPlan]:
+        """The planner's sections. It may first search the catalogue, if that could not list every document."""
+        question, finder = self._settings.question, self._finder
+        catalogue, is_whole = finder.catalogue(step, question)
+        told = [Output("methods", PROMPTS["methods"]), Output("the folder", catalogue), *self._show_passages(step)]
+        last = [today(step), self._settings.language_instruction(f"Queries are in the documents' languages. {length}")]
+        asked = step
+        for number in range(1, 1 if is_whole else CATALOGUE_SEARCHES + 1):
+            reply = asked.with_context(*told, *last).ask_structured(OutlineOrSearch, self._check_files)
+            if reply.sections or not reply.find_files:
+                return list(map(tidy_section, reply.sections))
+            asked = step.substep(f"catalogue {number}")
+            told.append(Output("the documents that you asked for", finder.find_files(asked, reply.find_files)))
+        return list(
+            map(tidy_section, asked.with_context(*told, *last).ask_structured(Outline, self._check_files).sections)
+        )
 
     def parse(self, step: Step, text: str) -> Output:
-        """An outline from its text, as a person may have typed it: only the headings are needed."""
-        sections: list[PlannedSection] = []
-        for line in filter(None, map(str.strip, text.splitlines())):
-            label, _, rest = (part.strip() for part in line.lstrip("-* ").partition(":"))
-            if sections and label.casefold() == "answers":
-                sections[-1].question = rest
-            elif sections and label.casefold() == "search":
-                sections[-1].queries.append(rest)
-            elif heading := HEADING_MARK.sub("", line):
-                sections.append(PlannedSection(heading=heading, question=heading, queries=[]))
+        sections = parse_outline(text)
         if len(sections) > MAX_SECTIONS:
             raise ValueError(f"it has {len(sections)} headings, and a report has at most {MAX_SECTIONS}. Remove some.")
-        return self._find_passages(step, sections)
+        return outline_output(step, list(map(tidy_section, sections)))
 
-    def _show_folder(self, step: Step) -> list[Output]:
+    def calls(self, spec: Spec, task_name: str, is_revision: bool) -> Bounds:
+        return up_to(1 + CATALOGUE_SEARCHES) * turn_calls(spec, task_name)
+
+    def _show_passages(self, step: Step) -> list[Output]:
         if not step.task.sources:
             return []
-        folder = self._folder()
-        files = step.once("folder", lambda: folder.outline(FOLDER_CHARACTERS) if folder else "", inherit=False)
-        best = fit_to_window(step, self._searcher.search(step, self._settings.question, step.task.sources))
-        passages = show_passages(best) or "The question's own words found none. Other words or languages may."
-        return [Output("the folder", files or "Only the web is searched."), Output("some passages", passages)]
+        if whole := self._finder.read_if_small(step):
+            return [Output("every document, in full", show_passages(whole))]
+        best = self._finder.searcher.search(step, self._settings.question, step.task.sources)
+        shown = show_passages(fit_to_window(step, best))
+        return [Output("some passages", shown or "The question's own words found none. Other words or languages may.")]
 
-    def _find_passages(self, step: Step, sections: list[PlannedSection]) -> Output:
-        limit = self._settings.passages_a_section[step.task_name]
-        plans = [
-            SectionPlan(one_line(s.heading), one_line(s.question), list(map(one_line, s.queries[:MAX_QUERIES])), [])
-            for s in sections
-        ]
-        rankings = [
-            self._searcher.search_all(step, [*plan.queries, plan.question, self._settings.question], 2 * limit)
-            for plan in plans
-        ]
-        shares = allocate_passages(rankings, limit)
-        return outline_output(step, [replace(plan, passages=share) for plan, share in zip(plans, shares, strict=True)])
+    def _check_files(self, outline: Outline) -> None:
+        for section in outline.sections:
+            if section.files and not self._finder.has_any(section.files):
+                raise ValueError(f"No document is named {section.files[0]!r}. Copy names from the catalogue.")
+
+
+def today(step: Step) -> Output:
+    """The day on which the step first ran, which a resume and a refresh keep."""
+    return Output("today", step.once("today", lambda: date.today().isoformat()))
 
 
 def outline_output(step: Step, plans: Sequence[SectionPlan]) -> Output:
-    blocks = [
-        "\n".join([f"# {plan.heading}", f"Answers: {plan.question}", *(f"Search: {query}" for query in plan.queries)])
+    with_others = [
+        plan.model_copy(update={"others": "; ".join(other.heading for other in plans if other is not plan)})
         for plan in plans
     ]
-    plans = [replace(plan, others="; ".join(other.heading for other in plans if other is not plan)) for plan in plans]
-    return step.output("\n\n".join(blocks), plans)
+    return step.output(format_outline(plans), with_others)

@@ -127,4 +127,4 @@ def _quotations_only(draft: Draft) -> Draft:
     cited = dict.fromkeys(id for claim in sentences for id in claim.cites if id in draft.evidence) or draft.evidence
     removed = [replace(claim, fault=claim.fault or NOT_TRUSTED) for claim in sentences if claim.state != "quoted"]
     claims = [quotation(draft.evidence[id]) for id in cited]
-    return Draft(claims, draft.evidence, [*draft.removed, *removed], quotes_only=True)
+    return replace(draft, claims=claims, removed=[*draft.removed, *removed], quotes_only=True, unresolved=[])

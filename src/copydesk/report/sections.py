@@ -1,45 +1,105 @@
-"""A planned section, and how passages are shared among the sections."""
+"""A planned section: its question, and where and how its evidence is to be found."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import accumulate
+from typing import Literal, get_args
 
-from copydesk.documents.passage import Passage
+from pydantic import BaseModel, Field
 
-ALWAYS_OWN = 3  # a section keeps its very best passages even if another has them too
-SHORT_PASSAGE = 500  # characters
+from copydesk.text import one_line
+
+MAX_QUERIES = 6
+MAX_COLUMNS = 8
+
+Method = Literal["search", "query", "each"]
+ColumnType = Literal["text", "number", "date", "yes or no"]
+
+_HEADING_MARK = re.compile(r"^(#+|[-*]\s|\d+[.)]\s)\s*")
+_COLUMN = re.compile(rf"(?P<name>.+?)(?: \((?P<type>{'|'.join(get_args(ColumnType))})\))?(?:: (?P<question>.*))?")
 
 
-@dataclass(frozen=True)
-class SectionPlan:
-    """One section of the outline, with the passages that code gave it, best first."""
-
-    heading: str
+class Column(BaseModel):
+    name: str = Field(min_length=1, description="A short header, in the report's language.")
     question: str
+    type: ColumnType = "text"
+
+
+class PlannedSection(BaseModel):
+    heading: str = Field(min_length=1)
+    question: str
+    files: list[str] = Field([], description="Names, folders or patterns with *. Empty means every document.")
+    method: Method = "search"
     queries: list[str]
-    passages: list[Passage]
-    others: str = field(default="", kw_only=True)  # the other sections' headings
+    columns: list[Column] = Field([], description="Only for `each`: what to ask of every document.")
+
+
+class SectionPlan(PlannedSection):
+    """One section of the outline, as the tasks that follow are given it."""
+
+    others: str = ""  # the other sections' headings
 
     def __str__(self) -> str:
         others = f"\nOther sections, not to be repeated here: {self.others}" if self.others else ""
         return f"{self.heading}\nThis section answers: {self.question}{others}"
 
 
-def allocate_passages(rankings: Sequence[Sequence[Passage]], limit: int) -> list[list[Passage]]:
-    """Up to `limit` passages for each ranking. Beyond the very best, a passage goes to whoever ranks it highest."""
-    shares = [list(ranking[: min(ALWAYS_OWN, limit)]) for ranking in rankings]
-    taken = {passage for share in shares for passage in share}
-    for rank in range(ALWAYS_OWN, max(map(len, rankings), default=0)):
-        for ranking, share in zip(rankings, shares, strict=True):
-            if rank < len(ranking) and len(share) < limit and ranking[rank] not in taken:
-                share.append(ranking[rank])
-                taken.add(ranking[rank])
-    # In a small folder there is not enough to go round, and a fact that only the wrong section saw would be lost.
-    return [top_passages([*share, *ranking], limit) for ranking, share in zip(rankings, shares, strict=True)]
+def tidy_section(section: PlannedSection) -> SectionPlan:
+    """The section within its bounds, and with every text on one line, as the outline's text will give it back."""
+    columns = [
+        Column(name=one_line(column.name).replace(":", ""), question=one_line(column.question), type=column.type)
+        for column in section.columns[:MAX_COLUMNS]
+        if one_line(column.name).strip(": ") and section.method == "each"
+    ]
+    return SectionPlan(
+        heading=one_line(section.heading) or "?",
+        question=one_line(section.question),
+        files=list(filter(None, map(one_line, section.files))),
+        method=section.method,
+        queries=list(filter(None, map(one_line, section.queries[:MAX_QUERIES]))),
+        columns=columns,
+    )
 
 
-def top_passages(passages: Sequence[Passage], limit: int) -> list[Passage]:
-    """The first `limit` distinct ones. A short passage counts as half, or a document of many headings would starve."""
-    distinct = list(dict.fromkeys(passages))
-    sizes = accumulate(0.5 if len(passage.text) < SHORT_PASSAGE else 1 for passage in distinct)
-    return [passage for passage, size in zip(distinct, sizes, strict=True) if size <= limit]
+def format_outline(sections: Sequence[PlannedSection]) -> str:
+    blocks = [
+        [
+            f"# {section.heading}",
+            f"Answers: {section.question}",
+            *(f"In: {name}" for name in section.files),
+            *([f"Method: {section.method}"] if section.method != "search" else []),
+            *(f"Ask: {column.name} ({column.type}): {column.question}" for column in section.columns),
+            *(f"Search: {query}" for query in section.queries),
+        ]
+        for section in sections
+    ]
+    return "\n\n".join("\n".join(lines) for lines in blocks)
+
+
+def parse_outline(text: str) -> list[PlannedSection]:
+    """The sections of an outline as a person may have typed it: only the headings are needed. Raises ValueError."""
+    sections: list[PlannedSection] = []
+    for line in filter(None, map(str.strip, text.splitlines())):
+        label, _, rest = (part.strip() for part in line.lstrip("-* ").partition(":"))
+        match label.casefold() if sections else "":
+            case "answers":
+                sections[-1].question = rest
+            case "search":
+                sections[-1].queries.append(rest)
+            case "in":
+                sections[-1].files.append(rest)
+            case "method":
+                sections[-1].method = _parse_method(rest)
+            case "ask" if found := _COLUMN.fullmatch(rest):
+                question = found["question"] or found["name"]
+                sections[-1].columns.append(Column(name=found["name"], question=question, type=found["type"] or "text"))
+                sections[-1].method = "each"
+            case _ if heading := _HEADING_MARK.sub("", line):
+                sections.append(PlannedSection(heading=heading, question=heading, queries=[]))
+    return sections
+
+
+def _parse_method(text: str) -> Method:
+    methods: tuple[Method, ...] = get_args(Method)
+    if found := next((method for method in methods if method == text.casefold()), None):
+        return found
+    raise ValueError(f"`{text}` is no method. Write one of: {', '.join(methods)}.")

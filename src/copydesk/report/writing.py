@@ -7,18 +7,21 @@ from pydantic import BaseModel, Field
 from copydesk.agents.turn import Output
 from copydesk.config.spec import ReviewLoop, Spec
 from copydesk.engine.bounds import Bounds, turn_calls, up_to
-from copydesk.engine.output_type import Change, OutputType, Review
+from copydesk.engine.output_type import Brief, Change, OutputType, Review
 from copydesk.engine.step import Step
 from copydesk.factcheck.checks import check_claim, cited_texts, find_misquotation, without_faults
 from copydesk.factcheck.claim_review import TRIES
 from copydesk.factcheck.claims import Claim, Draft
-from copydesk.factcheck.evidence import Evidence, fit_evidence_to_window
+from copydesk.factcheck.evidence import Evidence, EvidenceLine, ListedRow, fit_evidence_to_window
 from copydesk.factcheck.figures import unsupported_figures
+from copydesk.report.prompts import PROMPTS
 from copydesk.report.revision import Written, review_draft, revise_draft
 from copydesk.report.sections import SectionPlan
 from copydesk.report.settings import ReportSettings
-from copydesk.text import one_line
+from copydesk.runs.step_name import StepName
+from copydesk.text import numbered, one_line
 
+SHORT_REPORT = 100  # words
 ANSWER_SHARE, LONGEST_ANSWER = 0.2, 140  # words: however long the report, its opening is a few sentences
 
 
@@ -39,12 +42,17 @@ class Overview(Sentences):
 
 
 class SentencesOutput(OutputType):
+    is_handed_over = False
+
     def __init__(self, settings: ReportSettings) -> None:
         self._settings = settings
 
     def produce(self, step: Step) -> Output:
+        if step.task_name == self._settings.opening and self._is_short(step):
+            return _draft_output(step.name, Draft([], {}))
         evidence = _gather_evidence(step.context)
         draft = self._write(step, evidence) if evidence.lines else Draft([], {})
+        draft = replace(draft, coverage=evidence.coverage, seen=evidence.seen, is_whole_report=self._is_short(step))
         is_final = step.task_name not in self._settings.reviewed_tasks
         return _draft_output(step.name, without_faults(draft) if is_final else draft)
 
@@ -62,12 +70,40 @@ class SentencesOutput(OutputType):
     def review_calls(self, spec: Spec, task_name: str) -> Bounds:
         return up_to(TRIES) * turn_calls(spec, task_name)
 
+    def is_skipped(self, task_name: str, items: int) -> bool:
+        return task_name == self._settings.opening and items == 1 and not self._settings.is_digest
+
+    def manager_calls(self, spec: Spec, task_name: str) -> Bounds:
+        loop = spec.loop_of(task_name)
+        if loop is None:
+            return Bounds(0, 0)
+        one_round = self.review_calls(spec, loop.review) + turn_calls(spec, task_name)
+        return Bounds(0, spec.crew.max_delegations * ((loop.max_revisions + 1) * one_round.most + 1) + 2)
+
+    def brief_manager(self, step: Step, output: Output) -> Brief | None:
+        draft: Draft = output.data
+        points = [*draft.unresolved, *(f"Removed: “{claim.text}” {claim.fault}" for claim in draft.removed)]
+        has_prose = any(claim.state != "quoted" for claim in draft.claims if claim.is_sentence)
+        is_thin = draft.unresolved or (draft.removed and not has_prose)
+        return Brief(PROMPTS["after_writing"].format(points=numbered(points)), [step.agent]) if is_thin else None
+
+    def _is_short(self, step: Step) -> bool:
+        """Whether the outline has one section, which is then the whole report: an opening would only say it again."""
+        if self._settings.is_digest or not self._settings.opening:
+            return False
+        if step.task_name == self._settings.opening:
+            return {StepName(each.name).item for each in step.context if isinstance(each.data, Evidence)} == {1}
+        return isinstance(step.item, SectionPlan) and step.count == 1
+
     def _write(self, step: Step, evidence: Evidence) -> Draft:
         lines = {line.id: line for line in evidence.lines}
-        asked = fit_evidence_to_window(step).with_context(self._settings.language_instruction(self._length(step)))
-        reply = asked.ask_structured(Sentences if step.item else Overview)
+        told = [Output("coverage", PROMPTS["coverage"]), self._settings.language_instruction(self._length(step))]
+        sees_all = not step.item or self._is_short(step)
+        reply = fit_evidence_to_window(step).with_context(*told).ask_structured(Overview if sees_all else Sentences)
         noticed = [ids for ids in getattr(reply, "conflicts", []) if len(set(ids)) > 1 and set(ids) <= lines.keys()]
         claims = [sentence.to_claim(lines) for sentence in reply.sentences if sentence.text.strip()]
+        if step.task_name != self._settings.opening:
+            claims += [_row_claim(row, lines) for row in evidence.rows if row.is_printed]
         claims += self._labels(step, replace(evidence, conflicts=[*evidence.conflicts, *noticed]))
         return Draft(claims, lines, decoy_source=reply.spare.to_claim(lines) if reply.spare else None)
 
@@ -75,11 +111,12 @@ class SentencesOutput(OutputType):
         """The heading, open questions and disagreements. They are a model's word too, so they go to the reviewer."""
         lines = {line.id: line for line in evidence.lines}
         labels = []
-        if step.item:
-            heading = step.item.heading if isinstance(step.item, SectionPlan) else one_line(step.item)
+        is_section = bool(step.item) and not self._is_short(step)
+        if is_section:
+            heading = step.item.heading if isinstance(step.item, SectionPlan) else one_line(str(step.item))
             labels.append(check_claim(Claim(heading, list(lines), "heading"), lines))
         # What one section's evidence leaves open, another's may answer. So a task that sees all of it decides.
-        if not (step.item and self._settings.has_overview):
+        if not (is_section and self._settings.has_overview):
             groups = {frozenset(lines[id].quote.text for id in ids): ids for ids in evidence.conflicts}
             labels += [Claim("", ids, "conflict") for ids in groups.values()]
             known = [self._settings.question, *cited_texts(evidence.lines)]
@@ -89,9 +126,20 @@ class SentencesOutput(OutputType):
         return labels
 
     def _length(self, step: Step) -> str:
+        if self._is_short(step):
+            words = self._settings.words if self._settings.is_length_asked else SHORT_REPORT
+            return PROMPTS["only_section"].format(
+                words=words, or_fewer="" if self._settings.is_length_asked else ", or fewer"
+            )
         answer = min(self._settings.words * ANSWER_SHARE, LONGEST_ANSWER)
-        words = (self._settings.words - answer) / step.count if step.item else answer
-        return f"Aim for about {max(20, round(words, -1)):.0f} words."
+        share = (self._settings.words - answer) / step.count if step.item else answer
+        return f"Aim for about {max(20, round(share, -1)):.0f} words."
+
+
+def _row_claim(row: ListedRow, lines: dict[str, EvidenceLine]) -> Claim:
+    """A row of the table of documents. Code checks its values, and the reviewer that they fit their headers."""
+    checked = check_claim(Claim("; ".join(value for _, value in row.cells), row.cites), lines)
+    return Claim(str(row), row.cites, "row", fault=checked.fault)
 
 
 def _draft_output(name: str, draft: Draft) -> Output:
@@ -107,6 +155,7 @@ def _gather_evidence(context: list[Output]) -> Evidence:
             list(output.data.evidence.values()),
             [claim.cites for claim in output.data.claims if claim.role == "conflict"],
             [claim.text for claim in output.data.claims if claim.role == "gap"],
+            coverage=output.data.coverage,
         )
         for output in context
         if isinstance(output.data, Draft)
@@ -115,4 +164,7 @@ def _gather_evidence(context: list[Output]) -> Evidence:
         list({line.id: line for part in parts for line in part.lines}.values()),
         [ids for part in parts for ids in part.conflicts],
         list(dict.fromkeys(question for part in parts for question in part.missing)),
+        [row for part in parts for row in part.rows],
+        list(dict.fromkeys(coverage for part in parts for coverage in part.coverage)),
+        frozenset(file for part in parts for file in part.seen),
     )

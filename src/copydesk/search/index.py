@@ -2,10 +2,10 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import tantivy
 
@@ -21,6 +21,15 @@ T = TypeVar("T")
 
 _SHORTLIST = 20  # how many passages beyond the limit are scored again
 _MAX_QUERY_TERMS = 1000
+_MOST_PASSAGES = 1 << 30
+
+
+class Within(NamedTuple):
+    """A part of the index: these files, and of each the passages from `start` up to `stop`. None is no bound."""
+
+    files: Sequence[str] | None = None
+    start: int = 0
+    stop: int | None = None
 
 
 class Index:
@@ -32,11 +41,14 @@ class Index:
         self._searcher = _Searcher(open_index(source, files, on_progress or _ignore_progress, rebuild=False))
         self.entries = self._searcher.snapshot.entries
 
-    def search(self, query: str, limit: int) -> list[Hit]:
-        return self._ask(lambda searcher: searcher.search(query, limit))
+    def search(self, query: str, limit: int, within: Within) -> list[Hit]:
+        return self._ask(lambda searcher: searcher.search(query, limit, within))
 
-    def passages(self, file: str) -> list[Passage]:
-        return self._ask(lambda searcher: searcher.passages(file))
+    def count(self, query: str | None, within: Within) -> int:
+        return self._ask(lambda searcher: searcher.count(query, within))
+
+    def passages(self, within: Within) -> list[Passage]:
+        return self._ask(lambda searcher: searcher.passages(within))
 
     def _ask(self, question: "Callable[[_Searcher], T]") -> T:
         cause = ""
@@ -65,7 +77,7 @@ class _Searcher:
         self._mean_length = sum(entry.length for entry in snapshot.entries.values()) / max(self._searcher.num_docs, 1)
         self._holders = lru_cache(maxsize=10_000)(lambda term: self._count(self._query("terms", term)))
 
-    def search(self, query: str, limit: int) -> list[Hit]:
+    def search(self, query: str, limit: int, within: Within) -> list[Hit]:
         """The best hits.
 
         Tantivy's scores still count deleted passages, so its shortlist is scored again on the live ones: the same
@@ -76,16 +88,33 @@ class _Searcher:
         weights = {term: weight(term, self._holders(term), total) for term in wanted if self._holders(term)}
         if not weights or limit < 1:
             return []
-        clauses = [(tantivy.Occur.Should, self._query("terms", term)) for term in weights]
-        shortlist = self._load(self._best(tantivy.Query.boolean_query(clauses), min(limit, total) + _SHORTLIST))
+        shortlist = self._load(self._best(self._match(weights, within), min(limit, total) + _SHORTLIST))
         hits = [
             Hit(passage, score(Counter(terms_of(passage).split()), weights, self._mean_length)) for passage in shortlist
         ]
         return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
-    def passages(self, file: str) -> list[Passage]:
-        query = self._query("file", file)
+    def count(self, query: str | None, within: Within) -> int:
+        return self._count(self._match(None if query is None else terms(query)[:_MAX_QUERY_TERMS], within))
+
+    def passages(self, within: Within) -> list[Passage]:
+        query = self._match(None, within)
         return self._load([address for _, address in self._searcher.search(query, self._count(query) or 1).hits])
+
+    def _match(self, any_of: Iterable[str] | None, within: Within) -> tantivy.Query:
+        """The passages in that part which have any of the terms. Only the terms count toward a score."""
+        make, filters = tantivy.Query, []
+        if within.files is not None:
+            filters.append(make.term_set_query(SCHEMA, "file", list(within.files)))
+        if within.start or within.stop is not None:
+            stop = _MOST_PASSAGES if within.stop is None else within.stop
+            filters.append(
+                make.range_query(SCHEMA, "position", tantivy.FieldType.Unsigned, within.start, stop, True, False)
+            )
+        should = [(tantivy.Occur.Should, self._query("terms", term)) for term in any_of or []]
+        wanted = make.all_query() if any_of is None else make.boolean_query(should)
+        musts = [wanted, *(make.const_score_query(each, 0) for each in filters)]
+        return make.boolean_query([(tantivy.Occur.Must, each) for each in musts]) if filters else wanted
 
     def _query(self, name: str, value: str) -> tantivy.Query:
         return tantivy.Query.term_query(SCHEMA, name, value, "freq" if name == "terms" else "basic")

@@ -29,6 +29,7 @@ SCHEMA = (
     .add_text_field("file", tokenizer_name="raw", index_option="basic")
     .add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
     .add_unsigned_field("order", stored=True, fast=True)
+    .add_unsigned_field("position", indexed=True, fast=True)
     .add_bytes_field("passage", stored=True)
     .build()
 )
@@ -214,11 +215,13 @@ def _entry_for(fault: Unreadable) -> Entry:
 def _add_records(writer: tantivy.IndexWriter, name: str, first: int, records: list[Record]) -> None:
     """`order` settles ties between passages, and depends on nothing but the file."""
     with tantivy_errors():
-        for order, (terms, passage) in enumerate(records, (int(digest(name.encode())[:8], 16) << 30) + first):
+        start = int(digest(name.encode())[:8], 16) << 30
+        for position, (terms, passage) in enumerate(records, first):
             document = tantivy.Document()
             document.add_text("file", name)
             document.add_text("terms", terms)
-            document.add_unsigned("order", order)
+            document.add_unsigned("order", start + position)
+            document.add_unsigned("position", position)
             document.add_bytes("passage", passage)
             writer.add_document(document)
 

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from copydesk.documents.chunking import chunk
 from copydesk.documents.document import Parsing
@@ -11,6 +11,7 @@ from copydesk.documents.files import Unreadable
 from copydesk.documents.gaps import Gaps
 from copydesk.documents.passage import Passage
 from copydesk.documents.workers.pool import Job
+from copydesk.search.profile import Profiler
 from copydesk.search.terms import spell_terms
 
 _MAX_HEADINGS = 12
@@ -35,16 +36,18 @@ class Entry(NamedTuple):
     summary: str = ""  # its headings, or its first words
     unread: dict[str, str] | None = None  # the cause, by places
     omitted: list[str] | None = None
+    profile: tuple[Any, ...] = ()  # the fields of a Profile
 
 
 def make_records(job: Job) -> Iterator[list[Record] | Entry]:
     """A file's records in batches, and then its entry. If that has a fault, the records are void."""
-    parsing, gaps = Parsing(job.path), Gaps()
+    parsing, gaps, profiler = Parsing(job.path), Gaps(), Profiler(job.name)
     batch: list[Record] = []
     headings: dict[str, None] = {}
     length, opening = 0, ""
     try:
-        for passage in chunk(job.name, gaps.collect(parsing.parts())):
+        for passage in chunk(job.name, profiler.collect(gaps.collect(parsing.parts()))):
+            profiler.add(passage)
             terms = terms_of(passage)
             batch.append((terms, seal(_to_json(passage.to_json()))))
             length += terms.count(" ") + bool(terms)
@@ -55,7 +58,8 @@ def make_records(job: Job) -> Iterator[list[Record] | Entry]:
                 yield batch
                 batch = []
         yield batch
-        entry = Entry(length=length, summary="; ".join(list(headings)[:_MAX_HEADINGS]) or opening, unread=gaps.unread())
+        summary = "; ".join(list(headings)[:_MAX_HEADINGS]) or opening
+        entry = Entry(length=length, summary=summary, unread=gaps.unread(), profile=profiler.profile())
     except Unreadable as fault:
         if fault.temporary:
             raise

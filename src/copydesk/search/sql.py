@@ -5,8 +5,9 @@ import sqlite3
 import threading
 import time
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
+from typing import NamedTuple
 
 import sqlglot
 from sqlglot import exp
@@ -15,6 +16,7 @@ from copydesk.documents.locator import Locator
 from copydesk.documents.passage import Passage
 from copydesk.errors import ConfigError
 from copydesk.search.library import Library
+from copydesk.search.profile import is_spreadsheet
 from copydesk.search.sql_columns import quote_name
 from copydesk.search.sql_tables import LoadedTable, load_tables
 
@@ -23,8 +25,8 @@ MAX_SECONDS = 10
 MAX_CELL_BYTES = 1_000_000
 MAX_DESCRIPTION = 6000
 CITABLE = (
-    "A result can be cited if it reads one table and selects only columns, + - * / of columns, and SUM, AVG, MIN, MAX "
-    "or COUNT with every other column under GROUP BY."
+    "A result can be cited if it reads one table and selects only columns, substr() and + - * / of columns, and SUM, "
+    "AVG, MIN, MAX or COUNT with every other column under GROUP BY."
 )
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 _AGGREGATES = (exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Count)
@@ -33,12 +35,20 @@ _RANKING = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.Min, exp.Max, exp
 _PLAIN = (*_AGGREGATES, *_ARITHMETIC, exp.Column, exp.Identifier, exp.Star, exp.Distinct, exp.Paren, exp.Round)
 
 
+class QueryResult(NamedTuple):
+    passage: Passage
+    used: int  # the rows that its WHERE let through
+    total: int
+
+
 class TableDatabase:
-    def __init__(self, library: Library) -> None:
+    """The tables of `files`, or of all the folder's spreadsheets."""
+
+    def __init__(self, library: Library, files: Iterable[str] | None = None) -> None:
         self._lock = threading.Lock()
         # With no name, the database is private, and moves from memory to a temporary file as it grows.
         self._db = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-        self._tables = load_tables(library, self._db)
+        self._tables = load_tables(library, filter(is_spreadsheet, library.files) if files is None else files, self._db)
         if not self._tables:
             raise ConfigError(f"The sql tool found no table in {library.folder}. Add a CSV or XLSX file, or drop it.")
         self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_CELL_BYTES)
@@ -52,6 +62,11 @@ class TableDatabase:
         return f"Run one SQLite SELECT on the user's spreadsheets. {CITABLE} The tables:\n{tables}"
 
     def query(self, query: str) -> str | list[Passage]:
+        result = self.run(query)
+        return result if isinstance(result, str) else [result.passage]
+
+    def run(self, query: str) -> str | QueryResult:
+        """The rows as a passage or, if they cannot be cited, as text that says why. Raises ValueError."""
         query = unicodedata.normalize("NFC", query)
         try:
             tree = sqlglot.parse_one(query, "sqlite")
@@ -75,7 +90,12 @@ class TableDatabase:
             return f"{_lines(names, rows)}\n(This cannot be cited, since {words!r} is not in the table.)"
         headings = tuple(filter(None, [table.title, self._scope(plain, table)]))
         text = _lines([*_headings(tree, table)], rows)
-        return [Passage(table.file, Locator(query=plain.sql("sqlite", comments=False)), text, headings, is_table=True)]
+        counting = exp.select("COUNT(*)").from_(plain.args["from_"].this.copy())
+        counting.set("where", plain.args.get("where") and plain.args["where"].copy())
+        used = int(str(self._rows(counting.sql("sqlite"))[1][0][0]))
+        place = Locator(query=plain.sql("sqlite", comments=False))
+        counts = f"{used} of {table.rows} rows" if used != table.rows else f"{used} rows"
+        return QueryResult(Passage(table.file, place, text, headings, (counts,), is_table=True), used, table.rows)
 
     def _own_words(self, select: exp.Expr, table: LoadedTable) -> str:
         """A name or a string that is the model's and not the table's. A citation prints the query."""
@@ -137,16 +157,28 @@ def _is_grounded(select: exp.Select) -> bool:
         places = isinstance(node.parent, exp.Round) and node.arg_key == "decimals" and node.sql() in list("0123456")
         whole_division = isinstance(node, exp.Div) and not node.find(exp.Sum, exp.Avg) and node.find(exp.Count)
         within_a_row = isinstance(node, exp.Min | exp.Max) and node.expressions
-        if not (isinstance(node, _PLAIN) or places) or whole_division or within_a_row:
+        is_slice = isinstance(node, exp.Substring) or (node.is_int and isinstance(node.parent, exp.Substring))
+        if not (isinstance(node, _PLAIN) or places or is_slice) or whole_division or within_a_row:
             return False
-        if isinstance(node, exp.Column | exp.Star) and not node.find_ancestor(*_AGGREGATES):
-            loose.add(node.name.lower())
+        if isinstance(node, exp.Column | exp.Star | exp.Substring) and not node.find_ancestor(
+            *_AGGREGATES, exp.Substring
+        ):
+            loose.add(_key_of(node))
     keys = select.args["group"].expressions if select.args.get("group") else []
     if not keys and not any(each.find(*_AGGREGATES) for each in selected):
         return True
     # Beside a total, SQLite shows an ungrouped column from any one row; and a subtotal needs its group's name.
     keys = [selected[int(key.name) - 1] if key.is_int and "*" not in loose else key for key in keys]
-    return all(isinstance(key, exp.Column) for key in keys) and loose == {key.name.lower() for key in keys}
+    aliases = {each.alias.lower(): each.unalias() for each in select.expressions if each.alias}
+    keys = [aliases.get(_key_of(key), key) if _key_of(key) not in loose else key for key in keys]
+    return all(isinstance(key, exp.Column | exp.Substring) for key in keys) and loose == set(map(_key_of, keys))
+
+
+def _key_of(node: exp.Expr) -> str:
+    """The same for a column, or a slice of one, however it is quoted."""
+    if isinstance(node, exp.Substring):
+        return " ".join(each.name.lower() for each in node.find_all(exp.Column, exp.Literal))
+    return node.name.lower()
 
 
 def _headings(select: exp.Select, table: LoadedTable) -> Iterator[tuple[str, str]]:

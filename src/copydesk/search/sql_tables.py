@@ -10,8 +10,8 @@ from pathlib import PurePosixPath
 
 from copydesk.documents.document import load_document
 from copydesk.documents.parts import Table, TableRow
-from copydesk.documents.readers import READERS
 from copydesk.search.library import Library
+from copydesk.search.profile import is_queryable, is_spreadsheet
 from copydesk.search.sql_columns import Column, TypedColumn, find_marks, quote_name, type_column
 
 _TOTAL = re.compile(r"(?i)(?:(?:grand |sub-?)?totals?|tổng(?: cộng)?|cộng):?")  # such a row would be summed twice
@@ -27,27 +27,28 @@ class LoadedTable:
     title: str
     columns: dict[str, Column]  # by the name in lower case
     description: str
+    rows: int
 
 
-def load_tables(library: Library, db: sqlite3.Connection) -> dict[str, LoadedTable]:
+def load_tables(library: Library, files: Iterable[str], db: sqlite3.Connection) -> dict[str, LoadedTable]:
     """By the table's name, which is the file's, and the sheet's too where the file has several."""
     loaded: dict[str, LoadedTable] = {}
-    for file in library.files:
-        path = PurePosixPath(file)
-        if READERS.get(path.suffix.lower()) == "sheets":
-            document = load_document(library.path(file))
-            has_several = path.suffix.lower() not in _DELIMITED and sum(1 for _ in _join_pieces(document.tables())) > 1
-            for first, pieces in _join_pieces(document.tables()):
+    for file in files:
+        path, document = PurePosixPath(file), load_document(library.path(file))
+        has_several = path.suffix.lower() not in _DELIMITED and len(library.profile(file).tables) > 1
+        for first, pieces in _join_pieces(document.tables()):
+            all_pieces = pieces if is_spreadsheet(file) else list(pieces)
+            if is_queryable(file, first, 0 if all_pieces is pieces else sum(len(each.rows) for each in all_pieces)):
                 words = re.findall(r"\w+", (f"{path.stem} {first.name}" if has_several else path.stem).lower())
                 name = _make_unique(re.sub(r"^(?=\d|sqlite_|$)", "t_", "_".join(words)), loaded)
-                loaded[name] = _load(db, name, file, first, pieces)
+                loaded[name] = _load(db, name, file, first, all_pieces)
     return loaded
 
 
 def _join_pieces(pieces: Iterable[Table]) -> Iterator[tuple[Table, Iterator[Table]]]:
-    """Each table's first piece, and all its pieces. A chart's figures have no row, and only repeat the cells."""
+    """Each table's first piece, and all its pieces."""
     number = 0
-    numbered = ((number := number + (not piece.continued), piece) for piece in pieces if piece.rows[0].locator.row)
+    numbered = ((number := number + (not piece.continued), piece) for piece in pieces if piece.rows)
     for _, group in groupby(numbered, key=lambda each: each[0]):
         same = (piece for _, piece in group)
         first = next(same)
@@ -58,7 +59,7 @@ def _load(db: sqlite3.Connection, name: str, file: str, first: Table, pieces: It
     db.execute("BEGIN")
     headers = _write_cells(db, pieces)
     left_out = _drop_totals(db)
-    is_exact = PurePosixPath(file).suffix.lower() not in _DELIMITED
+    is_exact = is_spreadsheet(file) and PurePosixPath(file).suffix.lower() not in _DELIMITED
     typed = _type_columns(db, headers, is_exact)
     if _ends_in_its_sum(db, typed):
         left_out += db.execute(f"DELETE FROM {_WRITTEN} WHERE rowid = (SELECT MAX(rowid) FROM {_WRITTEN})").rowcount
@@ -77,7 +78,7 @@ def _load(db: sqlite3.Connection, name: str, file: str, first: Table, pieces: It
     title = " ".join(first.caption)[:300]
     source = f"{rows} rows of {file}{', without its totals' if left_out else ''}"
     shown = "".join(f"\n  {column}: {column.sample} {column.unit}".rstrip() for column in columns.values())
-    return LoadedTable(file, title, columns, f"{name} ({source}) {title}{shown}")
+    return LoadedTable(file, title, columns, f"{name} ({source}) {title}{shown}", rows)
 
 
 def _write_cells(db: sqlite3.Connection, pieces: Iterable[Table]) -> dict[str, str]:

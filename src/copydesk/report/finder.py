@@ -1,0 +1,158 @@
+"""Looks into the documents for the planner and the researcher. Each look is journalled, so a resume sees the same."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from copydesk.documents.passage import Passage
+from copydesk.engine.retrieval import Searcher, fuse_rankings, room_for_evidence
+from copydesk.engine.step import Step
+from copydesk.errors import ConfigError
+from copydesk.factcheck.coverage import Coverage
+from copydesk.llm.catalog import estimate_tokens
+from copydesk.runs.journal import fingerprint
+from copydesk.search import catalogue
+from copydesk.search.library import Library
+from copydesk.search.navigation import size_of, take_within, whole_table
+from copydesk.search.sources import Sources
+
+if TYPE_CHECKING:
+    from copydesk.search.sql import TableDatabase
+
+SMALL_FOLDER = 8000  # tokens
+SEARCHED_APART = 6  # up to this many files are each searched by itself, so that none crowds out another
+HITS_A_QUERY = 20
+LEADS = 3
+
+
+@dataclass(frozen=True)
+class Look:
+    """What one look found."""
+
+    passages: list[Passage] = field(default_factory=list)  # best first
+    coverage: Coverage | None = None
+    remark: str = ""  # for the researcher, in place of passages or beside them
+
+
+class Finder:
+    def __init__(self, sources: Sources, searcher: Searcher) -> None:
+        self.searcher = searcher  # over the whole folder and the web
+        self.folder = sources.folder
+        self._sources = sources
+        self._databases: dict[tuple[str, ...], TableDatabase] = {}
+        self._loading = threading.Lock()
+
+    def look(self, step: Step, what: Sequence[object], find: Callable[[Library], Look]) -> Look:
+        """The result of `find`, as it was the first time. A ValueError or a wrong name becomes its remark."""
+
+        def compute() -> dict[str, Any]:
+            try:
+                look = find(library) if (library := self.folder()) else Look()
+            except (ValueError, ConfigError) as error:
+                look = Look(remark=str(error))
+            passages = [passage.to_json() for passage in look.passages]
+            return {"passages": passages, "coverage": look.coverage and dict(look.coverage), "remark": look.remark}
+
+        found = step.once(f"look {fingerprint(what)}", compute, inherit=False)
+        coverage = found["coverage"] and Coverage(**found["coverage"])
+        return Look(list(map(Passage.from_json, found["passages"])), coverage, found["remark"])
+
+    def catalogue(self, step: Step, question: str) -> tuple[str, bool]:
+        """The catalogue, and whether it tells every document apart."""
+
+        def write() -> tuple[str, bool]:
+            if library := self.folder():
+                return catalogue.write_catalogue(library, question, min(catalogue.CHARACTERS, room_for_evidence(step)))
+            return "Only the web is searched.", True
+
+        text, is_whole = step.once("catalogue", write, inherit=False)
+        return text, is_whole
+
+    def find_files(self, step: Step, queries: Sequence[str]) -> str:
+        room = min(catalogue.CHARACTERS, room_for_evidence(step)) // (2 * len(queries[:4]))
+
+        def find(library: Library) -> Look:
+            return Look(remark="\n".join(catalogue.find_documents(library, query, room) for query in queries[:4]))
+
+        return self.look(step, ["files", queries], find).remark
+
+    def has_any(self, names: Sequence[str]) -> bool:
+        return not (library := self.folder()) or bool(library.select(names))
+
+    def choose(self, step: Step, names: Sequence[str]) -> list[str]:
+        """The files that the names stand for. If there are none, as after a file was deleted, every file."""
+
+        def select() -> list[str]:
+            return (library.select(names) or library.files) if (library := self.folder()) else []
+
+        return step.once(f"files {fingerprint(names)}", select, inherit=False)
+
+    def read_if_small(self, step: Step, files: Sequence[str] | None = None, most: int = SMALL_FOLDER) -> list[Passage]:
+        """All the passages of the files or the folder, if they have at most `most` tokens and fit the window."""
+
+        def read(library: Library) -> Look:
+            chosen, room = files or library.files, min(most, room_for_evidence(step))
+            if sum(library.profile(file).characters for file in chosen) > 5 * room:
+                return Look()
+            passages = [passage for file in chosen for passage in library.passages(file)]
+            size = sum(estimate_tokens(f"{each.file} {each.heading} {each.text}") for each in passages)
+            return Look(passages if size <= room else [])
+
+        return self.look(step, ["whole", files, most], read).passages
+
+    def search(self, step: Step, queries: Sequence[str], files: Sequence[str], room: int) -> Look:
+        """The best passages of the files, with their tables whole, in about `room` characters."""
+        queries = [query for query in dict.fromkeys(queries) if query.strip()]
+
+        def find(library: Library) -> Look:
+            groups = [[file] for file in files] if len(files) <= SEARCHED_APART else [files]
+            rankings = [library.search(query, HITS_A_QUERY, group) for query in queries for group in groups]
+            passages = _with_whole_tables(library, fuse_rankings(rankings), room)
+            matched = max(library.count(" ".join(queries), files), len(passages))
+            counts: dict[str, Any] = {"documents": len(files), "folder": len(library.files)}
+            return Look(
+                passages, Coverage(method="search", seen=len(passages), total=matched, queries=tuple(queries), **counts)
+            )
+
+        return self.look(step, ["search", queries, files, room], find)
+
+    def search_others(self, step: Step, queries: Sequence[str], files: Sequence[str]) -> list[Passage]:
+        """The best passage of each of a few other files, which may amend the chosen ones."""
+
+        def find(library: Library) -> Look:
+            others = sorted(set(library.files) - set(files))
+            best: dict[str, Passage] = {}
+            for passage in fuse_rankings([library.search(query, HITS_A_QUERY, others) for query in queries if others]):
+                best.setdefault(passage.file, passage)
+            return Look(list(best.values())[:LEADS])
+
+        return self.look(step, ["others", queries, files], find).passages
+
+    def search_web(self, step: Step, queries: Sequence[str], room: int) -> list[Passage]:
+        if not (web := self._sources.web):
+            return []
+        return take_within(Searcher(web, self.searcher.at_once).search_all(step, queries, HITS_A_QUERY), room)
+
+    def database(self, library: Library, files: Sequence[str]) -> "TableDatabase":
+        """The tables of the files, loaded once for the run. Raises ConfigError if they have none."""
+        from copydesk.search.sql import TableDatabase
+
+        with self._loading:
+            key = tuple(file for file in files if library.profile(file).tables)
+            if key not in self._databases:
+                self._databases[key] = TableDatabase(library, key)
+            return self._databases[key]
+
+
+def _with_whole_tables(library: Library, ranked: Sequence[Passage], room: int) -> list[Passage]:
+    """The best passages that fit. A table comes whole if there is room for that, and else as the part that matched."""
+    taken: dict[Passage, None] = {}
+    for passage in ranked:
+        if passage in taken or (taken and len(passage.text) > room):
+            continue
+        table = [each for each in whole_table(library, passage) if each not in taken]
+        added = table if size_of(table) <= room else [passage]
+        taken |= dict.fromkeys(added)
+        room -= size_of(added)
+    return list(taken)

@@ -1,0 +1,85 @@
+# The methods are code's, so code explains them, whatever the crew's own YAML says.
+
+methods: |-
+  Give each section its `files` and a `method`. Choose all the files that it needs and few others: each party, each
+  period, every version, and anything that may amend, replace or end them, such as an annex or a mail.
+  - "search": the researcher reads the passages that match `queries` best. For particular facts, figures and reasons.
+    Give a query for each thing that is needed, in the words that its table row, heading or sentence would have.
+  - "query": the researcher runs SQL over the files' tables. For any total, count, ranking or list over many rows.
+  - "each": your `columns` are asked of every file, and code filters, sorts, counts and adds the answers. For "which",
+    "how many", "compare all" and "summarise" over many documents. Ask for what names each one, and for plain values
+    (the date itself, not whether it is this year). Give `queries` too.
+  A search sees only a few passages, so it can give no complete list, count, total or superlative.
+
+requests: |-
+  Ask for more only if something essential is missing, and then make all your `requests` at once. You will see the
+  results beside your picks, and pick again. `files` are names or patterns with *; empty means every document.
+  - "search": `text` is keywords. "phrase": it is exact words.
+  - "page": it is a page or a range, such as 12-13, of one file. "section": it is a heading in one file.
+  - "next": it is a line's id, and you get what follows that line.{sql}
+  Where documents differ because one amends or replaces another, pick both lines: that is no conflict. Also pick a
+  line that answers another section.
+
+sql_request: |-
+
+  - "sql": it is one SQLite SELECT. Use it for any total, count, ranking or list over a table's rows: never work those
+    out from the rows that you see. Its rows go straight to the writer, with your picks, unless you set `see_results`.
+
+last_round: There is no further request. Pick from these lines, and name what is still missing.
+
+manager_round: These are your picks so far. Do what the manager asks, by `requests`, and keep the picks that still serve.
+
+strategy: |-
+  For now, work in prose, and use the tools to look further. Name each line that you rely on by its id, as [12].
+
+strategy_result: What you have found, with the id of each line that the section needs.
+
+extract: |-
+  Answer the same questions about each document below, from that document alone.
+  {questions}
+  Give one row for each document, with one cell for each question, in order. `cites` has the ids of the few lines that
+  state the value. If the document does not say, or the question does not apply to it, leave `value` empty.
+  A number is plain digits, in full, such as 1250000.5. A date is YYYY-MM-DD, or YYYY-MM, or YYYY. A yes or no is "yes" or
+  "no". Keep text short, and in the document's own words where you can.
+  `amends` has the ids of any lines by which the document changes, extends, replaces or ends another document.
+
+extract_result: A row for each document.
+
+select: |-
+  The same questions were put to each document, and you see the table of answers. Say what the section needs of it, and
+  code will filter, sort, count and add. Do none of that yourself.
+  - `corrections`: where a later document changes a cell, by extending, amending or ending what the row describes, give
+    the row, the column, the value that now holds, and the ids of the lines that say so.
+  - `leave_out`: the rows that are not of the kind asked about, such as an amendment or a cover letter.
+  - `selections`: each gives a count, and the total, mean, lowest and highest of each column of numbers. All its
+    conditions must hold; none means every row. Set `list_rows` if the report should print the rows.
+  - `picks`: ids of any other numbered lines that the section needs.
+  - `missing`: any part of the section's question that the table cannot answer, as a short question.
+
+  The user's question: {question}
+
+select_result: The selections that answer the section's question.
+
+coverage: >-
+  The report prints the evidence's coverage. After a search of only some passages, call no list complete and nothing the
+  highest or the total, unless a line itself says so. Where a later document amends or replaces another, it governs.
+
+only_section: >-
+  This is the whole report, with no opening before it. Start with the direct answer, and stop when every part of the
+  question is answered. Aim for about {words} words{or_fewer}.
+
+after_research: |-
+  {outline}
+  It was researched by the method "{method}", in {files}.
+  `{researcher}` can search again in other words or files, read on, and query tables.{planner}
+  Accept if the evidence answers the section's question, or if the documents are unlikely to hold what is missing. Don't
+  accept a list, count, total or superlative that rests on a search of only some passages.
+
+planner_can: " `{planner}` sees the whole folder, and can plan the section again with other files, or have every document read."
+
+after_writing: |-
+  The review has ended, and left these points open:
+  {points}
+  The writer can write it afresh from the same evidence, and it is then reviewed again. Accept if that would not help.
+
+plan_again: Plan exactly one section, to take the place of the one that the manager sent back.

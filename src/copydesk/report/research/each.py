@@ -1,0 +1,126 @@
+"""The method `each`: a table with a row for each document, and the researcher's choice of what to count and list."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
+
+from pydantic import BaseModel
+
+from copydesk.agents.turn import Output
+from copydesk.engine.retrieval import room_for_evidence
+from copydesk.engine.step import Step
+from copydesk.factcheck.coverage import Coverage
+from copydesk.factcheck.evidence import Evidence, EvidenceLine, ListedRow, show_lines
+from copydesk.language import wording
+from copydesk.llm.catalog import estimate_tokens
+from copydesk.report.prompts import PROMPTS
+from copydesk.report.research.extraction import Cell, DocumentRow, extract_rows, fits_type
+from copydesk.report.research.picking import MAX_MISSING, Research
+from copydesk.report.research.selection import Selection, select_rows, sum_up
+from copydesk.report.sections import Column
+from copydesk.report.settings import ReportSettings
+from copydesk.search.terms import rank
+from copydesk.text import numbered, one_line
+
+MOST_ROWS = 200  # in a report, which has each checked like a sentence
+MOST_SELECTIONS = 6
+TABLE_TOKENS = 12_000
+SAMPLE_ROWS = 30
+
+
+class Correction(BaseModel):
+    row: int
+    column: int
+    value: str
+    cites: list[str]
+
+    model_config = {"coerce_numbers_to_str": True}
+
+
+class Selections(BaseModel):
+    corrections: list[Correction] = []
+    leave_out: list[int] = []
+    selections: list[Selection]
+    picks: list[str] = []
+    missing: list[str] = []
+
+    model_config = {"coerce_numbers_to_str": True}
+
+
+def research_each(step: Step, research: Research, queries: Sequence[str], settings: ReportSettings) -> Evidence:
+    plan, pool, files = research.plan, research.pool, research.files
+    columns = plan.columns or [Column(name=plan.heading or plan.question, question=plan.question)]
+    rows = extract_rows(step, research.finder, files, columns, plan.queries, settings.concurrency)
+    amending = pool.add_lines((line.passage, line.quote) for row in rows for line in row.amends)
+    others = pool.add(research.finder.search_others(step, queries, files))
+
+    def check(reply: Selections) -> None:
+        pool.check([*reply.picks, *(id for correction in reply.corrections for id in correction.cites)])
+        for selection in reply.selections:
+            selection.check(columns)
+        for each in reply.corrections:
+            if not (1 <= each.row <= len(rows) and 1 <= each.column <= len(columns) and each.cites):
+                raise ValueError("A correction needs a row and a column of the table, and the ids of its lines.")
+            if not fits_type(each.value, columns[each.column - 1]):
+                raise ValueError(f"{each.value!r} is not in the form of a {columns[each.column - 1].type}.")
+
+    asked = step.with_task(
+        description=PROMPTS["select"].format(question=settings.question), expected_output=PROMPTS["select_result"]
+    ).with_context(
+        *research.told,
+        Output("columns", numbered([f"{column.name} ({column.type}): {column.question}" for column in columns])),
+        Output("the table", _show_table(rows, amending, min(TABLE_TOKENS, room_for_evidence(step)))),
+        Output("lines that may amend a document", show_lines([*amending, *others]) or "None."),
+    )
+    reply = replace(asked, cite=pool.cite).ask_structured(Selections, check)
+    for each in reply.corrections:
+        rows[each.row - 1].cells[each.column - 1] = Cell(one_line(each.value), [pool.lines[id] for id in each.cites])
+    kept = [row for number, row in enumerate(rows, 1) if number not in reply.leave_out]
+    evidence = _gather(reply, kept, columns, research, settings.language)
+    coverage = Coverage(
+        method="each",
+        seen=sum(row.is_whole for row in rows),
+        total=len(files),
+        documents=len(files),
+        folder=len(research.finder.choose(step, [])),
+        failed=len(files) - len(rows),
+    )
+    return replace(evidence, coverage=[coverage], seen=frozenset([*files, *pool.files]))
+
+
+def _show_table(rows: Sequence[DocumentRow], amending: Sequence[EvidenceLine], room: int) -> str:
+    """The rows. Of too many: the first, those that amend, and those that each amendment is likeliest to be about."""
+    lines = [f"{n}. {' | '.join([one_line(row.file), *(c.value for c in row.cells)])}" for n, row in enumerate(rows, 1)]
+    if estimate_tokens("\n".join(lines)) <= room:
+        return "\n".join(lines)
+    wanted = [at for at, row in enumerate(rows) if at < SAMPLE_ROWS or row.amends]
+    for line in amending[:SAMPLE_ROWS]:
+        scores = rank(" ".join([*line.quote.context, line.quote.text]), lines)
+        wanted += sorted(range(len(lines)), key=scores.__getitem__, reverse=True)[:3]
+    wanted = list(dict.fromkeys(wanted))
+    sizes = list(accumulate(estimate_tokens(lines[at]) for at in wanted))
+    shown = sorted(wanted[: bisect_right(sizes, room)])
+    return "\n".join([*(lines[at] for at in shown), f"These are {len(shown)} of {len(rows)} rows. Code uses all."])
+
+
+def _gather(
+    reply: Selections, rows: Sequence[DocumentRow], columns: Sequence[Column], research: Research, language: str
+) -> Evidence:
+    """Each selection's counts and totals, the picks, and then the selected rows with the lines of their cells."""
+    pool, words = research.pool, wording(language)["table"]
+    selections = reply.selections[:MOST_SELECTIONS] or [Selection()]
+    lines = pool.add([sum_up(selection, rows, columns, words) for selection in selections])
+    lines += [pool.lines[id] for id in [*reply.picks, *(id for each in reply.corrections for id in each.cites)]]
+    known = {(line.passage, line.quote): line for line in lines}
+    listed: list[ListedRow] = []
+    for selection in selections:
+        chosen = select_rows(selection, rows, columns)[: selection.first or None]
+        for row in chosen[: MOST_ROWS - len(listed)]:
+            cited = list(dict.fromkeys((line.passage, line.quote) for cell in row.cells for line in cell.lines))
+            known |= {(new.passage, new.quote): new for new in pool.add_lines(c for c in cited if c not in known)}
+            cells = [(column.name, cell.value) for column, cell in zip(columns, row.cells, strict=True) if cell.value]
+            if cited and not any(other.file == row.file for other in listed):
+                listed.append(ListedRow(row.file, cells, [known[each].id for each in cited], selection.list_rows))
+    missing = [one_line(question) for question in reply.missing[:MAX_MISSING] if question.strip()]
+    return Evidence(list(known.values()), [], missing, rows=listed)

@@ -1,0 +1,42 @@
+"""The lines that one researcher has been shown, under the ids by which it picks them."""
+
+from collections.abc import Iterable, Sequence
+
+from copydesk.documents.passage import Line, Passage
+from copydesk.factcheck.evidence import EvidenceLine, show_lines
+from copydesk.runs.journal import fingerprint
+
+
+class EvidencePool:
+    def __init__(self) -> None:
+        self.lines: dict[str, EvidenceLine] = {}
+        self.passages: set[Passage] = set()  # those that it has seen whole
+        self._numbered = 0
+
+    def add(self, passages: Sequence[Passage]) -> list[EvidenceLine]:
+        self.passages.update(passages)
+        return self.add_lines((passage, quote) for passage in passages for quote in passage.lines())
+
+    def add_lines(self, lines: Iterable[tuple[Passage, Line]]) -> list[EvidenceLine]:
+        added = [EvidenceLine(str(number), *line) for number, line in enumerate(lines, self._numbered + 1)]
+        self._numbered += len(added)
+        return self.keep(added)
+
+    def cite(self, passages: list[Passage]) -> str:
+        """Shows a tool's passages. Tools run at once and end in any order, so the ids come from the content."""
+        self.passages.update(passages)
+        lines = [(passage, quote) for passage in passages for quote in passage.lines()]
+        added = [EvidenceLine(f"t{fingerprint([p.file, p.heading, p.text, q.start])[:6]}", p, q) for p, q in lines]
+        return show_lines(self.keep(added))
+
+    def keep(self, lines: list[EvidenceLine]) -> list[EvidenceLine]:
+        self.lines.update({line.id: line for line in lines})
+        return lines
+
+    def check(self, ids: Iterable[str]) -> None:
+        if unknown := [id for id in dict.fromkeys(ids) if id not in self.lines]:
+            raise ValueError(f"No line has the id {', '.join(unknown)}. Give only ids shown, without brackets.")
+
+    @property
+    def files(self) -> set[str]:
+        return {line.passage.file for line in self.lines.values()}

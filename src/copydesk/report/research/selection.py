@@ -1,0 +1,110 @@
+"""The second half of the method `each`: code filters, sorts, counts and adds the table of answers."""
+
+import operator
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from copydesk.documents.locator import Locator
+from copydesk.documents.passage import Passage
+from copydesk.language import without_accents
+from copydesk.report.research.extraction import DocumentRow, fits_type
+from copydesk.report.sections import Column
+
+_TESTS: dict[str, Callable[[Any, Any], bool]] = {
+    "=": operator.eq,
+    "≠": operator.ne,
+    "<": operator.lt,
+    "≤": operator.le,
+    ">": operator.gt,
+    "≥": operator.ge,
+}
+
+
+class Condition(BaseModel):
+    column: int
+    test: Literal["=", "≠", "<", "≤", ">", "≥", "contains", "is empty", "is not empty"]
+    value: str = Field("", description="A date may be a year or a month: = 2031 matches every day of 2031.")
+
+    model_config = {"coerce_numbers_to_str": True}
+
+
+class Selection(BaseModel):
+    conditions: list[Condition] = []
+    group_by: int = Field(0, description="A column, or 0.")
+    sort_by: int = Field(0, description="A column, or 0.")
+    descending: bool = False
+    first: int = Field(0, description="How many rows to keep after sorting, or 0 for all.")
+    list_rows: bool = True
+
+    def check(self, columns: Sequence[Column]) -> None:
+        numbers = [self.group_by or 1, self.sort_by or 1, *(condition.column for condition in self.conditions)]
+        if not all(1 <= number <= len(columns) for number in numbers):
+            raise ValueError(f"The columns are numbered 1 to {len(columns)}.")
+        for condition in self.conditions:
+            column = columns[condition.column - 1]
+            if condition.test in _TESTS and not (condition.value and fits_type(condition.value, column)):
+                raise ValueError(f"{condition.value!r} is not in the form of a {column.type}.")
+
+
+def select_rows(selection: Selection, rows: Sequence[DocumentRow], columns: Sequence[Column]) -> list[DocumentRow]:
+    """All the rows that meet the conditions, in order. Those with nothing to sort by come last."""
+    chosen = [row for row in rows if all(_holds(each, row, columns) for each in selection.conditions)]
+    if not (at := selection.sort_by):
+        return chosen
+    filled = [row for row in chosen if row.cells[at - 1].value]
+    filled.sort(key=lambda row: _comparable(row.cells[at - 1].value, columns[at - 1]), reverse=selection.descending)
+    return [*filled, *(row for row in chosen if not row.cells[at - 1].value)]
+
+
+def sum_up(
+    selection: Selection, rows: Sequence[DocumentRow], columns: Sequence[Column], words: Mapping[str, str]
+) -> Passage:
+    """The selection's counts and totals as lines to cite. `words` are wording.toml's `table`."""
+    chosen = select_rows(selection, rows, columns)
+    lines = [f"{words['matching']}: {len(chosen)}; {words['rows']}: {len(rows)}"]
+    for at in dict.fromkeys(each.column - 1 for each in selection.conditions if "empty" not in each.test):
+        if unknown := sum(not row.cells[at].value for row in rows):
+            lines.append(f"{words['empty'].format(column=columns[at].name)}: {unknown}")
+    lines += _totals(chosen, columns, words)
+    groups: dict[Any, list[DocumentRow]] = defaultdict(list)
+    for row in chosen if (by := selection.group_by) else []:
+        groups[_comparable(row.cells[by - 1].value or "0", columns[by - 1])].append(row)
+    for group in sorted(groups.values(), key=len, reverse=True):
+        label = f"{columns[by - 1].name}: {group[0].cells[by - 1].value or '–'}"
+        lines += [
+            f"{label}; {text}" for text in [f"{words['matching']}: {len(group)}", *_totals(group, columns, words)]
+        ]
+    conditions = [f"{columns[c.column - 1].name} {words.get(c.test, c.test)} {c.value}" for c in selection.conditions]
+    query = "; ".join(map(str.strip, conditions)) or words["all"]
+    return Passage("", Locator(query=query), "\n".join(lines), (words["title"],), is_table=True)
+
+
+def _totals(rows: Sequence[DocumentRow], columns: Sequence[Column], words: Mapping[str, str]) -> list[str]:
+    lines = []
+    for at, column in enumerate(columns):
+        values = [_comparable(row.cells[at].value, column) for row in rows if row.cells[at].value]
+        if len(values) < 2 or column.type not in ("number", "date"):
+            continue
+        figures = {"values": len(values), "lowest": min(values), "highest": max(values)}
+        if column.type == "number":
+            figures |= {"total": sum(values), "mean": f"{round(Decimal(sum(values)) / len(values), 2).normalize():f}"}
+        lines.append(f"{column.name}: {'; '.join(f'{words[name]} {value}' for name, value in figures.items())}")
+    return lines
+
+
+def _holds(condition: Condition, row: DocumentRow, columns: Sequence[Column]) -> bool:
+    column, value = columns[condition.column - 1], row.cells[condition.column - 1].value
+    if "empty" in condition.test or not value:
+        return condition.test == ("is not empty" if value else "is empty")
+    if condition.test == "contains":
+        return without_accents(condition.value) in without_accents(value)
+    value = value[: len(condition.value)] if column.type == "date" else value
+    return _TESTS[condition.test](_comparable(value, column), _comparable(condition.value, column))
+
+
+def _comparable(value: str, column: Column) -> Any:
+    return Decimal(value) if column.type == "number" else value.casefold()
