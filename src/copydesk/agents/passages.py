@@ -8,12 +8,25 @@ from copydesk.documents.passage import HEADING_SEPARATOR, Line, Passage
 from copydesk.text import one_line
 
 
-def show_source(passage: Passage, with_place: bool = False) -> str:
-    """The file, perhaps with the page or the query, and the context that all the passage's lines share."""
-    place = passage.place
-    where = [str(Locator(page=place.page, slide=place.slide, query=place.query))] if with_place else []
-    source = ", ".join(filter(None, [passage.file, *where]))
-    return " ".join(f"From {HEADING_SEPARATOR.join([source, *passage.shared_context])}:".split())
+def show_source(passage: Passage) -> str:
+    """The file, and the context that all the passage's lines share."""
+    return _join_source(passage.file, passage.shared_context)
+
+
+def show_place(passage: Passage, before: Passage | None) -> str:
+    """The same with the page or the query. A title and a date that the passage before it has too are left out."""
+    place, context = passage.place, passage.shared_context
+    where = str(Locator(page=place.page, slide=place.slide, query=place.query))
+    if before is None or before.file != passage.file or before.shared_context[:1] != context[:1] or place.query:
+        return _join_source(", ".join(filter(None, [passage.file, where])), context)
+    prose = next((each for each in (passage, before) if not each.is_table), None)  # its `context` is only the date
+    said = set(prose.context if prose else ()) & set(before.context)
+    rest = [entry for entry in context[1 if passage.title or passage.headings else 0 :] if entry not in said]
+    return _join_source(", ".join(filter(None, ["the same file", where])), rest)
+
+
+def _join_source(source: str, context: Sequence[str]) -> str:
+    return " ".join(f"From {HEADING_SEPARATOR.join([source, *context])}:".split())
 
 
 def own_context(passage: Passage, line: Line) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import PurePosixPath
 
-from copydesk.agents.passages import own_context, show_context, show_source
+from copydesk.agents.passages import own_context, show_context, show_place
 from copydesk.documents.passage import Line, Passage
 from copydesk.engine.retrieval import reading_order, room_for_evidence
 from copydesk.engine.step import Step
@@ -34,6 +34,7 @@ class ListedRow:
     cells: list[tuple[str, str]]  # a column's name, and the value
     cites: list[str]
     is_printed: bool
+    working: str = ""  # for the cells that were worked out
 
     def __str__(self) -> str:
         values = "; ".join(f"{name}: {value}" for name, value in self.cells)
@@ -62,11 +63,12 @@ def show_line(line: EvidenceLine) -> str:
 
 def show_lines(lines: Iterable[EvidenceLine]) -> str:
     """Lines under their source. Those that have context of their own are indented under it."""
-    shown, last_source = [], ""
+    shown: list[str] = []
+    before: Passage | None = None
     for passage, of_passage in groupby(lines, key=lambda line: line.passage):
-        source = show_source(passage, with_place=True)
-        shown.append("…" if source == last_source else source)
-        last_source = source
+        is_same_place = before and show_place(before, None) == show_place(passage, None)
+        shown += [] if is_same_place else [show_place(passage, before)]
+        before = passage
         for context, group in groupby(of_passage, key=lambda line: own_context(line.passage, line.quote)):
             shown += [show_context(context)] if context else []
             shown += [f"  {text}" if context else text for text in map(show_line, group)]

@@ -149,7 +149,7 @@ def _with_whole_tables(library: Library, ranked: Sequence[Passage], room: int) -
     """The best passages that fit. A table comes whole if there is room for that, and else as the part that matched."""
     taken: dict[Passage, None] = {}
     for passage in ranked:
-        if passage in taken or (taken and len(passage.text) > room):
+        if passage in taken or (taken and size_of([passage]) > room):
             continue
         table = [each for each in whole_table(library, passage) if each not in taken]
         added = table if size_of(table) <= room else [passage]

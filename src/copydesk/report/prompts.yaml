@@ -9,7 +9,7 @@ methods: |-
   - "each": your `columns` are asked of every file, and code filters, sorts, counts and adds the answers. For "which",
     "how many", "compare all" and "summarise" over many documents. Ask for what names each one, and for plain values
     (the date itself, not whether it is this year). Give `queries` too.
-  A search sees only a few passages, so it can give no complete list, count, total or superlative.
+  A search sees a few passages and short tables, so it gives no complete list or total over more than that.
 
 requests: |-
   Ask for more only if something essential is missing, and then make all your `requests` at once. You will see the
@@ -24,6 +24,8 @@ sql_request: |-
 
   - "sql": it is one SQLite SELECT. Use it for any total, count, ranking or list over a table's rows: never work those
     out from the rows that you see. Its rows go straight to the writer, with your picks, unless you set `see_results`.
+
+no_sql: ' There is no table here for "sql".'
 
 last_round: There is no further request. Pick from these lines, and name what is still missing.
 
@@ -40,7 +42,8 @@ extract: |-
   Give one row for each document, with one cell for each question, in order. `cites` has the ids of the few lines that
   state the value. If the document does not say, or the question does not apply to it, leave `value` empty.
   A number is plain digits, in full, such as 1250000.5. A date is YYYY-MM-DD, or YYYY-MM, or YYYY. A yes or no is "yes" or
-  "no". Keep text short, and in the document's own words where you can.
+  "no". Keep text short, and in the document's own words where you can. If you work a value out, cite all that it
+  rests on and give the arithmetic in `working`, such as 2024-03-15 + 18 months; else leave that empty.
   `amends` has the ids of any lines by which the document changes, extends, replaces or ends another document.
 
 extract_result: A row for each document.
@@ -62,11 +65,12 @@ select_result: The selections that answer the section's question.
 
 coverage: >-
   The report prints the evidence's coverage. After a search of only some passages, call no list complete and nothing the
-  highest or the total, unless a line itself says so. Where a later document amends or replaces another, it governs.
+  highest or the total, unless the lines themselves show it. Where a later document amends or replaces another, it
+  governs; but if the question names a document or its period, give that document's figure first.
 
 only_section: >-
   This is the whole report, with no opening before it. Start with the direct answer, and stop when every part of the
-  question is answered. Aim for about {words} words{or_fewer}.
+  question is answered. Aim for about {words} words{or_fewer}, unless a complete list needs more.
 
 after_research: |-
   {outline}

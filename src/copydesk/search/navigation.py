@@ -8,7 +8,7 @@ from copydesk.documents.passage import Passage
 from copydesk.search.library import Library
 from copydesk.text import one_line
 
-LONGEST_TABLE = 9000  # characters; a longer one is for SQL
+LONGEST_TABLE = 12_000  # characters; a longer one is for SQL
 _REACH = 12  # passages before and after
 _PHRASE_CANDIDATES = 300
 
@@ -55,12 +55,13 @@ def find_phrase(library: Library, phrase: str, files: Sequence[str] | None) -> l
 
 
 def size_of(passages: Iterable[Passage]) -> int:
-    return sum(len(passage.text) for passage in passages)
+    """About how many characters they take in a prompt."""
+    return sum(len(passage.text) + len(passage.heading) + sum(map(len, passage.context)) for passage in passages)
 
 
 def take_within(passages: Sequence[Passage], room: int) -> list[Passage]:
     """The first passages that fit in `room` characters, and at least one."""
-    sizes = accumulate(len(passage.text) for passage in passages)
+    sizes = accumulate(size_of([passage]) for passage in passages)
     return [passage for at, (passage, size) in enumerate(zip(passages, sizes, strict=True)) if size <= room or not at]
 
 

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
 from itertools import accumulate
 
 from pydantic import BaseModel
@@ -119,8 +120,23 @@ def _gather(
         for row in chosen[: MOST_ROWS - len(listed)]:
             cited = list(dict.fromkeys((line.passage, line.quote) for cell in row.cells for line in cell.lines))
             known |= {(new.passage, new.quote): new for new in pool.add_lines(c for c in cited if c not in known)}
-            cells = [(column.name, cell.value) for column, cell in zip(columns, row.cells, strict=True) if cell.value]
+            cells = [
+                (column.name, _spell(cell.value, column, language))
+                for column, cell in zip(columns, row.cells, strict=True)
+                if cell.value
+            ]
             if cited and not any(other.file == row.file for other in listed):
-                listed.append(ListedRow(row.file, cells, [known[each].id for each in cited], selection.list_rows))
+                working = "; ".join(one_line(cell.working) for cell in row.cells if cell.working.strip())
+                listed.append(
+                    ListedRow(row.file, cells, [known[each].id for each in cited], selection.list_rows, working)
+                )
     missing = [one_line(question) for question in reply.missing[:MAX_MISSING] if question.strip()]
     return Evidence(list(known.values()), [], missing, rows=listed)
+
+
+def _spell(value: str, column: Column, language: str) -> str:
+    """A long number with its language's separators. A short one may be a year or a code."""
+    if column.type != "number" or abs(Decimal(value)) < 100_000:
+        return value
+    is_dotted = wording(language)["coverage"]["thousands"] == "."
+    return f"{Decimal(value):,f}".translate(str.maketrans(",.", ".,") if is_dotted else {})

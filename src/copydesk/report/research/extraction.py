@@ -32,6 +32,7 @@ FORMS = {"number": r"-?\d+(\.\d+)?", "date": r"\d{4}(-\d\d){0,2}", "yes or no": 
 class Answered(BaseModel):
     value: str
     cites: list[str]
+    working: str = ""
 
     model_config = {"coerce_numbers_to_str": True}
 
@@ -52,6 +53,7 @@ class Answers(BaseModel):
 class Cell:
     value: str  # "" if the document does not say
     lines: list[EvidenceLine] = field(default_factory=list)
+    working: str = ""
 
 
 @dataclass
@@ -118,7 +120,10 @@ def _ask(step: Step, batch: Sequence[Excerpt], columns: Sequence[Column]) -> lis
         return [
             DocumentRow(
                 excerpt.file,
-                [Cell(one_line(c.value), lines(c.cites)) if c.value.strip() else Cell("") for c in row.cells],
+                [
+                    Cell(one_line(c.value), lines(c.cites), c.working) if c.value.strip() else Cell("")
+                    for c in row.cells
+                ],
                 lines(row.amends),
                 excerpt.is_whole,
             )

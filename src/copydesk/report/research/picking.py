@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from copydesk.agents.turn import Output
 from copydesk.documents.passage import Line, Passage
@@ -33,7 +33,7 @@ class Picks(BaseModel):
     missing: list[str] = []
     search_again: list[str] = []
     requests: list[Request] = []
-    see_results: bool = False
+    see_results: bool = Field(False, description="True only to see what `sql` gives before the writer does.")
 
     model_config = {"coerce_numbers_to_str": True}
 
@@ -99,7 +99,7 @@ class Research:
 
     def _ask(self, step: Step, lines: list[EvidenceLine], more: Sequence[Output], is_last: bool) -> Picks:
         tables = self._describe_tables(step, lines)
-        how = PROMPTS["requests"].format(sql=PROMPTS["sql_request"] if tables else "")
+        how = PROMPTS["requests"].format(sql=PROMPTS["sql_request" if tables else "no_sql"])
         context = [Output("requests", PROMPTS["last_round"] if is_last else how), *self.told]
         context += [Output("tables", tables)] if tables and not is_last else []
         context.append(Output("lines of the documents", show_lines(lines) or "The search found nothing."))
