@@ -100,4 +100,4 @@ def test_the_default_crew_writes_the_same_report_under_a_manager(provider):
     alone = copydesk.run()
     managed = copydesk.run(process="hierarchical")
     assert managed.report.sections and managed.text == alone.text
-    assert managed.usage["by_agent"]["manager"]["calls"] == 8
+    assert managed.usage["by_agent"]["manager"]["calls"] == 3

@@ -139,7 +139,7 @@ def test_the_next_day_is_the_same_batch(batch, provider, monkeypatch):
 
 def test_the_default_crew_with_a_question_for_each_column_and_changed_documents(cli, provider):
     shutil.copytree(shipped("knowledge"), "knowledge")
-    provider.respond = cast(planner=lambda r: {"sections": []} if "zebras" in r.text else competent(r))
+    provider.respond = cast(researcher=lambda r: {"picks": []} if "zebras" in r.text else competent(r))
     Path("rows.csv").write_text("Chủ đề\nrevenue\nzebras\n", encoding="utf-8")
     command = ("batch", "rows.csv", "--output", "out", "--topic", "What of {chu_de}?")
     assert cli(*command).code == 0

@@ -42,21 +42,21 @@ def test_without_a_terminal_the_outline_waits_in_a_file_and_resume_goes_on_from_
 
 
 def test_a_comment_goes_to_the_planner_and_the_new_outline_waits_too(provider, cli):
-    provider.respond = cast(planner=lambda r: {"sections": planner(r)["sections"][: 1 if "Just one." in r.text else 3]})
+    provider.respond = cast(planner=lambda r: {"sections": planner(r)["sections"][: 2 if "Just two." in r.text else 3]})
     cli("--approve-plan", "--output", "out")
-    WAITING.write_text(WAITING.read_text() + "Just one.")
+    WAITING.write_text(WAITING.read_text() + "Just two.")
     assert [cli("resume", "out").code, cli("resume", "out").code] == [3, 0]
-    assert headings("out") == ["Results"]
+    assert headings("out") == ["Results", "Problems and causes"]
 
 
-def test_an_edit_that_cannot_be_used_can_be_mended(provider, cli):
+def test_an_edit_that_cannot_be_used_can_be_corrected(provider, cli):
     provider.respond = competent
     cli("--approve-plan", "--output", "out")
     WAITING.write_text("\n".join(f"# Heading {letter}" for letter in "abcdefghijklmn"))
     refused = cli("resume", "out")
     assert refused.code == 2 and "14 headings" in refused.err
-    WAITING.write_text("# Suppliers")
-    assert cli("resume", "out").code == 0 and headings("out") == ["Suppliers"]
+    WAITING.write_text("# Suppliers\n# Customers")
+    assert cli("resume", "out").code == 0 and headings("out")[0] == "Suppliers"
 
 
 def test_human_input_takes_comments_and_edits(provider, crew):
@@ -81,8 +81,15 @@ def test_refresh_with_nothing_changed_makes_no_call(provider, cli, process):
 
 def test_refresh_keeps_the_outline_and_pays_only_for_what_changed(provider):
     shutil.copytree(KNOWLEDGE, "knowledge")
-    provider.respond = competent
+    Path("knowledge/diary.md").write_text("Nothing came to pass. " * 3000)  # so that the folder is not shown whole
+    files = ["q4*", "customer*", "q1*"]
+    provider.respond = cast(
+        planner=lambda r: {
+            "sections": [each | {"files": [files[at]]} for at, each in enumerate(planner(r)["sections"])]
+        }
+    )
     first = copydesk.run()
+    Path("knowledge/menu.md").write_text("Tea.")
     cited = first.report.citations[first.report.sections[-1].sentences[-1].citations[0] - 1]
     source, edited = Path("knowledge", cited.file), cited.quote.replace(".", " (item 7).")
     source.write_text(source.read_text().replace(cited.quote, edited))

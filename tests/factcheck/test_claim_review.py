@@ -208,7 +208,7 @@ def test_a_reviewer_who_approves_everything_gets_only_quotations_printed(write_r
     lying_heading = {"sections": [PLAN["sections"][0] | {"heading": "The director is a fraud"}] * 2}
     lie = sentence("Customers hated the new menu.", "menu")
     result = write_report(lie, TRUTHS["quoted"], *LIES, plan=lying_heading, reviewer=approve_all)
-    assert sum(role(received) == "reviewer" for received in provider.requests) == 2
+    assert sum(role(received) == "reviewer" for received in provider.requests) == 4
     assert set(states(result).values()) == {"quoted"} and all(text in SALES for text in states(result))
     assert result.report.sections[0].quotes_only and "approved" not in cli("show", result.run_dir).out
     assert "hated" not in result.text and "fraud" not in result.text and "only quotations" in result.text

@@ -62,7 +62,7 @@ def test_our_own_report_passes_without_its_fixed_parts(provider, language, suffi
         advice = sentence("We should act, since Revenue was 1,500 million.", ids[TRUE], kind="inference")
         return {"sentences": [advice, sentence(TRUE, ids[TRUE])] if context(received, "plan") else []}
 
-    plan = {"sections": [{"heading": "Timeline", "question": "When?", "queries": ["revenue"]}]}
+    plan = {"sections": [{"heading": "Timeline", "question": "When?", "queries": ["revenue"]}] * 2}
     provider.respond = cast(planner=lambda received: plan, writer=write)
     own = copydesk.run("Revenue", language=language, format="docx").path.with_suffix(suffix)
     assert [(r.text, r.state) for r in copydesk.verify(own).rulings][1:] == [

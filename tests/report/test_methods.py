@@ -37,8 +37,8 @@ def test_a_narrow_question_takes_four_calls_and_is_answered_once(provider):
     assert list(map(role, provider.requests)) == ["planner", "researcher", "writer", "reviewer"]
     assert [(each.heading, len(each.sentences)) for each in result.report.sections] == [("", 1)]
     assert "The north yard sold 41 boats" in result.text
-    coverage = re.search(r"a search of 1 of the 3 documents, and [^.]*matched[^.]*", result.text)[0]
-    assert all(coverage in request.text for request in provider.requests[2:])
+    assert "a search of 1 of the 3 documents, and every passage that matched" in result.text
+    assert all("Coverage: a search, and every passage" in request.text for request in provider.requests[2:])
 
 
 def test_the_planner_is_told_the_day_and_each_documents_title_and_tables(provider):

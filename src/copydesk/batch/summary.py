@@ -81,7 +81,7 @@ def _line(row: InputRow, run: Path) -> RowResult:
         return RowResult(row, status, 0, "", "")
     note = summary["error"] or ""
     if status == "not covered":
-        note = "The documents do not answer this."
+        note = "No answer was found in the documents."
     elif status == "done" and summary["unresolved"]:
         note = f"Findings are still open in: {', '.join(summary['unresolved'])}."
     report = f"{row.name}/report.md" if (run / "report.md").exists() else ""

@@ -44,6 +44,7 @@ def _claims(passages: list[Passage]) -> Iterator[tuple[str, Claim]]:
     ours = next((words for words in wordings().values() if {words["checks"], words["sources"]} <= headings), None)
     appendices, notices = ([ours[key] for key in keys] if ours else [] for keys in (OUR_APPENDICES, OUR_NOTICES))
     asides = tuple(f"{ours[key]}:" for key in ("working", "unmet")) if ours else ()
+    asides += (ours["coverage"]["label"], ours["coverage"]["searched"]) if ours else ()
     ends = re.compile(rf" \((?:{ours['inference']}|{ours['unchecked']})\)|(?<=”)(?= ?\[)" if ours else r"\Z")
     seen = {""}
     for passage in passages:

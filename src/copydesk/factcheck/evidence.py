@@ -14,6 +14,12 @@ from copydesk.language import wording
 from copydesk.llm.catalog import estimate_tokens
 from copydesk.text import one_line
 
+# Without the counts that a new file anywhere would change, or a refresh would pay for every section again.
+STEADY_COVERAGE = {
+    "some": "{documents} of the documents",
+    "search": "a search, and every passage that matched",
+    "search_part": "a search, and only {seen} of the passages that matched",
+}
 PRINTED_ROWS = "Rows of the table of documents. The report prints them under the section, so don't list them again:"
 
 
@@ -84,7 +90,7 @@ def show_evidence(evidence: Evidence) -> str:
         shown += [label, *(f"- {row} ({', '.join(row.cites)})" for row in rows)] if rows else []
     shown += [f"Not found: {question}" for question in evidence.missing]
     if evidence.coverage:
-        shown.append(f"Coverage: {describe_all(evidence.coverage, wording('en')['coverage'])}.")
+        shown.append(f"Coverage: {describe_all(evidence.coverage, wording('en')['coverage'] | STEADY_COVERAGE)}.")
     return "\n".join([*shown, f"Today is {evidence.today}."] if evidence.today else shown)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from copydesk.documents.passage import Line, Passage
+from copydesk.documents.sentences import spans
 from copydesk.factcheck.evidence import EvidenceLine
 from copydesk.language import key_phrases, language_of, refers_back
 from copydesk.search.terms import rank, terms, weight
@@ -47,9 +48,7 @@ def rank_lines(question: str, passages: Sequence[Passage], part: int = 0) -> lis
         for line in _statements(passage)
         if passage.is_table or (len(terms(line.text)) >= FEWEST_TERMS and not line.text.endswith((":", "?")))
     ]
-    line_scores = _scale(
-        rank(keywords, [ROW_HEADER.sub(" ", line.text) if p.is_table else line.text for p, line, _ in candidates])
-    )
+    line_scores = _scale(_score_lines(keywords, [(p, line) for p, line, _ in candidates]))
     scores = _scale(
         [
             (own + of_passage) * (OTHER_LANGUAGE if language and language_of(p.text) not in (language, "") else 1)
@@ -69,6 +68,16 @@ def _statements(passage: Passage) -> list[Line]:
         else:
             joined.append(line)
     return joined
+
+
+def _score_lines(keywords: str, lines: Sequence[tuple[Passage, Line]]) -> list[float]:
+    """Each line's BM25 score. Sentences that are quoted together score as the best of them."""
+    parts = [
+        [ROW_HEADER.sub(" ", line.text)] if passage.is_table else [line.text[a:b] for a, b in spans(line.text)]
+        for passage, line in lines
+    ]
+    scores = iter(rank(keywords, [text for each in parts for text in each]))
+    return [max((next(scores) for _ in each), default=0) for each in parts]
 
 
 def _is_covered(question: str, texts: Sequence[str]) -> bool:
