@@ -16,8 +16,8 @@ _ROOT = Path(__file__).parents[3]
 _DISPATCHER = "copydesk.documents.readers"  # it names every reader, and changes whenever one is added
 _NO_BEARING = {"copydesk", "copydesk.cache", "copydesk.documents.limits", "copydesk.errors"}
 # Patterns, since parsing the source would take longer than all the rest of `copydesk search`.
-_IMPORT = re.compile(r"(?m)^ *(?:import ([\w.]+)(?: as \w+)? *(?:#.*)?$|from ([\w.]+) import (\([^)]*\)|[^#\n]*))")
-_SETTING = re.compile(r"\bCOPYDESK_(?!CACHE\b)[A-Z_]+")
+_IMPORT = re.compile(r"(?m)\n *(?:import ([\w.]+)(?: as \w+)? *(?:#.*)?$|from ([\w.]+) import (\([^)]*\)|[^#\n]*))")
+_SETTING = re.compile(r"COPYDESK_(?!CACHE\b)[A-Z_]+")
 # Packages whose name is not their module's. Any other is found too, but slowly.
 _PACKAGES = {
     "PIL": "pillow",
@@ -69,11 +69,12 @@ def _survey(*modules: str) -> _Code:
             waiting += _find_imports(sources[module])
     versions = [_library_version(name) for name in sorted(libraries - sys.stdlib_module_names)]
     settings = sorted({name for source in sources.values() for name in _SETTING.findall(source)})
-    return _Code(digest(repr([sorted(sources.items()), versions, sys.version_info[:2]]).encode()), settings)
+    marks = [*map("\0".join, sorted(sources.items())), *versions, str(sys.version_info[:2])]
+    return _Code(digest("\0".join(marks).encode()), settings)
 
 
 def _find_imports(source: str) -> Iterator[str]:
-    for module, parent, names in _IMPORT.findall(source):
+    for module, parent, names in _IMPORT.findall(f"\n{source}"):
         if module:
             yield module
         for name in re.findall(r"(\w+)(?: as \w+)?", names):
@@ -82,10 +83,11 @@ def _find_imports(source: str) -> Iterator[str]:
 
 @cache
 def _locate(module: str) -> Path | None:
-    path = _ROOT.joinpath(*module.split("."))
     if not module.islower():  # a class, which a disk that ignores case would take for the module of its name
         return None
-    return next((each for each in (path / "__init__.py", path.with_suffix(".py")) if each.is_file()), None)
+    stem = f"{_ROOT}/{module.replace('.', '/')}"  # most names are not modules, and a Path is slow to make
+    found = next(filter(os.path.isfile, (f"{stem}/__init__.py", f"{stem}.py")), None)
+    return Path(found) if found else None
 
 
 @cache
