@@ -6,6 +6,7 @@ from support.fake_roles import cast
 from support.office_folder import by_role, pick, save, save_contracts, save_long_reports
 
 import copydesk
+from copydesk.crew import CopydeskCrew
 
 
 def test_each_task_is_handed_its_own_document_and_the_cost_is_said_first(provider, crew):
@@ -50,6 +51,14 @@ def test_a_cited_report_has_a_section_for_each_document(provider, crew):
         ("b.txt", "15."),
     ]
     assert all(request.text.count("The fee of") == 1 for request in by_role(provider, "researcher"))
+
+
+def test_it_works_from_crewai_and_is_drawn_by_check(provider, crew, cli):
+    save_contracts(2)
+    provider.respond = lambda received: "Done."
+    config = crew(tasks(summary={"for_each": "documents"}))
+    assert CopydeskCrew(config).crew().kickoff().raw == "Done.\n\nDone."
+    assert "each item of documents" in cli("check").out
 
 
 def test_files_belongs_to_the_listing(crew):

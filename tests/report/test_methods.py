@@ -277,6 +277,13 @@ def test_documents_with_no_usable_answers_are_counted_and_cost_only_themselves(p
     assert len(rows_of(result.report)) == 24 and "but for 6 that gave no usable answers" in result.text
 
 
+def test_a_file_that_could_not_be_read_is_counted_beside_the_list(provider):
+    save_contracts(2)
+    save("contracts/locked.pdf", "%PDF-1.4 nothing")
+    provider.respond = each(selection())
+    assert "each read in full, not counting what could not be read (1)" in copydesk.run("When do they end?").text
+
+
 def test_a_long_document_is_searched_and_the_coverage_says_so(provider):
     save_contracts(2)
     save("contracts/long.txt", f"{'Words of no interest. ' * 3000}\n\nIt ends on 4 March 2027.")

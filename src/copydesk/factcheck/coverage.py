@@ -17,11 +17,12 @@ class Coverage(BaseModel, frozen=True):
     file: str = ""  # of a query's table
     queries: tuple[str, ...] = ()  # of a search
     failed: int = 0  # documents for which the model gave no usable answers
+    unreadable: int = 0  # files of the folder, or parts of files, that could not be read
 
     @property
     def is_complete(self) -> bool:
         """Whether every document of the folder was read, so that what was not found is not there."""
-        return self.method in ("read", "each") and self.seen == self.folder
+        return self.method in ("read", "each") and self.seen == self.folder and not self.unreadable
 
     def describe(self, words: Mapping[str, str]) -> str:
         """In the words of wording.toml's `coverage`."""
@@ -29,7 +30,9 @@ class Coverage(BaseModel, frozen=True):
         values = {name: f"{value:,}".replace(",", words["thousands"]) for name, value in self if isinstance(value, int)}
         form = self.method if self.seen == self.total else f"{self.method}_part"
         text = words[form].format(**values, file=self.file, scope=words[scope].format(**values))
-        return f"{text}, {words['failed'].format(**values)}" if self.failed else text
+        return ", ".join(
+            [text, *(words[name].format(**values) for name in ("failed", "unreadable") if getattr(self, name))]
+        )
 
 
 def describe_all(coverages: Iterable[Coverage], words: Mapping[str, str]) -> str:

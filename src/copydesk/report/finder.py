@@ -88,6 +88,14 @@ class Finder:
 
         return step.once(f"files {fingerprint(names)}", select, inherit=False)
 
+    def count_folder(self, step: Step) -> dict[str, Any]:
+        """The `folder` and `unreadable` of a Coverage."""
+
+        def count() -> dict[str, Any]:
+            return {"folder": len(each.files), "unreadable": len(each.unreadable)} if (each := self.folder()) else {}
+
+        return step.once("size of the folder", count, inherit=False)
+
     def read_if_small(self, step: Step, files: Sequence[str] | None = None, most: int = SMALL_FOLDER) -> list[Passage]:
         """All the passages of the files or the folder, if they have at most `most` tokens and fit the window."""
 

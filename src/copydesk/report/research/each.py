@@ -84,8 +84,8 @@ def research_each(step: Step, research: Research, queries: Sequence[str], settin
         seen=sum(row.is_whole for row in rows),
         total=len(files),
         documents=len(files),
-        folder=len(research.finder.choose(step, [])),
         failed=len(files) - len(rows),
+        **research.finder.count_folder(step),
     )
     return replace(evidence, coverage=[coverage], seen=frozenset([*files, *pool.files]))
 

@@ -94,8 +94,8 @@ class Research:
         return self._evidence(picks, results)
 
     def _as_read(self, step: Step, whole: list[Passage]) -> Look:
-        read, folder = len({passage.file for passage in whole}), len(self.finder.choose(step, []))
-        return Look(whole, Coverage(method="read", seen=read, total=read, documents=read, folder=folder))
+        read, folder = len({passage.file for passage in whole}), self.finder.count_folder(step)
+        return Look(whole, Coverage(method="read", seen=read, total=read, documents=read, **folder))
 
     def _ask(self, step: Step, lines: list[EvidenceLine], more: Sequence[Output], is_last: bool) -> Picks:
         tables = self._describe_tables(step, lines)
