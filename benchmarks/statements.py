@@ -24,9 +24,9 @@ from typing import NamedTuple
 from quoted import Quoted, digits, read_pages
 
 TARGET = 0.97
-TITLE = re.compile(
-    r"(?i)\s*(?:\w+ ){0,3}(?:statements? of (?:consolidated )?(?:income|operations|earnings|cash flows?|comprehensive"
-    r"|financial position)|balance sheets?|(?:income|cash flows?) statements?)(?: \(?[a-z]+\)?){0,4}\s*"
+TITLE = re.compile(  # without its spaces, since poppler puts some inside words
+    r"(?i)[a-z.,]{0,40}(?:statements?of(?:consolidated)?(?:income|operations|earnings|cashflows?|comprehensive"
+    r"|financialposition)|balancesheets?|(?:income|cashflows?)statements?)[a-z()]{0,30}"
 )
 YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 FIGURE = re.compile(r"\(?-?\d[\d,]*(?:\.\d+)?\)?%?|[—–-]")
@@ -50,7 +50,9 @@ class Row(NamedTuple):
 
 
 def split_cells(line: str) -> list[str]:
-    return re.split(r"\s{2,}", re.sub(r"\s+(?=[)%])", "", re.sub(r"\$(?=[\s(\d—-]*(?:\s\s|$)|\s)", "  ", line)).strip())
+    return re.split(
+        r"\s{2,}", re.sub(r"\s+(?=[)%])", "", re.sub(r"\$(?=[\s(\d—-]*(?:\s\s|$)|\s+[(\d—-])", "  ", line)).strip()
+    )
 
 
 def read_header(lines: list[str], at: int) -> Header | None:
@@ -83,7 +85,8 @@ def find_rows(path: Path) -> Iterator[Row]:
         header, kind, last = (header, "over a page", -1) if is_open else (None, "", -1)
         for at, line in enumerate(lines):
             if found := read_header(lines, at):
-                is_statement = any(map(TITLE.fullmatch, lines[max(at - 7, 0) : at])) and found.unit
+                titles = (split_cells(each)[0].replace(" ", "") for each in lines[max(at - 7, 0) : at])
+                is_statement = any(map(TITLE.fullmatch, titles)) and found.unit
                 is_quarterly = found.periods[0] not in ("", "twelve", "52", "53")
                 header, kind, last = found, ("quarterly" if is_quarterly else "annual") if is_statement else "", at
             elif header and (row := read_row(line, header)):

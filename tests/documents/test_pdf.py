@@ -75,6 +75,11 @@ def test_a_minus_that_its_font_does_not_name_is_told_by_its_shape():
     assert texts(document(page, **mapped_font({"\x96": "\x03"}))) == ["−4.2 points were lost."]
 
 
+def test_a_space_that_its_font_calls_a_line_break_parts_words():
+    file = document(text(72, 100, "We paid the rent.", font="mapped"), **mapped_font({" ": "\n"}))
+    assert texts(file) == ["We paid the rent."]
+
+
 def test_the_letters_of_an_arabic_ligature_keep_their_order():
     font = mapped_font({"a": "ء", "b": "لا", "c": "م", "d": "ع", "e": "ل", "f": "ا"})
     assert texts(document(text(72, 100, "abcdef", font="mapped"), **font)) == ["العملاء"]

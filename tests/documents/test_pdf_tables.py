@@ -1,5 +1,6 @@
 """A row of a PDF's table has the headers that the page gives it, and no others."""
 
+import pytest
 from support.pdfs import centred, document, grid, lines, prose, rule, table, text, texts
 
 THREE, FIVE = (72, 380, 460), (72, 300, 370, 440, 510)
@@ -38,10 +39,11 @@ def test_a_header_of_three_rows_that_span_columns():
     )
 
 
-def test_a_table_keeps_its_header_and_its_unit_over_a_page():
+@pytest.mark.parametrize("blanks", [[], [""]])
+def test_a_table_keeps_its_header_and_its_unit_over_a_page(blanks):
     first = text(72, 680, "(In thousands)") + table(700, THREE, ["", "2026", "2025"], ["Rent", "41", "44"])
-    last = lines(document(first, table(72, THREE, ["Power", "7", "9"], ["Water", "2", "3"])))[-1]
-    assert (last.locator, last.text) == ("page 2", "Water; 2026: 2; 2025: 3") and "(In thousands)" in last.context
+    last = lines(document(first, *blanks, table(72, THREE, ["Power", "7", "9"], ["Water", "2", "3"])))[-1]
+    assert last.text == "Water; 2026: 2; 2025: 3" and "(In thousands)" in last.context
 
 
 def test_a_table_after_other_text_does_not_take_the_last_header():
@@ -136,3 +138,25 @@ def test_headers_that_nearly_touch_are_told_apart_by_their_columns():
     page = table(100, (72, 300, 334), ["Shop", "Sales", "Bonus"], font="bold")
     page += table(114, (72, 300, 334), ["Quay", "140", "12"], ["Hill", "151", "9"])
     assert texts(page)[-1] == "Shop: Hill; Sales: 151; Bonus: 9"
+
+
+def test_a_unit_under_the_title_holds_below_a_heading():
+    page = centred(306, 60, "Balance Sheet") + centred(306, 74, "(in millions)", "plain")
+    page += text(72, 112, "ASSETS", font="bold") + table(150, THREE, ["", "2026", "2025"], ["Cash", "41", "44"])
+    assert "(in millions)" in lines(page)[-1].context
+
+
+def test_labels_with_no_rows_under_them_are_not_lost():
+    page = YEARS + table(146, THREE, ["Stock", "9", "9"]) + table(188, THREE, ["Reserves", "41", "44"])
+    page += table(160, [90], ["Shares in 2026: 594"], ["Shares in 2025: 596"])
+    assert texts(page)[1:3] == ["Shares in 2026: 594", "Shares in 2025: 596"]
+
+
+def test_a_heading_that_is_centred_over_rows_is_their_group():
+    page = table(100, FIVE, ["Shop", "Beans", "Cups", "Tea", "Cake"], font="bold") + rule(72, 104, 510, 104)
+    page += centred(291, 118, "Number", "plain") + table(134, FIVE, ["Quay", "510", "420", "930", "840"])
+    page += centred(291, 152, "Percent", "plain") + table(168, FIVE, ["Quay", "18.9", "15.6", "34.4", "31.1"])
+    assert [(line.context[-1], line.text[:23]) for line in lines(page)] == [
+        ("Number", "Shop: Quay; Beans: 510;"),
+        ("Percent", "Shop: Quay; Beans: 18.9"),
+    ]

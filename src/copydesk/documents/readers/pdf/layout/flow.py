@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 
 from copydesk.documents.parts import Block, Metadata, Part, Table
 from copydesk.documents.readers.pdf.layout.columns import split_columns
@@ -105,11 +105,14 @@ class _Flow:
         self._notes: list[Paragraph] = []  # footnotes, which wait for the end of the paragraph that they interrupt
         self._indents: list[float] = []
         self._heads: list[str] = []
+        self._blank: set[int] = set()  # pages that have nothing but their margins
         self._body_size, self._is_body_bold = 10.0, False
 
     def add(self, sheet: Sheet, body_size: float) -> Iterator[Part]:
         page = sheet.page
         yield from page.notices
+        if not sheet.rows and not page.notices:
+            self._blank.add(page.number)
         self._asides += [Block(" ".join(cell.text for cell in row), page.locate(row)) for row in sheet.asides]
         self._heads = [head for head in sheet.heads if not _CONTENTS.search(head)]
         prose = [row[0] for row in sheet.rows if len(row[0].text) > 60]
@@ -199,7 +202,7 @@ class _Flow:
     def _is_only_turn(self, before: Draft, between: list[Paragraph], draft: Draft) -> bool:
         """Whether nothing parts two tables but the turn of a page, with a note such as "continued" at most."""
         end, start = before.rows[-1], draft.rows[0]
-        is_next = start.page.number - end.page.number == 1
+        is_next = start.page is not end.page and self._blank.issuperset(range(end.page.number + 1, start.page.number))
         is_next_column = start.page is end.page and any(draft.names) and start.runs[0].left > end.runs[-1].right
         if not is_next and not (is_next_column and not between):
             return False
@@ -225,7 +228,10 @@ class _Flow:
                 paragraph.lines[0].gap < TURN or paragraph.kind == "heading"
             ):
                 break
-        return found[::-1]
+        # A unit under the page's title holds too if a heading, such as "Assets", stands between it and the table.
+        short = takewhile(lambda each: each.is_open and each.lines[-1].page is page, reversed(self._above))
+        units = [each.text for each in short if each.text[0] + each.text[-1] in ("()", "[]") and each.text not in found]
+        return [*found, *units][::-1]
 
 
 def _has_aside(text: str) -> bool:

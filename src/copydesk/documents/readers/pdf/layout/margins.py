@@ -55,7 +55,9 @@ class Margins:
                 if number and not (label and printed) and (label or (in_margin and _is_set_apart(sheet, row, is_top))):
                     has_number = True
                     label = label or (number["label"] if len(number["label"]) < 4 else "")
-                elif not (in_margin or has_number) or not self._take_running(sheet, row, is_top, body_size):
+                elif not (in_margin or (has_number and len(row[0].text) < 100)) or not self._take_running(
+                    sheet, row, is_top, body_size
+                ):
                     break
                 printed = printed or label
                 sheet.rows.pop(0 if is_top else -1)

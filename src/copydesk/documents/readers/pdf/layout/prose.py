@@ -14,7 +14,7 @@ from copydesk.documents.readers.pdf.lines import TURN, Line
 _CLOSED = re.compile(rf"[.!?:。！？][\"'”’)\]{NOTE_MARKS}]*$")
 _LABEL = re.compile(r"[^\W\d]+(?: [\w#]+){0,3}: ")
 _NUMBERED = re.compile(rf"{CLAUSE_NUMBER.pattern} ")
-_DIVISION = re.compile(r"[^\W\d]{3,8} (?:\d{1,2}[A-Z]?[.:]|[IVX]{1,4}\b)")  # "Item 8." is above plain headings
+_DIVISION = re.compile(r"[^\W\d]{3,8} (?:\d{1,2}[A-Z]?[.:]|(?P<roman>[IVX]{1,4}\b))")  # "Item 8.", "Part II"
 _SECTION = re.compile(r"\d+((?:\.\d+)+)\.? ")
 _WORD = re.compile(r"[^\W\d]{2}")
 _DAY = re.compile(r"\b\d\d?\b")
@@ -195,8 +195,8 @@ def _find_heading_level(paragraph: Paragraph, body_size: float, is_body_bold: bo
         if not (is_bold or is_capitals) and (len(words) > 8 or not is_title_case or text[-1] in ".:"):
             return 0
         level = 6 if text.isupper() else 9 if not is_bold else 8 if is_italic else 7
-        if _DIVISION.match(text) and level < 8:
-            level -= 2
+        if (division := _DIVISION.match(text)) and level < 8:
+            level = 4 if division["roman"] else 5
     section = _SECTION.match(text)
     return level + (section[1].count(".") if section else 0)
 

@@ -1,5 +1,6 @@
 """Pictures of text to runs and rules, by OCR."""
 
+import math
 import re
 from itertools import pairwise
 from statistics import median
@@ -123,8 +124,7 @@ def read_scan(page: Page, scan: Scan) -> None:
         run.baseline += down
     level_words(runs)
     runs = _join_split_figures(runs)
-    if scan.subject is UNTRUSTED:
-        _match_neighbours(runs, page.runs)
+    _match_neighbours(runs, page.runs, largest=math.inf if scan.subject is INSET else 1.3)
     page.runs += runs
     level = (Rule(y / scale + down, left / scale, right / scale) for y, left, right in reading.horizontals)
     upright = (Rule(x / scale, top / scale + down, bottom / scale + down) for x, top, bottom in reading.verticals)
@@ -209,8 +209,9 @@ def _join_split_figures(runs: list[Run]) -> list[Run]:
     return [run for run in runs if run.text]
 
 
-def _match_neighbours(runs: list[Run], known: list[Run]) -> None:
+def _match_neighbours(runs: list[Run], known: list[Run], largest: float) -> None:
+    """Gives them the size of the page's other text, so that large words in an illustration head no section."""
     usual = usual_size(known)
     for run in runs if known else []:
-        if 0.72 < run.size / usual < 1.3:
+        if 0.72 < run.size / usual < largest:
             run.size = usual

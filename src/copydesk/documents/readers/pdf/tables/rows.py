@@ -42,6 +42,7 @@ class Group:
     indent: float
     bold: bool
     depth: float | None = None  # the indent of its first row
+    unused: Row | None = None  # its own row, until a row falls under it
 
 
 def join_wrapped(text: str, more: str) -> str:
@@ -110,20 +111,28 @@ def group_rows(rows: list[Row], groups: list[Group]) -> Iterator[tuple[Row, tupl
         is_after_gap = TURN > row.gap > usual + 0.6 * first.size
         if row.is_label and at < last:
             while groups and _is_replaced(groups[-1], indent, first.bold, row.cells[0]):
-                closed = groups.pop()
-                if closed.depth is None:  # it had no rows, so it was a row with no figures
-                    yield from ((each, _names(groups)) for each in rows[at - 1 : at] if each.cells[0] == closed.text)
+                yield from _close(groups)
             for group in groups:
                 group.depth = indent if group.depth is None else group.depth
-            groups.append(Group(row.cells[0], indent, first.bold))
+            groups.append(Group(row.cells[0], indent, first.bold, unused=row))
             continue
         while groups and row.cells[0] and _is_left(groups[-1], row, is_after_gap):
-            groups.pop()
+            yield from _close(groups)
         for group in groups:
-            group.depth = indent if group.depth is None else group.depth
+            group.depth, group.unused = indent if group.depth is None else group.depth, None
         yield row, _names(groups)
         if groups and _sums_up(groups[-1], row):
             groups.pop()
+
+
+def _close(groups: list[Group]) -> Iterator[tuple[Row, tuple[str, ...]]]:
+    """Ends the innermost group. If no row fell under it, it was a row with no figures, as may be those above it."""
+    if groups[-1].unused:
+        for at, group in enumerate(groups):
+            if group.unused:
+                yield group.unused, _names([outer for outer in groups[:at] if outer.indent < group.indent - 2])
+                group.unused = None
+    groups.pop()
 
 
 def _names(groups: list[Group]) -> tuple[str, ...]:

@@ -114,9 +114,10 @@ def read_characters(text_page: int, codes: Integers, view: View) -> tuple[Charac
     code = codes[index]
     boxes = pdfium.structs_by_index("FPDFText_GetLooseCharBox", text_page, index.tolist(), 4)
     left, top, right, bottom = pdfium.transform(boxes, view.matrix).T
-    before = codes[index - 1]
-    # PDFium also writes a line break where the baseline shifts, so only the gap says whether that is a space.
-    spaced = is_space[index - 1] & (before != ord("\n"))
+    # PDFium also breaks a line where the baseline shifts, or at every letter, so only the gap says if that is a space.
+    is_break = (codes[index - 1] == ord("\n")) & (codes.take(index - 2, mode="clip") == ord("\r"))
+    spaced = is_space[index - 1] & ~is_break
+    spaced[1:] |= is_break[1:] & (left[1:] - right[:-1] > 0.1 * (bottom - top)[1:])
 
     # Asking every character for its object takes too long. Ask where one is likely to begin, and at every digit.
     asked = is_space[index - 1] | ((code >= ord("0")) & (code <= ord("9"))) | (code < ord(" ")) | (code > 0x2100)

@@ -13,7 +13,7 @@ from copydesk.documents.readers.pdf.text_layer.characters import Characters, Tex
 from copydesk.documents.readers.pdf.text_layer.glyphs import find_legacy_fonts
 from copydesk.documents.readers.pdf.text_layer.pdfium import Floats, Mask
 
-_TIGHT_GAP = 0.25  # of the type size. A wider gap is a space even where PDFium saw none.
+_TIGHT_GAP = 0.22  # of the type size. A wider gap is a space even where PDFium saw none.
 _TO_MEND = re.compile("[\xad☒🗹🗷🗸✔⬜\ufb00-\ufdff\ufe70-\ufeff]|█[█ ]*█")
 _SAME_AS = {"\xad": "-", "☒": "☑", "🗹": "☑", "🗷": "☑", "🗸": "✓", "✔": "✓", "⬜": "☐"}
 
