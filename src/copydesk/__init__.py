@@ -16,6 +16,7 @@ from copydesk.errors import (
 
 if TYPE_CHECKING:
     from copydesk.api import Answer, Hooks, Result, RunHandle, refresh, resume, run, start, verify
+    from copydesk.factcheck.text_check import check_claim
     from copydesk.search.library import Library
 
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "RunHandle",
     "StorageError",
     "TaskFailed",
+    "check_claim",
     "refresh",
     "resume",
     "run",
@@ -44,4 +46,5 @@ def __getattr__(name: str) -> Any:
     """The rest of the API, loaded on first use, so that `copydesk --help` doesn't wait for them."""
     if name not in __all__:
         raise AttributeError(f"module 'copydesk' has no attribute {name!r}")
-    return getattr(import_module("copydesk.search.library" if name == "Library" else "copydesk.api"), name)
+    module = {"Library": "search.library", "check_claim": "factcheck.text_check"}.get(name, "api")
+    return getattr(import_module(f"copydesk.{module}"), name)

@@ -1,204 +1,178 @@
-"""The figure check: each figure of a sentence is in the text that it cites, or is recomputed from figures that are."""
+"""The figure check: each figure of a sentence is cited, is recomputed from those that are, or is objected to."""
 
-import ast
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import lru_cache
-from itertools import chain, islice, permutations, product
+from itertools import chain, permutations, product
 
-from copydesk.agents.tools.calculator import evaluate
-from copydesk.factcheck.numerals import ONE, PERCENT, Figure, Reading, amounts_in, figures_in, loose_scales
-from copydesk.language import language_of
+from copydesk.factcheck.calculation import Calculation, redo_working
+from copydesk.factcheck.cells import find_misuse
+from copydesk.factcheck.cited import CitedFigure, CitedText, read_cited, scales_in
+from copydesk.factcheck.doubts import find_excuse
+from copydesk.factcheck.numerals import figures_in, normalise
+from copydesk.factcheck.periods import explain_date
+from copydesk.factcheck.readings import PERCENT, Figure, Reading, is_rounding_of
 
-MAX_OPERANDS = 14  # a year's months, their count, and one to spare
-MAX_EXPRESSIONS = 6
-_SCALE_CONSTANTS = {100, 10**3, 10**6, 10**9}
-_HEDGE = re.compile(
-    r"(?:\b(?:(?P<over>over|above|more than|at least|hơn|trên)|(?P<under>nearly|almost|under|less than|gần|dưới)"
-    r"|about|around|roughly|approximately|some|close to|khoảng|xấp xỉ|chừng) |~ ?)(?:VND|USD|US\$|[$€£])? ?$",
-    re.I,
-)
+MAX_STATED = 14  # figures of one sentence from which others may follow without working
+
+
+@dataclass
+class FigureCheck:
+    baseless: list[str] = field(default_factory=list)  # figures, as the sentence has them
+    faults: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    steps: list[str] = field(default_factory=list)  # of the working: those that gave a figure, as plain arithmetic
 
 
 def unsupported_figures(sentence: str, cited: list[str], working: str = "") -> list[str]:
-    """The figures of the sentence, as written, that are neither in the cited texts nor recomputed from them.
+    """The figures of the sentence, as written, for which the cited texts and the working give no basis."""
+    return check_figures(sentence, [CitedText(text) for text in cited], working).baseless
 
-    `working` is the writer's arithmetic, such as "(48.2-43.0)/43.0*100", with ";" between expressions.
-    """
-    sentence = unicodedata.normalize("NFC", sentence)
-    sources = _cited_figures(cited)
-    known = [reading for figure in sources if not figure.is_year for reading in figure.readings]
-    exact = {(reading.kind, reading.value) for figure in sources for reading in figure.readings if reading.scale >= 1}
-    exact |= {(kind, value // 100 * 100) for kind, value in exact if kind == "date"}
 
-    def is_cited(figure: Figure) -> bool:
-        for reading in figure.readings:
-            if reading.scale >= 1 and (reading.kind, reading.value) in exact:
-                return True
-            alike = [
-                r.value for r in known if r.kind == "number" and (r.scale == PERCENT) == (reading.scale == PERCENT)
-            ]
-            if not figure.is_year and _is_rounding_of(reading, alike, sentence[: figure.start]):
-                return True
-        return bool(figure.parts) and all(map(is_cited, figure.parts))
-
-    figures = figures_in(sentence, language_of(sentence))
-    stated = [figure for figure in figures if is_cited(figure)]
-    doubtful = [figure for figure in figures if figure.certain and figure not in stated]
-    if not doubtful:
-        return []
-    worked = [value for text in working.split(";")[:MAX_EXPRESSIONS] for value in _evaluate_calculation(text, sources)]
-    plain, shares = _derive_values([figure for figure in stated if figure.certain][:MAX_OPERANDS])
-
-    def is_recomputed(figure: Figure) -> bool:
-        readings = figure.readings
-        if re.match(r" (?:points?|điểm)\b", sentence[figure.end :]):
-            readings = readings + [Reading(reading.mantissa, PERCENT) for reading in readings]
+def check_figures(
+    sentence: str, lines: list[CitedText], working: str = "", question: str = "", external: bool = False
+) -> FigureCheck:
+    """`working` is the writer's arithmetic. An `external` sentence has none, and may work from any one line."""
+    sentence, check = normalise(sentence), FigureCheck()
+    figures = figures_in(sentence)
+    if not any(figure.certain for figure in figures):
+        return check
+    cited, asked = read_cited(lines), read_cited([CitedText(question)])
+    steps = redo_working(working, [each.figure for each in cited + asked])
+    known, left = [], []
+    for figure in (figure for figure in figures if figure.certain):
+        places = _find_places(figure, sentence, cited)
+        step = next((step for step in steps if _is_result(figure, sentence, step)), None)
+        if step and not (places and (figure.year or figure.text in step.text)):
+            _accept_step(figure, sentence, step, check)
+        elif not places or _is_miscalculated(figure, figures, steps):
+            left.append(figure)
+            continue
+        elif not (figure.year or figure.is_name):
+            for objection in find_misuse(figure, sentence, places):
+                (check.faults if objection.is_fault else check.doubts).append(objection.text)
+        known.append(figure)
+    groups = [known, *([each.figure for each in cited if each.text == line.text] for line in lines if external)]
+    derived = [reading for group in groups if left for reading in _derive(group[:MAX_STATED])]
+    for figure in left:
         before = sentence[: figure.start]
-        return any(_is_rounding_of(r, worked + (shares if r.scale == PERCENT else plain), before) for r in readings)
+        if any(_is_close(r, other, before) for r in _readings(figure, sentence) for other in derived):
+            continue
+        if _find_places(figure, sentence, asked):
+            check.doubts.append(f"{figure.text} is from the question, not from the cited lines.")
+        elif (figure.year or not figure.numbers) and (sum_ := explain_date(figure, figures, cited + asked)):
+            check.steps.append(sum_)
+            check.doubts.append(f"The date is worked out as {sum_}: check that this term runs from that day.")
+        elif step := next((step for step in steps if _lacks_only_scale(figure, step)), None):
+            check.steps += [each.text for each in (*step.earlier, step)]
+            check.doubts.append(f"The working gives the digits of {figure.text}, but code found no such unit.")
+        elif step := next((step for step in steps if step.is_cut_to(figure)), None):
+            _accept_step(figure, sentence, step, check)
+            check.doubts.append(f"{figure.text} is the working's result cut short, not rounded.")
+        elif doubt := find_excuse(figure, sentence, known, cited, lines):
+            check.doubts.append(doubt)
+        elif figure.text not in check.baseless:
+            check.baseless.append(figure.text)
+    if check.baseless:
+        wrong = [figure for figure in left if figure.text in check.baseless]
+        check.faults.insert(0, _describe_fault(wrong, cited, working, steps))
+    check.steps, check.doubts = list(dict.fromkeys(check.steps)), list(dict.fromkeys(check.doubts))
+    return check
 
-    return list(dict.fromkeys(figure.text for figure in doubtful if not is_recomputed(figure)))
+
+def _find_places(figure: Figure, sentence: str, cited: list[CitedFigure]) -> list[CitedFigure]:
+    """Where the figure is cited: exactly if anywhere, or else before it was rounded."""
+    pairs = [(ours, theirs, each) for each in cited for ours in figure.readings for theirs in each.figure.readings]
+    found = [each for ours, theirs, each in pairs if _is_same(ours, theirs)]
+    if not found and not (figure.year or figure.is_name):
+        before = sentence[: figure.start]
+        amounts = (pair for pair in pairs if pair[2].column or not pair[2].figure.year)
+        found = [each for ours, theirs, each in amounts if _is_close(ours, theirs, before)]
+    if not found and figure.parts:
+        parts = [_find_places(part, sentence, cited) for part in figure.parts]
+        return parts[0] if all(parts) else []
+    return found
 
 
-def _cited_figures(texts: list[str]) -> list[Figure]:
-    """The figures of the cited texts. A bare number may also have the scale of a header."""
-    scales = sorted({scale for text in texts for scale in _read(text)[1]})
-    figures = [figure for text in texts for figure in _read(text)[0]]
-    for at, figure in enumerate(figures):
-        if scales and figure.text[-1].isdigit() and figure.certain and not figure.is_year:
-            scaled = [
-                Reading(r.mantissa, scale) for r in figure.readings if r == Reading(r.mantissa) for scale in scales
-            ]
-            figures[at] = replace(figure, readings=figure.readings + scaled)
-    return figures
+def _is_same(ours: Reading, theirs: Reading) -> bool:
+    is_month_of = ours.kind == "date" and ours.value == theirs.value // 100 * 100 if theirs.kind == "date" else False
+    return is_month_of or (ours.kind, ours.is_share, ours.value) == (theirs.kind, theirs.is_share, theirs.value)
 
 
-@lru_cache(maxsize=2048)  # many sentences cite the same lines
-def _read(text: str) -> tuple[list[Figure], set[Decimal]]:
-    text = unicodedata.normalize("NFC", text)
-    figures = figures_in(text, language_of(text))
-    return [each for figure in figures for each in (figure, *figure.parts)], loose_scales(text)
-
-
-def _is_rounding_of(reading: Reading, values: list[Decimal], before: str) -> bool:
-    """Whether this is an honest way to write one of the values, given the words before it."""
-    if reading.kind != "number":
+def _is_close(ours: Reading, theirs: Reading, before: str) -> bool:
+    """Whether it is a rounding, and not so coarse a one as "1 billion" is of 1.4 billion."""
+    if not (ours.kind == theirs.kind == "number" and ours.is_share == theirs.is_share):
         return False
-    step = Decimal(10) ** int(reading.mantissa.as_tuple().exponent) * reading.scale
-    # Trailing zeros are rounding where the sentence says "about", or where three digits are left to be right.
-    _, digits, exponent = reading.mantissa.normalize().as_tuple()
-    coarse = Decimal(10) ** int(exponent) * reading.scale
-    hedge = _HEDGE.search(before[-30:])
-    low, high = -coarse / 2, coarse / 2
-    if hedge and hedge.lastgroup:
-        low, high = (Decimal(0), coarse) if hedge["over"] else (-coarse, Decimal(0))
-    for value in values:
-        error = value - reading.value
-        if abs(error) <= min(step / 2, value / 6):
-            return True
-        if (hedge or (len(digits) >= 3 and coarse > step)) and low < error < high and abs(error) <= value / 10:
-            return True
-    return False
+    return abs(ours.value - theirs.value) <= theirs.value / 6 and is_rounding_of(ours, theirs.value, before)
 
 
-def _derive_values(stated: list[Figure]) -> tuple[list[Decimal], list[Decimal]]:
-    """What follows from figures that the sentence itself gives: plain numbers, and percentages."""
-    years = [Decimal(figure.text) for figure in stated if figure.is_year]
+def _readings(figure: Figure, sentence: str) -> list[Reading]:
+    """A computed figure's readings: "3 points" is a share, and "(in millions)" holds for the whole sentence."""
+    scales = {PERCENT} if re.match(r" (?:points?|điểm)\b", sentence[figure.end :]) else scales_in(sentence)
+    return figure.numbers + [Reading(r.mantissa, scale) for r in figure.numbers if r.scale == 1 for scale in scales]
+
+
+def _is_result(figure: Figure, sentence: str, step: Calculation) -> bool:
+    return any(step.gives(reading, sentence[: figure.start]) for reading in _readings(figure, sentence))
+
+
+def _accept_step(figure: Figure, sentence: str, step: Calculation, check: FigureCheck) -> None:
+    for each in (*step.earlier, step):
+        check.steps.append(each.text)
+        check.doubts += each.doubts
+    if figure.currency and step.has_scale and not scales_in(sentence) and figure.numbers[0].scale == 1:
+        check.doubts.append(f"{figure.text} has no scale, but the figures that it is worked out from may have one.")
+
+
+def _is_miscalculated(figure: Figure, figures: list[Figure], steps: list[Calculation]) -> bool:
+    """Whether this is meant as the working's result and is not, so that to find it cited is a coincidence."""
+    amounts = [each for each in figures if each.certain and each.numbers and not (each.year or each.is_name)]
+    if amounts == [figure] and not figure.unit and steps and all(s.typed and not s.is_near(figure) for s in steps):
+        return True
+    return any(
+        step.given and step.typed and step.given.numbers == figure.numbers and not step.gives_digits(figure)
+        for step in steps
+    )
+
+
+def _lacks_only_scale(figure: Figure, step: Calculation) -> bool:
+    return not step.has_scale and not re.search(r"\* ?100\b", step.text) and step.gives_digits(figure)
+
+
+def _derive(stated: list[Figure]) -> list[Reading]:
+    """What follows from a few figures without working: sums, differences, ratios and changes."""
+    years = [Decimal(figure.year) for figure in stated if figure.year]
     plain, shares = [a - b for a, b in permutations(years, 2)], list[Decimal]()
-    amounts = [[r for r in figure.readings if r.kind == "number"] for figure in stated if not figure.is_year]
+    amounts = [figure.numbers for figure in stated if not figure.year]
     for a, b in chain.from_iterable(product(*pair) for pair in permutations(amounts, 2)):
-        if (a.scale == PERCENT) == (b.scale == PERCENT):
-            (shares if a.scale == PERCENT else plain).extend([a.value + b.value, a.value - b.value])
+        if a.is_share == b.is_share:
+            (shares if a.is_share else plain).extend([a.value + b.value, a.value - b.value])
             if b.value:
                 plain.append(a.value / b.value)
                 shares += [a.value / b.value, abs(a.value - b.value) / b.value]
     for scale in {reading.scale for readings in amounts for reading in readings}:
         alike = [next((r.value for r in readings if r.scale == scale), Decimal(0)) for readings in amounts]
-        (shares if scale == PERCENT else plain).append(sum(alike, Decimal(0)))
-    return plain, shares
+        (shares if scale < 1 else plain).append(sum(alike, Decimal(0)))
+    return [*map(Reading, plain), *(Reading(share * 100, PERCENT) for share in shares)]
 
 
-def _evaluate_calculation(expression: str, sources: list[Figure]) -> Iterator[Decimal]:
-    """The results of one expression, with each operand at its cited size, so that billions stay billions."""
-    text = expression.split("=")[0].translate(str.maketrans("×x÷−–", "**/--", "$€£"))
-    operands = list(amounts_in(text)) if len(text) <= 400 else []
-    for number, operand in reversed(list(enumerate(operands))):
-        text = f"{text[: operand.start]} n{number} {text[operand.end :]}"
-    if not 2 <= len(operands) <= MAX_OPERANDS or not re.fullmatch(r"(?:n\d+ |[-+*/() ])+", text) or "**" in text:
-        return
-    try:
-        tree = ast.parse(text.strip(), mode="eval")
-    except SyntaxError:
-        return
-    choices = _operand_candidates(tree, operands, sources)
-    scales = {reading.scale for readings in choices for reading in readings}
-    all_alike = ([next((r for r in readings if r.scale == s), readings[0]) for readings in choices] for s in scales)
-    for readings in chain(all_alike, islice(product(*choices), 81)) if choices else ():
-        values = (f"{reading.value:f}" for reading in readings)
-        try:
-            yield abs(evaluate(re.sub(r"n(\d+)", r"{\1}", text).format(*values).strip()))
-        except ValueError:
-            continue
-
-
-def _operand_candidates(tree: ast.AST, operands: list[Figure], sources: list[Figure]) -> list[list[Reading]]:
-    """What each operand can stand for; nothing at all if one is neither cited nor a constant in its proper place."""
-    meanings: dict[int, list[Reading]] = {}
-    uses: Counter[tuple[Decimal, bool]] = Counter()
-    divisors = {
-        name
-        for node in ast.walk(tree)
-        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div)
-        for name in ast.walk(node.right)
-    }
-    for node in ast.walk(tree):
-        if not isinstance(node, ast.BinOp):
-            continue
-        for name, other in ((node.left, node.right), (node.right, node.left)):
-            name = name.operand if isinstance(name, ast.UnaryOp) else name
-            if not isinstance(name, ast.Name) or not (written := operands[int(name.id[1:])].readings):
-                continue
-            mantissas, mantissa = {reading.mantissa for reading in written}, written[0].mantissa
-            cited = [[r for r in f.readings if r.kind == "number" and mantissas & _forms(r)] for f in sources]
-            found = list(dict.fromkeys(chain.from_iterable(cited)))
-            # A figure serves once above the line and once below, as in a percent change: no adding up of a/a.
-            uses[mantissa, name in divisors] += 1
-            if uses[mantissa, name in divisors] > sum(map(bool, cited)):
-                found = []
-            if isinstance(node.op, ast.Div) and name is node.right and mantissa == _terms(other) > 1:
-                found.append(Reading(mantissa))
-            elif isinstance(node.op, ast.Mult | ast.Div):
-                # Operands already carry their scale, so a constant that only converts it has no work left.
-                found += [Reading(ONE)] if mantissa in _SCALE_CONSTANTS else []
-            elif mantissa in (1, 100) and _is_share(other, operands, sources):
-                found.append(Reading(ONE))
-            meanings[int(name.id[1:])] = found
-    both_sides = [
-        mantissa for mantissa, below in uses if below and uses[mantissa, False] and mantissa not in _SCALE_CONSTANTS
-    ]
-    if len(both_sides) > 1:
-        return []
-    return [meanings[n] for n in range(len(operands))] if all(map(meanings.get, range(len(operands)))) else []
-
-
-def _forms(reading: Reading) -> set[Decimal]:
-    """The numbers that an operand may be typed as: 48.2 billion as 48.2, 48200 or in full, and 12% as 12 or 0.12."""
-    return {reading.mantissa, reading.value, *(reading.value / 10**n for n in (3, 6, 9) if reading.scale >= 10**6)}
-
-
-def _terms(node: ast.AST) -> int:
-    return _terms(node.left) + _terms(node.right) if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add) else 1
-
-
-def _is_share(node: ast.AST, operands: list[Figure], sources: list[Figure]) -> bool:
-    """Whether this is a ratio or a percentage, which can be added to the whole or taken from it."""
-    if isinstance(node, ast.Name):
-        mantissas = {reading.mantissa for reading in operands[int(node.id[1:])].readings}
-        return any(r.scale == PERCENT and mantissas & _forms(r) for figure in sources for r in figure.readings)
-    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
-        return _is_share(node.left, operands, sources)
-    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div)
+def _describe_fault(wrong: list[Figure], cited: list[CitedFigure], working: str, steps: list[Calculation]) -> str:
+    """What is baseless, and what the writer can do about it."""
+    named = ", ".join(dict.fromkeys(figure.text for figure in wrong))
+    fault = f"The cited text has no {named}"
+    if operands := next((step.baseless for step in steps if step.baseless), None):
+        return (
+            f"{fault}, and the working uses {', '.join(operands)}, which is not cited. Cite its line, or leave it out."
+        )
+    if any(step.gives_digits(figure) for step in steps for figure in wrong):
+        return f"The working gives the digits of {named}, but in another scale. Use the scale of the cited figures."
+    if results := [f"{step.text} = {round(float(step.typed[0]), 4):,.12g}" for step in steps if step.typed]:
+        return (
+            f"The working gives {'; '.join(results)}, not {named}. Correct the figure, or correct or drop the working."
+        )
+    if working.strip():
+        return f"{fault}, and code cannot redo the working. Write it as arithmetic on cited figures: (48.2-43)/43*100."
+    digits = {reading.mantissa for figure in wrong for reading in figure.numbers}
+    if alike := next((each for each in cited if digits & {r.mantissa for r in each.figure.numbers}), None):
+        return f"{fault}. It has {alike.figure.text}: keep the scale or unit that the source gives it."
+    return f"{fault}. Give the figure as it is cited, cite the line that has it, or add the working that computes it."
