@@ -51,6 +51,8 @@ def check(sentence, evidence, working="", question=""):
         ("$2.85 billion a month", "34229/12"),
         ("$32,480 million", "34,229 + (1,749)"),
         ("0.1", "1749/34229"),
+        ("3.2%", "|34229 - 35355| / 35355"),
+        ("$40.72 a share", "10.18 x 4 quarters = 40.72"),
         ("94.9%", "1 - 1749/34229"),
     ],
 )
@@ -67,6 +69,10 @@ def test_working_as_people_write_it_gives_its_result_and_no_other(figure, workin
         ("Sales were $34.2 billion in 2022, and earnings $10.18 a share.", STATEMENT),
         ("Sales were $4.5 million.", ["$000", "Item: Sales; 2025: 4,500"]),
         ("Cash was $9 billion.", ["($ in billions)", "Item: Cash; 2025: 9.0"]),
+        ("The dividend is 55 cents.", ["The dividend is $0.55."]),
+        ("Lương là 12,5 triệu.", ["Lương 12tr5 một tháng."]),
+        ("The fee is $85,000.", ["Firm: A; Sales (USD million): 12; Fee: 85,000"]),
+        ("The fee is $85,000.", ["Contract HD-000", "Firm: A; Fee: 85,000"]),
         ("Sales were £4.5m.", ["Item: Sales; 2025 £'000: 4,500"]),
         ("Sales were $2,019 million.", [MILLIONS, "Item: Sales; 2025: 2019"]),
         ("Sales fell 5.2%.", ["Item: Sales; Change: (5.2)%"]),
@@ -103,6 +109,8 @@ def test_a_figure_is_found_in_any_form(sentence, evidence):
         ("The lease ends on 13 December 2028.", CONTRACT, "2025-12-14 + 36 months"),
         ("Hợp đồng kéo dài 3 năm.", CONTRACT, "converted"),
         ("The route is 16 km.", ["The route is 10 miles long."], "converted"),
+        ("Pay by 15 January 2026.", ["Dated 2026-01-01.", "Pay within 10 business days."], "10 working days"),
+        ("The ratio of 0.62 is below 1.0x.", ["The ratio is 0.62."], "for the whole"),
         ("Two branches closed.", ["Hue closed.", "Vinh closed."], "counts"),
         ("It has 3 branches.", ["Die Firma hat drei Filialen und ist klein."], "spelled out"),
     ],
@@ -110,6 +118,12 @@ def test_a_figure_is_found_in_any_form(sentence, evidence):
 def test_what_code_cannot_settle_is_pointed_out(sentence, evidence, doubt):
     found = check(sentence, evidence)
     assert found.faults == [] and doubt in " ".join(found.doubts)
+
+
+def test_a_factor_may_stand_for_a_cited_percentage():
+    evidence = ["We invest $1,000 at 5% for 3 years."]
+    assert check_claim("It grows to $1,157.63.", evidence, "1000*1.05^3") == ""
+    assert "uses 1.06" in check_claim("It grows to $1,191.02.", evidence, "1000*1.06^3")
 
 
 def test_a_figure_of_the_question_is_no_invention():

@@ -35,6 +35,8 @@ def amounts_in(text: str, language: str = "") -> Iterator[Figure]:
             mantissas.append(Decimal(f"20{numeral}"))
         scales = _scales(match, language, bool(money))
         figure = Figure(match[0], match.start(), [Reading(each, scale) for each in mantissas for scale in scales])
+        if re.match(r" cents?\b", after):
+            figure.readings += [Reading(each.scaleb(-2)) for each in mantissas]
         figure.currency = money[1] if money else "".join(re.findall(f"^ ?([{_SIGNS}])(?! ?[\\d(])", after))
         figure.is_name = not money and bool(re.search(r"FY ?'?$", before) or _NAME.match(text, match.start()))
         figure.certain = bool(match["scale"] or money or figure.is_name or not re.search(r"[A-Za-z]$|[A-Z]-$", before))
@@ -86,7 +88,7 @@ def _loose_pattern() -> re.Pattern[str]:
         rf"(?! of (?!{money}|(?i:\S*\s?(?:dollar|euro|pound|dong|yen|share))))"
         rf"(?<!\ba million)|{money}(?: in | ?)(?:(?P<after>(?i:mm|[kmb]))|(?P<joined>mn|bn))\b"
         rf"|\b(?P<before>[kKTM]){money}(?!\w)"
-        r"|(?<![\d.,])(?<!\d[ '’])000(?![\d.,])|(?i:đvt|đơn vị(?: tính)?):? 1[.,]?000\b"
+        rf"|(?:{money}|(?<![\w.,-]))(?<!\d[ '’])000(?![\d.,])|(?i:đvt|đơn vị(?: tính)?):? 1[.,]?000\b"
     )
 
 

@@ -17,7 +17,7 @@ MAX_TRIALS = 64  # of the ways to read one expression's operands
 _SCALES = [ONE, PERCENT, *(Decimal(10) ** power for power in (3, 6, 9))]
 _CONVERTERS = {10**power for power in (2, 3, 4, 6, 9)}
 # Small counts, and the sizes of hours, weeks, months, quarters and years.
-_CONSTANTS = {*range(1, 13), 24, 30, 31, 52, 60, 90, 91, 92, 180, 360, 365, 366, 1024, 3600, 0.5, 365.25}
+_CONSTANTS = {*range(1, 13), 24, 26, 30, 31, 52, 60, 90, 91, 92, 180, 360, 365, 366, 1024, 3600, 0.5, 365.25}
 
 
 @dataclass
@@ -75,6 +75,10 @@ def _read_operands(
     names = {node.id: node for node in parents if isinstance(node, ast.Name)}
     uses = Counter(operand.text for operand in expression.operands)
     places = {operand.text: [_match(operand, each.numbers, 3) for each in cited] for operand in expression.operands}
+    shares = [
+        reading.value for figure in cited for reading in figure.numbers if reading.is_share and "%" in figure.text
+    ]
+    factors = {1 + sign * share for share in shares for sign in (1, -1)}  # 1.05 adds a cited 5%
     choices, grounded = [], False
     for number, operand in enumerate(expression.operands):
         found = list(chain.from_iterable(places[operand.text]))
@@ -84,6 +88,7 @@ def _read_operands(
             if results := _match_result(operand, earlier):
                 found += results
                 step.earlier += [each for each in (*earlier.earlier, earlier) if each not in step.earlier]
+        found += [reading for reading in operand.numbers if reading.value in factors and not found]
         grounded |= bool(found)
         constant = _read_constant(operand, names[f"n{number}"], parents)
         if constant and not found and constant[0].mantissa in _CONSTANTS - {1, _count_terms(expression.tree)}:
@@ -93,7 +98,8 @@ def _read_operands(
         choices.append(list(dict.fromkeys([*found, *constant])))
         step.baseless += [] if choices[-1] else [operand.text]
     # Any number can be built from constants alone, or from a figure divided by itself.
-    if not step.baseless and (not grounded or re.search(r"(?:^|[+(] ?)([\d.,]+) ?/ ?\1 ?\+", step.text)):
+    ones = re.findall(r"(?<![\d.,])([\d.,]+) ?/ ?\1(?![\d.,])", step.text)
+    if not step.baseless and (not grounded or any(sum(map(bool, places.get(one, []))) == 1 for one in ones)):
         step.baseless = [step.text]
     return choices
 

@@ -40,7 +40,8 @@ def read_cited(lines: Iterable[CitedText]) -> list[CitedFigure]:
     anywhere = frozenset().union(*map(scales_in, contexts))
     cited = []
     for text, context in contexts.items():
-        nearby = scales_in(text).union(*map(scales_in, context))
+        of_columns = frozenset().union(*(scales_in(column) for _, column in _read(text)))
+        nearby = (scales_in(text) - of_columns).union(*map(scales_in, context))
         for figure, column in _read(text):
             own = scales_in(column)
             # A year in a cell may be an amount that was typed without a separator.

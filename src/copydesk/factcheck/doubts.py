@@ -26,6 +26,8 @@ def find_excuse(
         return f"The period of {figure.text} {figure.unit.split('-')[1]}s is not stated: check it against the dates."
     if place := _find_unscaled(figure, cited):
         return f"The cited {place.figure.text} has no unit that code can read: check that it means {figure.text}."
+    if _is_yardstick(figure, sentence, lines):
+        return f"{figure.text} is not in the cited lines: check that it only stands for none, or for the whole."
     if _may_be_a_count(figure, sentence, lines):
         return f"{figure.text} is not in the cited lines: check that it counts what they list."
     if _is_small_number(figure) and any(guess_language(line.text) == "other" for line in lines):
@@ -58,8 +60,9 @@ def _find_unscaled(figure: Figure, cited: list[CitedFigure]) -> CitedFigure | No
         number = place.figure.numbers[-1].mantissa if ours.is_share else place.figure.numbers[0].mantissa
         if ours.is_share and number < 1 and number and is_rounding_of(ours, number):
             return place
+        is_amount = ours.is_share and (place.figure.currency or number >= 1000)
         has_scale = any((scale < 1) == ours.is_share for scale in place.scales)
-        if place.column and ours.scale != ONE and not has_scale and not (ours.is_share and place.figure.currency):
+        if place.column and ours.scale != ONE and not has_scale and not is_amount:
             digits = len(ours.mantissa.as_tuple().digits)
             scales = [ours.scale / 1000**n for n in range(3 if ours.scale > 1 and digits > 1 else 1)]
             if any(is_rounding_of(ours, number * scale) for scale in scales if scale != ONE):
@@ -67,11 +70,23 @@ def _find_unscaled(figure: Figure, cited: list[CitedFigure]) -> CitedFigure | No
     return None
 
 
+def _is_yardstick(figure: Figure, sentence: str, lines: list[CitedText]) -> bool:
+    """Whether it is the 0, 1 or 100% that something is compared with, or the zero that a table writes as a dash."""
+    values = {reading.value for reading in figure.numbers}
+    if re.search(r"(?i)\b(?:above|below|under|over|than|each|every|per|trên|dưới|hơn) \W?$", sentence[: figure.start]):
+        return bool(values & {0, 1})
+    return 0 in values and any(re.search(r"(?i): \W? ?(?:[-–—]|nil|none)(?:;|$)", line.text) for line in lines)
+
+
 def _may_be_a_count(figure: Figure, sentence: str, lines: list[CitedText]) -> bool:
     if figure.currency or figure.year or not re.match(r"[ -][^\W\d]", sentence[figure.end :]):
         return False
-    lists = (line.text for line in lines if re.search(r" (?:and|và) |[;、]", line.text))
-    most = max([len(lines), *(len(_LIST_BREAK.split(text)) for text in lists)])
+    # A line may list things too, unless it is a row, or gives a number of its own for them.
+    counted = re.escape(re.split(r"\W", sentence[figure.end + 1 :])[0])
+    prose = (line.text for line in lines if not re.search(rf": [^;]*; [^;]*: |\d {counted}\b", line.text))
+    most = max(
+        [len(lines), *(len(_LIST_BREAK.split(text)) for text in prose if re.search(r" (?:and|và) |[;、]", text))]
+    )
     is_measure = figure.unit and not (figure.unit.startswith("duration") and len(lines) > 1)
     return not is_measure and any(Reading(ONE * count) in figure.readings for count in range(1, most + 1))
 

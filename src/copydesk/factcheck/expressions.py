@@ -17,10 +17,12 @@ _SIGNS = str.maketrans("×·÷−–[]{}", "**/--()()")
 _STEP_END = re.compile(r"[;\n]|\.\s+(?=[^\W\d])|,?\s+(?:and )?(?:then|so)\b|,\s+(?=[^,=()]{1,80}=)")
 _EQUALS = re.compile(r"=>|->|[=≈→]|(?<=[^\W\d]):|(?<=\b(?:19|20)\d\d):")
 _OPERATOR_WORDS = {
-    r"(?<=[\d\s)%])[xX](?=[\s\d($])|\btimes\b|\bmultiplied by\b|(?<=%) of\b": "*",
+    r"\*\*": "^",
+    r"\|([^|]+)\|": r"abs(\1)",
+    r"(?<=[\d\s)%])[xX](?= ?[\w($])(?![^\W\d])|\btimes\b(?= ?[\d($])|\bmultiplied by\b|(?<=%) of\b": "*",
     r"\bdivided by\b|(?<=[\d)]) ?: ?(?=[\d(])": "/",
     r"\bplus\b": "+",
-    r"\bminus\b|\bless\b": "-",
+    r"\bminus\b|\bless\b(?! than)": "-",
 }
 _MEAN = re.compile(r"(?i)\b(?:average|avg|mean)(?: ?\(((?:[^()]|\([^()]*\))+)\)| of ([^()]+)$)")
 _ASIDE = re.compile(r"(?<=[\w%)]) ?\((?:[^()+*/]*[^\W\d_]{2}[^()+*/]*|(?:19|20)\d\d)\)")
@@ -42,7 +44,7 @@ def read_working(working: str) -> Iterator[tuple[Expression, Figure | None]]:
     """Each expression that can be read, and the result that the writer gives it."""
     names: dict[str, str] = {}
     for step in _STEP_END.split(normalise(working[: MAX_STEPS * MAX_LENGTH]).translate(_SIGNS))[:MAX_STEPS]:
-        first, *rest = sides = [side.strip() for side in _EQUALS.split(step)[:6]]
+        first, *rest = sides = [_write_operators(side.strip()) for side in _EQUALS.split(step)[:6]]
         is_named = bool(rest) and not re.search(r"[+*/^]|[\d)%] ?-|\s-", first)
         parsed = [_parse(_fill_in(side, names)) for side in (rest if is_named else sides)]
         if is_named and len(first) < 80 and not re.fullmatch(r"[\d\W]*", first) and any(parsed):
@@ -51,6 +53,12 @@ def read_working(working: str) -> Iterator[tuple[Expression, Figure | None]]:
         for expression, following in zip(parsed, [*parsed[1:], None], strict=True):
             if expression and (len(expression.operands) > 1 or isinstance(expression.tree, ast.Call)):
                 yield expression, following.operands[0] if following and len(following.operands) == 1 else None
+
+
+def _write_operators(text: str) -> str:
+    for words, sign in _OPERATOR_WORDS.items():
+        text = re.sub(words, sign, text)
+    return text
 
 
 def _fill_in(text: str, names: dict[str, str]) -> str:
@@ -64,9 +72,7 @@ def _fill_in(text: str, names: dict[str, str]) -> str:
 def _parse(text: str) -> Expression | None:
     if len(text) > MAX_LENGTH:
         return None
-    text = _MEAN.sub(_write_mean, text).replace("**", "^")
-    for words, sign in _OPERATOR_WORDS.items():
-        text = re.sub(words, sign, text)
+    text = _MEAN.sub(_write_mean, text)
     text = re.sub(rf"(?i)\b{_FUNCTION}", lambda name: name[0].lower(), text.replace("\0", ""))
     text = _ASIDE.sub(lambda aside: aside[0] if re.search(r"\d[,.]\d| - ", aside[0]) else "", text)
     operands = [each for each in amounts_in(text, "other") if each.certain and not _is_label(each, text)]

@@ -162,7 +162,7 @@ def _describe_fault(wrong: list[Figure], cited: list[CitedFigure], working: str,
     fault = f"The cited text has no {named}"
     if operands := next((step.baseless for step in steps if step.baseless), None):
         return (
-            f"{fault}, and the working uses {', '.join(operands)}, which is not cited. Cite its line, or leave it out."
+            f"{fault}, and the working uses {', '.join(operands)}, which is not cited. Cite its line, or add its step."
         )
     if any(step.gives_digits(figure) for step in steps for figure in wrong):
         return f"The working gives the digits of {named}, but in another scale. Use the scale of the cited figures."

@@ -64,7 +64,9 @@ def unnumbered(heading: str) -> str:
 @cache
 def _unit_pattern() -> re.Pattern[str]:
     """The unit after a number, which a contract may repeat in brackets: "24 (twenty-four) months"."""
-    return re.compile(rf"(?:\)| \([^()]{{1,40}}\))?[ -]?(?:calendar |fiscal |full )?({any_of(unit_names())})", re.I)
+    return re.compile(
+        rf"(?:\)| \([^()]{{1,40}}\))?[ -]?(?:calendar |fiscal |full |business |working )?({any_of(unit_names())})", re.I
+    )
 
 
 def _read_as_share(part: Figure, whole: Figure) -> None:
@@ -101,8 +103,10 @@ def _continue_list(first: Figure, second: Figure) -> None:
 
 
 def _add_up(first: Figure, second: Figure) -> None:
-    """Joins the halves of one amount, such as "1 tỷ 200 triệu"."""
+    """Joins the halves of one amount, such as "1 tỷ 200 triệu" or "12tr5"."""
     for large, small in zip(first.readings[:1], second.readings, strict=False):
+        if large.scale >= 10**6 and first.end == second.start and second.text.isdigit() and first.text.isascii():
+            small = Reading(small.mantissa, large.scale.scaleb(-len(second.text)))
         if small.scale >= 1000 and small.value < large.scale and large.mantissa == int(large.mantissa):
             whole = Reading(large.mantissa + small.value / large.scale, large.scale)
             first.readings, second.readings = [whole], [whole]

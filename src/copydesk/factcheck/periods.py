@@ -1,5 +1,6 @@
 """What follows from the cited dates and terms: the day on which a term ends, and the time between two dates."""
 
+import re
 from calendar import monthrange
 from contextlib import suppress
 from datetime import date, timedelta
@@ -13,12 +14,15 @@ from copydesk.factcheck.vocabulary import UNITS
 MAX_DATES, MAX_TERMS = 12, 6
 _MONTHS = {"duration-month": 1, "duration-quarter": 3, "duration-year": 12}
 _DAYS = {"duration-day": 1, "duration-week": 7}
+_WORKING_DAY = "duration-working day"
 
 
 def explain_date(figure: Figure, figures: list[Figure], cited: list[CitedFigure]) -> str:
     """The cited date and terms that lead to this date or year of the sentence, or ""."""
-    terms = {(each.figure.numbers[0].value, each.figure.unit): each.figure for each in cited if _is_term(each.figure)}
-    moves = list(product((1, -1), list(terms)[:MAX_TERMS]))
+    terms = list(dict.fromkeys((c.figure.numbers[0].value, c.figure.unit) for c in cited if _is_term(c.figure)))
+    if any(re.search(r"(?i)(?:business|working) day|ngày làm việc", each.text) for each in cited):
+        terms = [*terms, *((count, _WORKING_DAY) for count, unit in terms if unit == "duration-day")]
+    moves = list(product((1, -1), terms[:MAX_TERMS]))
     day = _day_of(figure, figures)
     year = figure.year or _year_of(figure, figures)
     if not day:
@@ -86,6 +90,9 @@ def _day_of(figure: Figure, figures: list[Figure]) -> Figure | None:
 
 
 def _add_term(start: date, count: Decimal, unit: str) -> date:
+    if unit == _WORKING_DAY:  # Monday to Friday: holidays are not known
+        weeks, day = divmod(min(start.weekday(), 4 if count > 0 else 5) + int(count), 5)
+        return start + timedelta(7 * weeks + day - start.weekday())
     if unit in _DAYS:
         return start + timedelta(int(count * _DAYS[unit]))
     year, month = divmod(start.year * 12 + start.month - 1 + int(count * _MONTHS[unit]), 12)
