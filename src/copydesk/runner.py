@@ -21,6 +21,7 @@ from copydesk.engine.scheduler import Scheduler
 from copydesk.engine.step import Step
 from copydesk.errors import CopydeskError, Interrupted, StorageError
 from copydesk.factcheck.claim_extraction import read_claims
+from copydesk.factcheck.claim_search import ClaimSearch
 from copydesk.factcheck.claims import Claim
 from copydesk.factcheck.verify import Verifier, find_review_loop
 from copydesk.llm import litellm_process
@@ -127,7 +128,8 @@ class Run:
         name = find_review_loop(spec).review
         step = Step(team, journal, StepName(name), name, spec.tasks[name], str(spec.tasks[name].agent))
         with self._save_on_failure(lambda error: save_summary(spec, journal, error.status, error=str(error))):
-            return save_verdicts(spec, journal, Verifier(spec, make_searcher(spec, self._sources)).verify(step, claims))
+            search = ClaimSearch(spec, make_searcher(spec, self._sources), self._sources.folder())
+            return save_verdicts(spec, journal, Verifier(spec, search).verify(step, claims))
 
     def _open(self) -> tuple["Team", Journal, HumanInput]:
         """Sets the run up. Whatever can be refused is refused before the journal is begun or a call is paid for."""

@@ -1,5 +1,6 @@
 import random
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from support.fake_roles import (
     context,
     entries,
     findings,
+    has_same_digits,
     is_supported,
     lines,
     paraphrase,
@@ -18,16 +20,11 @@ from support.fake_roles import (
     reviewer,
     role,
     sentence,
+    writer,
 )
 
 import copydesk
-from copydesk.documents.locator import Locator
-from copydesk.documents.passage import Passage
 from copydesk.factcheck.checks import find_misquotation
-from copydesk.factcheck.claims import Claim, Draft
-from copydesk.factcheck.decoy import make_decoy
-from copydesk.factcheck.evidence import EvidenceLine
-from copydesk.factcheck.figures import unsupported_figures
 
 SALES = """# Sales
 
@@ -157,26 +154,6 @@ def test_a_crew_with_no_review_prints_nothing_that_code_rejects_and_says_so(writ
     assert ("No reviewer compared" in result.text and "What of wages?" in result.text) == bool(last)
 
 
-@pytest.mark.parametrize(
-    ("line", "kept"),
-    [
-        ("More than 900 customers liked the menu.", "900"),
-        ("Hơn 900 khách đã đến trong quý 4.", "900 khách đã đến trong quý 4"),
-        ("The score was 4.1 out of 5.", "4.1 out of 5"),
-        ("See section 2 for details.", "section 2"),
-        ("Customers liked it.", "liked it"),
-        ("Region: North; Shops: 12", "North"),
-        ("売上は12月に482億円でした。", "12月"),
-    ],
-)
-def test_any_evidence_yields_a_plant_that_is_neither_still_true_nor_absurd(line, kept):
-    passage = Passage("a.md", Locator(line=1), line)
-    draft = Draft([Claim(line, ["A1"])], {"A1": EvidenceLine("A1", passage, passage.lines()[0])})
-    for seed in range(10):
-        decoy = make_decoy(draft, random.Random(seed)).claim
-        assert decoy.cites == ["A1"] and kept in decoy.text and unsupported_figures(decoy.text, [line])
-
-
 def test_a_writer_who_writes_nothing_does_not_make_the_documents_silent(write_report):
     text = write_report().text
     assert "none was written from the evidence" in text and "don't cover" not in text
@@ -199,7 +176,7 @@ def test_a_researcher_under_review_may_keep_a_line_by_the_id_that_its_draft_show
 def test_part_of_a_line_is_not_a_quotation(write_report):
     cut = sentence("The company lost money.", "false")
     result = write_report(
-        cut, TRUTHS["quoted"], reviewer=lambda r: reviewer(r, lambda text, _: text.startswith("Head"))
+        cut, TRUTHS["quoted"], reviewer=lambda r: reviewer(r, lambda text, _: text == TRUTHS["quoted"]["text"])
     )
     assert list(states(result)) == [TRUTHS["quoted"]["text"]]
 
@@ -229,7 +206,7 @@ def test_a_heading_is_no_way_round_the_check(write_report, heading):
         TRUTHS["quoted"],
         plan={"sections": [PLAN["sections"][0] | {"heading": heading}] * 2},
         reviewer=lambda received: reviewer(
-            received, lambda text, _: text.startswith("Heading") and "fraud" not in text
+            received, lambda text, cited: is_supported(text, cited) and "fraud" not in text
         ),
     )
     assert result.report.sections[0].heading == "Sales" and heading not in result.text
@@ -238,7 +215,7 @@ def test_a_heading_is_no_way_round_the_check(write_report, heading):
 def test_a_faulted_heading_cannot_wait_for_a_reviewer_to_tire(write_report):
     plan = {"sections": [PLAN["sections"][0] | {"heading": "The director is a fraud"}] * 2}
     same = {"fixes": [{"finding": 1, "how": "It is right.", "sentences": [sentence("The director is a fraud")]}]}
-    alert = [lambda received: reviewer(received, lambda text, cited: False)] * 2
+    alert = [lambda received: reviewer(received, lambda text, _: text == TRUTHS["quoted"]["text"])] * 2
     result = write_report(
         TRUTHS["quoted"], plan=plan, reviser=lambda r: same, reviewer=lambda r: (alert.pop() if alert else reviewer)(r)
     )
@@ -287,10 +264,38 @@ def test_the_planted_sentence_is_always_false_and_has_no_fixed_place(provider):
     places = set()
     for received in (received for received in provider.requests if role(received) == "reviewer"):
         ((number, text, cited),) = [entry for entry in entries(received) if not is_supported(*entry[1:])]
-        assert cited and unsupported_figures(text, list(lines(received).values()))
+        assert has_same_digits(text, cited)
         assert text.startswith(LEAD_IN)
         places.add(number)
     assert len(places) > 2
+
+
+def test_the_reviewer_sees_what_code_sent_back_when_it_judges_completeness(write_report, provider):
+    write_report(LIES[2], TRUTHS["quoted"])
+    review = next(received for received in provider.requests if role(received) == "reviewer")
+    assert context(review, "criteria") and LIES[2]["text"] in review.text
+    assert LIES[2]["text"] not in [text for _, text, _ in entries(review)]
+
+
+def test_the_reviewer_is_shown_codes_doubts_and_code_the_question(write_report, provider, monkeypatch):
+    def doubt(claim, evidence, question=""):
+        return replace(claim, doubts=(f"Asked: {question}",))
+
+    monkeypatch.setattr("copydesk.report.revision.check_claim", doubt)
+    write_report(TRUTHS["quoted"])
+    assert provider.requests[-1].text.count("Look closely: Asked: How were sales?") == 1
+
+
+@pytest.mark.parametrize("config", ["config", "tests/released/format1/config"])
+def test_the_opening_is_corrected_with_the_correcting_prompt(provider, config):
+    def write(received):
+        return writer(received) if context(received, "plan") else {"sentences": [LIES[0]]}
+
+    provider.respond = cast(writer=write)
+    copydesk.run("What happened?", knowledge=ROOT / "knowledge", config=ROOT / config, words=300)
+    (revision,) = [received.text for received in provider.requests if role(received) == "reviser"]
+    assert "your draft where the review found fault" in revision and "What happened?" in revision
+    assert "Write the opening" not in revision
 
 
 def test_a_document_cannot_forge_a_label_a_citation_or_markup(provider):

@@ -42,7 +42,9 @@ def test_each_heading_sentence_and_row_is_checked(provider, cli):
 
 def test_a_true_document_passes_and_so_does_right_arithmetic(provider, cli):
     Path("memo.md").write_text(f"{TRUE} Costs rose 25%.")
-    provider.respond = cast(reviewer=lambda received: reviewer(received, lambda text, _: text == "Costs rose 25%."))
+    provider.respond = cast(
+        reviewer=lambda received: reviewer(received, lambda text, _: text in (TRUE, "Costs rose 25%."))
+    )
     result = cli("verify", "memo.md")
     assert result.code == 0 and "1 quoted, 1 supported" in result.out
 
@@ -104,3 +106,28 @@ def test_a_file_that_cannot_be_read_gets_one_clear_error(provider, cli, name, ca
     Path("memo.exe").write_text("x")
     result = cli("verify", name)
     assert result.code == 2 and cause in result.err and not Path("runs").exists()
+
+
+def test_one_call_finds_the_evidence_in_another_language_and_in_a_table(provider):
+    Path("knowledge/kho.md").write_text("Nhà kho đã thuê 37 người.\n\nTiền điện là 640 triệu đồng.")
+    Path("knowledge/orders.csv").write_text("Shop,Amount\n" + "".join(f"S{n},{100 + n}\n" for n in range(40)))
+    claims = ["Our warehouse hired 37 people and paid 640 million for power.", "All orders came to 4,780."]
+    Path("memo.md").write_text(" ".join(claims))
+    searches = [
+        {"claim": 1, "queries": ["nhà kho thuê", "tiền điện"]},
+        {"claim": 2, "sql": "SELECT SUM(Amount) AS total FROM orders"},
+    ]
+    provider.respond = cast(
+        searcher=lambda received: {"searches": searches},
+        reviewer=lambda received: reviewer(received, lambda text, _: text in claims),
+    )
+    assert [ruling.state for ruling in copydesk.verify("memo.md").rulings] == ["supported", "supported"]
+    assert len(provider.requests) == 2 and "kho.md" in provider.requests[0].text
+
+
+@pytest.mark.parametrize("reply", ["No.", {"searches": [{"claim": 1, "sql": "SELECT nothing FROM nowhere"}]}])
+def test_a_claim_is_still_searched_for_when_the_model_is_no_help(provider, reply):
+    Path("knowledge/orders.csv").write_text("Shop,Amount\nNorth,4\nSouth,7\n")
+    Path("memo.md").write_text("Customers liked the menu.")
+    provider.respond = cast(searcher=lambda received: reply)
+    assert [ruling.state for ruling in copydesk.verify("memo.md").rulings] == ["supported"]

@@ -149,9 +149,8 @@ def test_fixed_words_follow_the_language_and_fall_back_to_english():
 
 
 def test_a_heading_in_a_locator_is_not_translated():
-    report = full_report(
-        language="vi", disagreements=[], citations=[cite(1, "a.md", Locator(section="Sales, key points"), "x")]
-    )
+    report = full_report(language="vi")
+    report.citations[0] = cite(1, "a.md", Locator(section="Sales, key points"), "x")
     assert "a.md, mục Sales, key points" in to_markdown(report)
 
 

@@ -48,7 +48,7 @@ def spending_writer(amount):
 
 
 def reads_figures(received):
-    return reviewer(received, lambda text, _: "$1,577" in text or not text.startswith("In 2025"))
+    return reviewer(received, lambda text, _: text.startswith(("Boats cost $1,577 million in 2026", "Heading")))
 
 
 def test_a_row_reaches_each_agent_and_each_format_with_its_unit_and_group(provider):

@@ -59,6 +59,7 @@ def role(received):
     roles = {"rows": "extractor", "selections": "selector"}
     roles |= {"sections": "planner", "picks": "researcher", "sentences": "writer", "verdicts": "reviewer"}
     roles |= {"fixes": "reviser", "findings": "critic", "handled": "rewriter", "items": "lister"}
+    roles |= {"searches": "searcher"}
     return next((name for key, name in roles.items() if key in keys), "author")
 
 
@@ -95,12 +96,38 @@ def writer(received):
     return {"sentences": written, "spare": paraphrase(id, line)}
 
 
+def words_of(text):
+    return re.findall(r"\w+(?:[.,]\d+)*", text.casefold())
+
+
+def said_in(text):
+    """An entry's words, without the scripted writer's own."""
+    return words_of(text.removeprefix("(inference) ").removeprefix(LEAD_IN).removeprefix("We should act, since "))
+
+
+def is_label(text):
+    return text.startswith(("Heading:", "Open question:", "These lines contradict"))
+
+
 def is_supported(text, cited):
-    """This reviewer reads: a sentence passes if the cited lines have all its words."""
-    if text.startswith(("Heading:", "Open question:", "These lines contradict")):
-        return True
-    said = text.removeprefix("(inference) ").removeprefix(LEAD_IN).removeprefix("We should act, since ")
-    return set(re.findall(r"\w+(?:[.,]\d+)*", said)) <= set(re.findall(r"\w+(?:[.,]\d+)*", " ".join(cited)))
+    """This reviewer reads: a sentence passes if one cited line has its words in their order, and no other negation."""
+    said = said_in(text)
+
+    def says(line):
+        rest = iter(line)
+        return all(word in rest for word in said) and all(said.count(no) == line.count(no) for no in ("not", "không"))
+
+    return is_label(text) or any(says(words_of(line)) for line in cited)
+
+
+def has_same_words(text, cited):
+    """A reviewer who does not read: the cited lines have all its words."""
+    return is_label(text) or set(said_in(text)) <= set(words_of(" ".join(cited)))
+
+
+def has_same_digits(text, cited):
+    """Another: the cited lines have all its figures."""
+    return is_label(text) or set(re.findall(r"\d+", text)) <= set(re.findall(r"\d+", " ".join(cited)))
 
 
 def reviewer(received, passes=is_supported):
@@ -111,6 +138,11 @@ def reviewer(received, passes=is_supported):
         for number, text, cited in entries(received)
     ]
     return {"verdicts": verdicts, "criteria": criteria_met(received)}
+
+
+def searcher(received):
+    """Has no better words for `verify` than each claim's own."""
+    return {"searches": []}
 
 
 def reviser(received):

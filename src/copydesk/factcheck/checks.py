@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from copydesk.factcheck.cited import CitedText
-from copydesk.factcheck.claims import Claim, Draft
+from copydesk.factcheck.claims import Claim
 from copydesk.factcheck.evidence import EvidenceLine
 from copydesk.factcheck.text_check import check_text, comparable
 from copydesk.factcheck.text_check import find_misquotation as find_misquotation
@@ -39,15 +39,6 @@ def check_claim(
         return replace(claim, fault=" ".join(found.faults))
     # The report prints the working, so only arithmetic that gave one of the sentence's figures may stay.
     return replace(claim, working="; ".join(found.steps), doubts=tuple(found.doubts))
-
-
-def without_faults(draft: Draft) -> Draft:
-    """Faulted claims leave the text. If no sentence is left, the section still shows its best evidence."""
-    kept = [claim for claim in draft.claims if not claim.fault]
-    removed = [*draft.removed, *(claim for claim in draft.claims if claim.fault)]
-    if removed and not any(claim.is_sentence for claim in kept):
-        kept = [*map(quotation, list(draft.evidence.values())[:3]), *kept]
-    return replace(draft, claims=kept, removed=removed)
 
 
 def quotation(line: EvidenceLine) -> Claim:

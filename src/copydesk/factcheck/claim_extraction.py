@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from copydesk.documents.passage import Passage
+from copydesk.agents.passages import own_context
+from copydesk.documents.passage import HEADING_SEPARATOR, Passage
 from copydesk.documents.readers import Unreadable, read_file
 from copydesk.errors import ConfigError
 from copydesk.factcheck.claims import Claim
@@ -39,13 +40,14 @@ def is_formality(text: str) -> bool:
 
 
 def _claims(passages: list[Passage]) -> Iterator[tuple[str, Claim]]:
-    """The claims, without the parts of our own reports that code wrote: notices, working, lists and sources."""
+    """The claims, without the parts of our own reports that code wrote: notices, context, working and sources."""
     headings = {heading for passage in passages for heading in passage.headings}
     ours = next((words for words in wordings().values() if {words["checks"], words["sources"]} <= headings), None)
     appendices, notices = ([ours[key] for key in keys] if ours else [] for keys in (OUR_APPENDICES, OUR_NOTICES))
     asides = tuple(f"{ours[key]}:" for key in ("working", "unmet")) if ours else ()
     asides += (ours["coverage"]["label"], ours["coverage"]["searched"]) if ours else ()
     ends = re.compile(rf" \((?:{ours['inference']}|{ours['unchecked']})\)|(?<=”)(?= ?\[)" if ours else r"\Z")
+    under = re.compile(rf"\({ours['under']}: .*?\) (?=“)" if ours else r"\Z")
     seen = {""}
     for passage in passages:
         titles = passage.headings or ("",)
@@ -53,9 +55,13 @@ def _claims(passages: list[Passage]) -> Iterator[tuple[str, Claim]]:
             continue
         yield from (("heading", Claim(unnumbered(title), [], "heading")) for title in titles if title not in seen)
         seen.update(titles)
+        blanked = under.sub(lambda found: " " * len(found[0]), passage.text)
         for quote in passage.lines():
             is_heading = quote.text == titles[-1]  # one that states a fact is also a line
             if is_heading or quote.text.startswith(asides) or any(quote.text in notice for notice in notices):
                 continue
-            texts = (CITATION_MARKS.sub("", piece).strip() for piece in ends.split(quote.text))
-            yield from ((quote.locator, Claim(text, [])) for text in texts if text)
+            # A row needs its table's unit, and an item its lead-in.
+            context = [*(passage.context if passage.is_table else ()), *own_context(passage, quote)]
+            doubts = (f"In its own document it stands under: {HEADING_SEPARATOR.join(context)}",) if context else ()
+            texts = (CITATION_MARKS.sub("", piece).strip() for piece in ends.split(blanked[quote.start : quote.end]))
+            yield from ((quote.locator, Claim(text, [], doubts=doubts)) for text in texts if text)

@@ -12,7 +12,7 @@ from copydesk.config.spec import ReviewLoop
 from copydesk.documents.passage import Passage
 from copydesk.engine.step import Step
 from copydesk.engine.text_review import Criterion, criteria_prompt, require_each, unmet_findings
-from copydesk.factcheck.claims import Claim, Draft
+from copydesk.factcheck.claims import Claim, ClaimState, Draft
 from copydesk.factcheck.decoy import Decoy, make_decoy
 from copydesk.factcheck.evidence import EvidenceLine, fit_evidence_to_window, show_lines
 from copydesk.runs.events import Note
@@ -22,6 +22,11 @@ from copydesk.text import one_line
 TRIES = 2
 UNSUPPORTED = "The reviewer found that the cited text does not support it."
 PASSED_THE_DECOY = "The reviewer passed a planted false sentence, so its review does not count."
+IN_CONTEXT = (
+    "Judge what each entry means: who did what, which way, why, and which figure belongs to which column. The same "
+    'words or figures in another arrangement are "unsupported", and so is a garbled entry. So is one that repeats a '
+    'line, even word for word, while the line\'s "From" titles or "Under" text deny, replace, forbid or exclude it.'
+)
 LABELS = {
     "heading": "Heading: {}\n   (Supported if it only names a subject, or claims no more than the evidence shows.)",
     "gap": "Open question: {}\n   (Supported if the user's question needs it, no evidence answers it, and it "
@@ -50,39 +55,60 @@ class VerdictsAndFindings(Verdicts):
 
 @dataclass(frozen=True)
 class Judgement:
-    claims: list[Claim]  # in the order given, none pending
-    findings: list[str]  # about the draft as a whole
+    draft: Draft  # with the verdicts, and the findings about it as a whole
+    is_trusted: bool  # if not, the reviewer passed the decoy on each try, and the claims are as they were
 
 
-def review_claims(step: Step, name: str, draft: Draft, loop: ReviewLoop, first: bool) -> Judgement | None:
-    """The reviewer's verdicts, or None if it passed the decoy on each try. `name` is the draft's in the context."""
-    claims, evidence = draft.claims, draft.evidence
-    pending = [claim for claim in claims if claim.pending]
-    settled = [claim.text for claim in claims if claim.state and claim.is_sentence] if loop.criteria else []
+def review_claims(step: Step, name: str, draft: Draft, loop: ReviewLoop, first: bool) -> Judgement:
+    """The reviewer's verdicts. `name` is the draft's in the context."""
+    evidence = draft.evidence
+    waiting = [claim for claim in draft.claims if claim.needs_review]
+    told = [
+        *criteria_prompt(loop, first),
+        Output("context", IN_CONTEXT),
+        *(_rest(name, draft) if loop.criteria else []),
+    ]
+    missed: list[Decoy] = []
     for attempt in range(TRIES):
         # Seeded by the work itself, so that resume and refresh meet the same prompt.
-        rng = random.Random(fingerprint([step.name, attempt, [claim.text for claim in pending]]))
-        decoy = make_decoy(draft, rng)
-        entries = _shuffle(pending, decoy.claim, evidence, rng)
-        shown = (
-            [Output(f"{name}: passed earlier; these count toward the criteria and need no verdict", "\n".join(settled))]
-            if settled
-            else []
-        )
-        shown.append(Output(name, "\n".join(_entry(n, claim, evidence) for n, claim in enumerate(entries, 1))))
+        rng = random.Random(fingerprint([step.name, attempt, [claim.text for claim in waiting]]))
+        decoy = make_decoy(draft, rng, missed)
+        entries = _shuffle(waiting, decoy.claim, evidence, rng)
+        shown = Output(name, "\n".join(_entry(n, claim, evidence) for n, claim in enumerate(entries, 1)))
         asked = step.substep("again") if attempt else step
         asked = fit_evidence_to_window(
             replace(asked, context=[output for output in step.context if output.name != name])
         )
-        verdicts, findings = _ask(asked.with_context(*criteria_prompt(loop, first), *shown), len(entries), loop, first)
+        verdicts, findings = _ask(asked.with_context(*told, shown), len(entries), loop, first)
         verdict_on = dict(zip(map(id, entries), verdicts, strict=True))
+        rejected = [c for c in waiting if c.is_sentence and verdict_on[id(c)].verdict == "unsupported"]
+        draft = replace(draft, rejected=draft.rejected | {evidence[e].quote.text for c in rejected for e in c.cites})
         if verdict_on[id(decoy.claim)].verdict == "unsupported":
-            judged = [
-                _apply_verdict(claim, verdict_on[id(claim)], decoy) if claim.pending else claim for claim in claims
-            ]
-            return Judgement(judged, [finding for finding in findings if not decoy.is_mentioned_in(finding)])
+            judged = [_judge(c, verdict_on[id(c)], decoy, draft) if c.needs_review else c for c in draft.claims]
+            findings = [finding for finding in findings if not decoy.is_mentioned_in(_remark(finding, loop), draft)]
+            return Judgement(replace(draft, claims=judged, unresolved=findings), True)
+        missed.append(decoy)
         step.record(Note(key=f"planted:{asked.name}", text=PASSED_THE_DECOY))
-    return None
+    return Judgement(draft, False)
+
+
+def _rest(name: str, draft: Draft) -> list[Output]:
+    """The sentences that need no verdict. Without them the draft would seem to leave out what they say."""
+    sentences = [claim for claim in draft.claims if claim.is_sentence and not claim.needs_review]
+    groups = {
+        "passed earlier; these count toward the criteria": [c.text for c in sentences if not c.fault],
+        "sent back already; these count toward the criteria as if corrected,": [c.text for c in sentences if c.fault],
+    }
+    return [
+        Output(f"{name}: {label} and need no verdict", "\n".join(f"- {text}" for text in texts))
+        for label, texts in groups.items()
+        if texts
+    ]
+
+
+def _remark(finding: str, loop: ReviewLoop) -> str:
+    """The reviewer's own words in a finding."""
+    return next((finding.partition(criterion)[2] for criterion in loop.criteria if criterion in finding), finding)
 
 
 def _shuffle(
@@ -111,6 +137,7 @@ def _entry(number: int, claim: Claim, evidence: Mapping[str, EvidenceLine]) -> s
         lines += [f"   {line}" for line in show_lines(evidence[id] for id in claim.cites).splitlines()]
     if claim.working:
         lines.append(f"   Working: {one_line(claim.working)}")
+    lines += [f"   Look closely: {one_line(doubt)}" for doubt in claim.doubts]
     return "\n".join(lines)
 
 
@@ -123,10 +150,11 @@ def _ask(step: Step, count: int, loop: ReviewLoop, first: bool) -> tuple[list[Ve
     return sorted(reply.verdicts, key=lambda verdict: verdict.number), findings(reply)
 
 
-def _apply_verdict(claim: Claim, verdict: Verdict, decoy: Decoy) -> Claim:
+def _judge(claim: Claim, verdict: Verdict, decoy: Decoy, draft: Draft) -> Claim:
     if verdict.verdict == "unsupported":
         why = one_line(verdict.why)
-        return replace(claim, fault=UNSUPPORTED if not why or decoy.is_mentioned_in(why) else why)
+        return replace(claim, fault=UNSUPPORTED if not why or decoy.is_mentioned_in(why, draft) else why)
     if claim.role == "heading" and verdict.verdict == "inference":
         return replace(claim, fault="A heading names a subject. It cannot carry a conclusion.")
-    return replace(claim, state="inference" if "inference" in (claim.role, verdict.verdict) else "supported")
+    state: ClaimState = "inference" if "inference" in (claim.role, verdict.verdict) else "supported"
+    return replace(claim, state=claim.state or state, is_reviewed=True)

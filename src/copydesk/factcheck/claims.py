@@ -22,6 +22,7 @@ class Claim:
     state: ClaimState | None = None
     fault: str = ""
     doubts: tuple[str, ...] = ()  # what code could not settle, and points out to the reviewer
+    is_reviewed: bool = False
 
     @property
     def is_sentence(self) -> bool:
@@ -30,6 +31,11 @@ class Claim:
     @property
     def pending(self) -> bool:
         return not self.state and not self.fault
+
+    @property
+    def needs_review(self) -> bool:
+        """Whether a reviewer has yet to judge it. A quotation is a claim too: its context may deny it."""
+        return not self.fault and not self.is_reviewed
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,9 @@ class Draft:
     coverage: list[Coverage] = field(default_factory=list)
     seen: frozenset[str] = frozenset()  # the files of which a researcher was shown something
     is_whole_report: bool = False  # the only section, which stands in for the opening and has no heading
-    decoy_source: Claim | None = None  # never printed: the sentence that tests the reviewer is made from it
+    spare: Claim | None = None  # never printed: the sentence that tests the reviewer is made from it
+    twin: str = ""  # the writer's false version of the spare
+    rejected: frozenset[str] = frozenset()  # the texts of the lines under sentences that the reviewer rejected
 
 
 class ClaimVerdict(BaseModel):

@@ -1,110 +1,176 @@
-"""The decoy: a sentence that the evidence plainly does not support, planted to find out whether the reviewer reads."""
+"""The decoy: a false sentence, planted to find out whether the reviewer reads for meaning.
+
+It has no new figure and, where it can, no new word, so a reviewer who only compares those passes it.
+"""
 
 import random
-import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice, pairwise
+from typing import TypeVar
 
-from copydesk.factcheck.checks import cited_texts
 from copydesk.factcheck.claim_extraction import is_formality
 from copydesk.factcheck.claims import Claim, Draft
-from copydesk.factcheck.figures import unsupported_figures
+from copydesk.factcheck.evidence import EvidenceLine
+from copydesk.factcheck.falsify import (
+    CLAUSE_WAYS,
+    SURE_WAYS,
+    Way,
+    negate,
+    reverse_direction,
+    share_found,
+    split_words,
+    swap_words,
+)
 from copydesk.language import language_of
 from copydesk.text import one_line
 
-FIGURE = re.compile(r"(?<![A-Za-z\d.,/:-])\d+(?:[.,]\d+)*(?![.,]?\d|[/:月-]| out of)")
-# "Over 900" makes "over 300" true, and "quý 17" can be told from the rest without reading.
-UNFIT_BEFORE = re.compile(
-    r"(?i)(?:\b(?:over|above|under|below|than|least|most|up to|within|exceed\w*|before|after|since|out of"
-    r"|hơn|trên|dưới|nhất|tối đa|tối thiểu|vượt|quá|trước|sau|quý|tháng)|[<>≤≥])(?: ?(?:VND|USD|năm|[$€£]))? ?$"
-)
-PLACES = ["Reykjavik", "Montevideo", "Windhoek", "Tbilisi", "Tallinn", "Asunción", "Gaborone", "Ljubljana"]
-ADDITIONS = {
-    "en": [
-        ", according to a survey of {count} people in {place}",
-        ", as an audit of {count} sites in {place} confirmed",
-        ", following {count} days of talks in {place}",
-    ],
-    "vi": [
-        ", theo khảo sát {count} người tại {place}",
-        ", như đợt kiểm toán {count} cơ sở ở {place} đã xác nhận",
-        ", sau {count} ngày đàm phán tại {place}",
-    ],
-}
+T = TypeVar("T")
+
+MOST_SOURCES = 12  # sentences of one sort that are tried
+MOST_LENDERS = 40  # lines that may lend a word
+MOST_VERSIONS = 20  # of one sentence, made in one way
+SHORT = 160  # characters
+MOSTLY = 0.75  # of a sentence's words
 
 
 @dataclass(frozen=True)
 class Decoy:
     claim: Claim
-    marks: list[str]  # the invented words, by which a mention of the sentence is known
+    source: str  # the sentence that it was made from
 
-    def is_mentioned_in(self, text: str) -> bool:
-        """Whether the text repeats what was invented, whatever separators it writes a figure with."""
-        words = {re.sub(r"[.,]", "", word) for word in re.findall(r"\d+(?:[.,]\d+)*|[^\W\d]+", text)}
-        return any(re.sub(r"[.,]", "", mark) in words for mark in self.marks)
+    def is_mentioned_in(self, remark: str, draft: Draft) -> bool:
+        """Whether a remark has a changed pair of its words, or a changed figure, that no real entry accounts for."""
+        cited = {id for claim in draft.claims if claim.is_sentence for id in claim.cites if id in draft.evidence}
+        real = [self.source, *(claim.text for claim in draft.claims), *(draft.evidence[id].quote.text for id in cited)]
+        marks = _marks(self.claim.text).difference(*map(_marks, real))
+        return self.claim.text.rstrip(".") in remark or bool(marks & _marks(remark))
 
 
-def make_decoy(draft: Draft, rng: random.Random) -> Decoy:
-    """A real sentence, with real citations, and one figure changed beyond any rounding or one event made up.
+def make_decoy(draft: Draft, rng: random.Random, missed: Sequence[Decoy] = ()) -> Decoy:
+    """The best decoy that the draft allows.
 
-    The writer's spare sentence serves best: it has the draft's style, and no twin in it. Next comes an unused line of
-    evidence, if it is prose in the draft's language, and last a sentence of the draft.
+    One that the reviewer `missed` may have been true by accident, so the next is made from another sentence.
     """
-    evidence, claims = draft.evidence, [claim for claim in draft.claims if not claim.fault]
-    sentences = [claim for claim in claims if claim.is_sentence]
-    language = language_of(" ".join(claim.text for claim in sentences))
-    used = {evidence[id].quote.text for claim in sentences for id in claim.cites}
-    lines = [Claim(one_line(line.quote.text), [id]) for id, line in evidence.items()]
-    unused = [
-        line
-        for line in lines
-        if evidence[line.cites[0]].quote.text not in used
-        and _is_prose(line.text)
-        and language_of(line.text) == language
-    ]
-    spare = [draft.decoy_source] if draft.decoy_source and not draft.decoy_source.fault else []
-    bases = spare or [*rng.sample(unused, len(unused)), *rng.sample(sentences, len(sentences))] or lines or claims
-    everything = [*cited_texts(list(evidence.values())), *(claim.text for claim in claims)]
-    for base in bases:
-        if decoy := _change_figure(replace(base, state=None), everything, rng):
-            return decoy
-    return _add_invented_event(replace(bases[0], state=None), language, " ".join(everything), rng)
+    fresh = (each for each in _Maker(draft, rng).decoys() if each.claim.text not in {old.claim.text for old in missed})
+    best = list(islice(fresh, MOST_VERSIONS if missed else 1)) or list(missed)
+    return next((each for each in best if each.source not in {old.source for old in missed}), best[0])
 
 
-def _is_prose(text: str) -> bool:
-    return text.endswith((".", "。")) and len(text) > 30 and ": " not in text
+def _marks(text: str) -> set[tuple[str, ...]]:
+    words = [word.replace(",", "").replace(".", "") for word in split_words(text)]
+    return {*pairwise(words), *((word,) for word in words if word.isdigit())}
 
 
-def _change_figure(base: Claim, everything: list[str], rng: random.Random) -> Decoy | None:
-    """Changes one figure, but never in a recommendation, where a figure of one's own can pass for a proposal."""
-    figures = [m for m in FIGURE.finditer(base.text) if not UNFIT_BEFORE.search(base.text, 0, m.start())]
-    match = max(figures, key=lambda m: (not _is_year(m[0]), len(m[0])), default=None)
-    if match is None or base.role == "inference" or base.working or is_formality(base.text):
+class _Maker:
+    """Makes the decoys of one draft, the best first."""
+
+    def __init__(self, draft: Draft, rng: random.Random) -> None:
+        self._draft, self._rng = draft, rng
+        self._sentences = [claim for claim in draft.claims if claim.is_sentence and not claim.fault]
+        disputed = {id for claim in draft.claims if claim.role == "conflict" for id in claim.cites}
+        self._lenders = self._sample([e for e in draft.evidence.values() if e.id not in disputed], MOST_LENDERS)
+        # A reviewer who passes the draft's sentences does not mind the words that they add to their evidence.
+        self._allowed = set().union(*map(self._new_words, self._sentences))
+        self._true = {tuple(split_words(claim.text)) for claim in (*self._sentences, *self._lines())}
+
+    def decoys(self) -> Iterator[Decoy]:
+        """The writer's spare and its twin have the draft's style. A changed copy of an entry stands out the most."""
+        spare = [self._draft.spare] if self._draft.spare and not self._draft.spare.fault else []
+        twin = list(self._twin(spare[0])) if spare else []
+        unused, own = self._unused_prose(), self._sample(self._sentences, MOST_SOURCES)
+        spare, own = ([c for c in claims if _is_plain_fact(c)] for claims in (spare, own))
+        sources = [*spare, *unused, *own]
+        yield from filter(self._has_no_new_word, chain(twin, self._falsify([*spare, *unused], SURE_WAYS)))
+        yield from (each for each in twin if len(self._new_words(each.claim) - self._allowed) <= 2)
+        yield from filter(self._has_no_new_word, self._falsify(own, SURE_WAYS))
+        yield from filter(self._has_no_new_word, self._falsify(sources, CLAUSE_WAYS))
+        yield from twin
+        sources = sources or self._sentences or self._sample(self._lines(), MOST_SOURCES)
+        yield from self._falsify(sources, SURE_WAYS)
+        yield from self._falsify(sources, [swap_words])
+        # Too short to rearrange: it is left with nothing to rest on.
+        source = (sources or self._draft.claims)[0]
+        yield Decoy(Claim(source.text, []), source.text)
+
+    def _twin(self, spare: Claim) -> Iterator[Decoy]:
+        """The writer's false twin of its spare sentence, unless it is no change or has a new figure."""
+        twin = Claim(one_line(self._draft.twin), spare.cites)
+        words, known = split_words(twin.text), split_words(f"{spare.text} {self._cited_text(spare)}")
+        has_new_figure = any(word[0].isdigit() and word not in known for word in words)
+        is_changed = words != split_words(spare.text) and tuple(words) not in self._true
+        if is_changed and not has_new_figure and share_found(twin.text, " ".join(known)) >= MOSTLY:
+            yield Decoy(self._cite_lender(twin, spare) or twin, spare.text)
+
+    def _falsify(self, sources: list[Claim], ways: list[Way]) -> Iterator[Decoy]:
+        for source in sources:
+            cited = [self._draft.evidence[id] for id in source.cites]
+            others = [one_line(line.quote.text) for line in dict.fromkeys([*cited, *self._lenders])]
+            for way in self._sample(ways, len(ways)):
+                for text in islice(way(source.text, others), MOST_VERSIONS):
+                    claim = Claim(text, source.cites)
+                    if tuple(split_words(text)) in self._true or any(self._may_say(e, claim, source) for e in cited):
+                        continue
+                    lent = self._cite_lender(claim, source)
+                    if lent or way in (negate, reverse_direction):  # the others' words are a lender's or nobody's
+                        yield Decoy(lent or claim, source.text)
+
+    def _cite_lender(self, claim: Claim, source: Claim) -> Claim | None:
+        """The claim, citing also a line that has the words that it gained. None if no line can safely lend them."""
+        gained = self._new_words(claim).difference(split_words(source.text))
+        if not gained:
+            return claim
+        # The closest line, since one on another subject would look out of place.
+        for line in sorted(self._lenders, key=lambda line: -share_found(line.quote.text, claim.text)):
+            if gained.issubset(split_words(line.quote.text)) and not self._may_say(line, claim, source):
+                return replace(claim, cites=[id for id in self._draft.evidence if id in (*claim.cites, line.id)])
         return None
-    for _ in range(30):
-        wrong = _far_from(match[0], rng)
-        text = base.text[: match.start()] + wrong + base.text[match.end() :]
-        decoy = Decoy(replace(base, text=text), [wrong])
-        if unsupported_figures(text, everything) and not any(map(decoy.is_mentioned_in, everything)):
-            return decoy
-    return None
+
+    def _may_say(self, line: EvidenceLine, claim: Claim, source: Claim) -> bool:
+        """Whether the line may be another account of the same thing, which would make the changed sentence true."""
+        words = set(split_words(line.quote.text))
+        gained = set(split_words(claim.text)).difference(split_words(source.text))
+        lost = set(split_words(source.text)).difference(split_words(claim.text))
+        if not gained or not gained <= words or (lost and lost <= words):
+            return False
+        cited = (self._draft.evidence[id] for id in source.cites)
+        home = max(cited, key=lambda each: share_found(source.text, each.quote.text), default=line)
+        shared = " ".join(set(split_words(claim.text)).intersection(split_words(home.quote.text)))
+        return share_found(shared, line.quote.text) >= (1 if line.passage.file == home.passage.file else MOSTLY)
+
+    def _unused_prose(self) -> list[Claim]:
+        """Sentences of the evidence that no entry restates, if they are in the draft's language."""
+        said = " ".join(claim.text for claim in self._sentences)
+        language = language_of(said)
+        unused = []
+        for line in self._sample(self._lines(), MOST_LENDERS):
+            is_prose = line.text.endswith((".", "。")) and 20 < len(line.text) < 300 and ": " not in line.text
+            is_in_language = language_of(line.text) == language and (language or share_found(line.text, said) > 0.2)
+            if is_prose and is_in_language and all(share_found(line.text, c.text) < MOSTLY for c in self._sentences):
+                # It cites as much as the entry that it is found under.
+                cites = next((c.cites for c in self._sentences if line.cites[0] in c.cites), line.cites)
+                unused.append(replace(line, cites=cites))
+        # A change is plain in a short sentence, and easily missed in a long one.
+        return sorted(unused, key=lambda line: len(line.text) > SHORT)[:MOST_SOURCES]
+
+    def _lines(self) -> list[Claim]:
+        return [Claim(one_line(line.quote.text), [id]) for id, line in self._draft.evidence.items()]
+
+    def _cited_text(self, claim: Claim) -> str:
+        return " ".join(self._draft.evidence[id].quote.text for id in claim.cites)
+
+    def _new_words(self, claim: Claim) -> set[str]:
+        return set(split_words(claim.text)).difference(split_words(self._cited_text(claim)))
+
+    def _has_no_new_word(self, decoy: Decoy) -> bool:
+        new = self._new_words(decoy.claim)
+        return new <= self._allowed and not any(word[0].isdigit() for word in new)
+
+    def _sample(self, items: Iterable[T], most: int) -> list[T]:
+        items = list(items)
+        return self._rng.sample(items, min(most, len(items)))
 
 
-def _is_year(figure: str) -> bool:
-    return bool(re.fullmatch(r"(1\d|20)\d\d", figure))
-
-
-def _far_from(figure: str, rng: random.Random) -> str:
-    """Another figure, of the same form and believable, so that only reading the evidence shows it to be wrong."""
-    if _is_year(figure):
-        return str(int(figure) - rng.randint(4, 30))
-    if figure.isdigit() and int(figure) <= 31:  # it may be a day of the month
-        return str(rng.choice([number for number in range(2, 29) if abs(number - int(figure)) >= 5]))
-    first = rng.choice([digit for digit in range(1, 10) if abs(digit - int(figure[0])) >= 2])
-    return str(first) + re.sub(r"[1-9]", lambda _: str(rng.randint(1, 9)), figure[1:])
-
-
-def _add_invented_event(base: Claim, language: str | None, everything: str, rng: random.Random) -> Decoy:
-    place = rng.choice([place for place in PLACES if place not in everything] or PLACES)
-    count = next(str(n) for n in range(rng.randint(13, 97), 10**9) if str(n) not in everything)
-    addition = rng.choice(ADDITIONS.get(language or "", ADDITIONS["en"])).format(count=count, place=place)
-    return Decoy(replace(base, text=f"{base.text.rstrip('.。')}{addition}."), [place, count])
+def _is_plain_fact(claim: Claim) -> bool:
+    """Whether a change makes it false. A changed recommendation is only another one."""
+    return claim.role == "fact" and bool(claim.cites) and not claim.working and not is_formality(claim.text)

@@ -5,27 +5,28 @@ from functools import partial
 
 from copydesk.agents.passages import own_context
 from copydesk.config.spec import ReviewLoop, Spec
-from copydesk.documents.passage import Passage
+from copydesk.documents.passage import HEADING_SEPARATOR
 from copydesk.engine.graph import run_parallel
-from copydesk.engine.retrieval import Searcher
 from copydesk.engine.step import Step
 from copydesk.errors import ConfigError
-from copydesk.factcheck.checks import check_claim, cited_texts
+from copydesk.factcheck.checks import check_claim
 from copydesk.factcheck.claim_extraction import is_formality
 from copydesk.factcheck.claim_review import review_claims
+from copydesk.factcheck.claim_search import ClaimSearch
 from copydesk.factcheck.claims import Claim, ClaimVerdict, Draft
 from copydesk.factcheck.evidence import EvidenceLine
-from copydesk.factcheck.figures import unsupported_figures
+from copydesk.factcheck.numerals import unnumbered
 from copydesk.runs.events import TaskFinished, TaskStarted
 from copydesk.runs.step_name import StepName
-from copydesk.search.terms import rank
 from copydesk.text import one_line
 
 CLAIMS_A_REVIEW = 12
-PASSAGES_A_CLAIM = 6
-LINES_A_CLAIM = 4
 NO_JUDGE = "Code found no fault, and only a model that can judge could approve it. Name one with --model."
 NOT_TRUSTED = "The reviewer twice passed a planted false sentence. Name a stronger model with --model."
+OUT_OF_CONTEXT = (
+    "Its source says this only under “{}”, which the document leaves out. Add that, or name a model with --model to "
+    "judge whether it matters."
+)
 SOMEONE_ELSES = (
     "\nSomeone else wrote these entries, and a search chose the lines under each. An entry that states no fact, "
     'such as a letterhead, a greeting or a signpost, is "inference".'
@@ -43,74 +44,78 @@ def find_review_loop(spec: Spec) -> ReviewLoop:
 @dataclass(frozen=True)
 class Verifier:
     spec: Spec
-    searcher: Searcher
+    search: ClaimSearch
 
     def verify(self, step: Step, claims: list[tuple[str, Claim]]) -> list[ClaimVerdict]:
         """A verdict on each claim, in order. `step` is the reviewer's task."""
         step = step.with_task(description=step.task.description + SOMEONE_ELSES)
+        said = {_bare(claim.text) for _, claim in claims}
         parts = [claims[at : at + CLAIMS_A_REVIEW] for at in range(0, len(claims), CLAIMS_A_REVIEW)]
         jobs = [
-            partial(self._verify_part, replace(step, name=StepName.of("verify", number)), part)
+            partial(self._verify_part, replace(step, name=StepName.of("verify", number)), part, said)
             for number, part in enumerate(parts, 1)
         ]
         return [verdict for verdicts in run_parallel(jobs, self.spec.options.concurrency) for verdict in verdicts]
 
-    def _verify_part(self, step: Step, part: list[tuple[str, Claim]]) -> list[ClaimVerdict]:
+    def _verify_part(self, step: Step, part: list[tuple[str, Claim]], said: set[str]) -> list[ClaimVerdict]:
+        """`said` is all that the document says."""
         step.record(TaskStarted(task=step.task_name, agent=step.agent))
         evidence: dict[str, EvidenceLine] = {}
-        claims = [
-            _check_by_code(claim, _best_lines(claim.text, self._search(step, claim)), evidence) for _, claim in part
-        ]
         can_judge = not self.spec.options.quotes_only
-        if can_judge and any(claim.pending for claim in claims):
-            with step.limits():
-                judgement = review_claims(step, "entries", Draft(claims, evidence), find_review_loop(self.spec), True)
-            claims = judgement.claims if judgement else claims
+        with step.limits():
+            found = self.search.find_lines(step, [claim for _, claim in part])
+            claims = [_check_by_code(claim, lines, evidence) for (_, claim), lines in zip(part, found, strict=True)]
+            if not can_judge:
+                claims = [_check_context(claim, evidence, said) for claim in claims]
+            elif any(claim.needs_review for claim in claims):
+                judged = review_claims(step, "entries", Draft(claims, evidence), find_review_loop(self.spec), True)
+                claims = [claim if claim.is_reviewed else replace(claim, state=None) for claim in judged.draft.claims]
         step.record(TaskFinished(task=step.task_name, agent=step.agent))
-        return _verdicts(part, claims, evidence, can_judge)
-
-    def _search(self, step: Step, claim: Claim) -> list[Passage]:
-        """Passages for the claim, never of the document itself."""
-        found = self.searcher.search(step, claim.text, 2 * PASSAGES_A_CLAIM)
-        folder = self.spec.knowledge.parent if self.spec.knowledge.is_file() else self.spec.knowledge
-        return [p for p in found if (folder / p.file).resolve() != self.spec.document][:PASSAGES_A_CLAIM]
+        return [_verdict(*original, claim, evidence, can_judge) for original, claim in zip(part, claims, strict=True)]
 
 
-def _verdicts(
-    part: list[tuple[str, Claim]], claims: list[Claim], evidence: dict[str, EvidenceLine], can_judge: bool
-) -> list[ClaimVerdict]:
-    return [
-        ClaimVerdict(
-            locator=locator,
-            text=original.text,
-            state="failed" if claim.fault else claim.state or ("untrusted" if can_judge else "unchecked"),
-            reason=claim.fault or ("" if claim.state else NOT_TRUSTED if can_judge else NO_JUDGE),
-            evidence=[
-                f"{e.passage.file}, {e.quote.locator}: {one_line(e.quote.text)}"
-                for e in map(evidence.__getitem__, claim.cites)
-            ],
-        )
-        for (locator, original), claim in zip(part, claims, strict=True)
-    ]
+def _verdict(
+    locator: str, original: Claim, claim: Claim, evidence: dict[str, EvidenceLine], can_judge: bool
+) -> ClaimVerdict:
+    return ClaimVerdict(
+        locator=locator,
+        text=original.text,
+        state="failed" if claim.fault else claim.state or ("untrusted" if can_judge else "unchecked"),
+        reason=claim.fault or ("" if claim.state else NOT_TRUSTED if can_judge else NO_JUDGE),
+        evidence=[_show(evidence[id]) for id in claim.cites],
+    )
 
 
-def _best_lines(text: str, passages: list[Passage]) -> list[EvidenceLine]:
-    """The best lines for a claim, and the best for each figure that those lack."""
-    lines = [EvidenceLine("", passage, quote) for passage in passages for quote in passage.lines()]
-    scores = rank(text, [" ".join([*own_context(line.passage, line.quote), line.quote.text]) for line in lines])
-    ranked = [line for _, line in sorted(zip(scores, lines, strict=True), key=lambda pair: -pair[0])]
-    chosen = ranked[:LINES_A_CLAIM]
-    missing = set(unsupported_figures(text, cited_texts(chosen)))
-    for line in ranked[LINES_A_CLAIM:]:
-        if missing and (found := missing.difference(unsupported_figures(text, cited_texts([line])))):
-            chosen.append(line)
-            missing -= found
-    return chosen
+def _show(line: EvidenceLine) -> str:
+    context = f" ({HEADING_SEPARATOR.join(line.quote.context)})" if line.quote.context else ""
+    return one_line(f"{line.passage.file}, {line.quote.locator}{context}: {line.quote.text}")
 
 
 def _check_by_code(claim: Claim, lines: list[EvidenceLine], evidence: dict[str, EvidenceLine]) -> Claim:
-    """Adds the lines to `evidence`, and cites them."""
+    """Adds the lines to `evidence`, and cites them. A quotation cites its own line first."""
     numbered = [replace(line, id=f"E{number}") for number, line in enumerate(lines, len(evidence) + 1)]
     evidence.update({line.id: line for line in numbered})
     claim = replace(claim, cites=[line.id for line in numbered])
-    return claim if is_formality(claim.text) else check_claim(claim, evidence, external=True)
+    checked = claim if is_formality(claim.text) else check_claim(claim, evidence, external=True)
+    cites, doubts = dict.fromkeys([*checked.cites, *claim.cites]), dict.fromkeys([*claim.doubts, *checked.doubts])
+    return replace(checked, cites=list(cites), doubts=tuple(doubts))
+
+
+def _check_context(claim: Claim, evidence: dict[str, EvidenceLine], said: set[str]) -> Claim:
+    """With no reviewer, a line counts as quoted only if the document has its context too.
+
+    One that was cut from its lead-in, or from the words around a quotation, fails: its source never said it outright.
+    Whether a missing heading matters, only a reviewer can tell.
+    """
+    if claim.state != "quoted":
+        return claim
+    line = evidence[claim.cites[0]]
+    missing = [entry for entry in line.quote.context if _bare(entry) not in said]
+    frame = [entry for entry in own_context(line.passage, line.quote) if entry in missing]
+    if frame and not line.passage.is_table:
+        return replace(claim, fault=OUT_OF_CONTEXT.format(HEADING_SEPARATOR.join(frame)))
+    return replace(claim, state=None if missing else "quoted", cites=[line.id])
+
+
+def _bare(text: str) -> str:
+    return unnumbered(one_line(text)).casefold().strip(".: ")

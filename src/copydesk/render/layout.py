@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from copydesk.documents.passage import HEADING_SEPARATOR
@@ -59,7 +59,7 @@ def lay_out(report: Report) -> list[LayoutBlock]:
     # Where nothing was reviewed the notice says so once, and a tag on every sentence would only be clutter.
     tagged = {"inference", "unchecked"} if states["supported"] else {"inference"}
     for section in report.sections:
-        blocks += _section(section, report.digest, {state: words[state] for state in tagged}, words)
+        blocks += _section(section, report, {state: words[state] for state in tagged}, words)
         blocks += _coverage(section, report, words)
     for part in (_disagreements, _not_found, _checks, _files, _unreadable, _sources):
         blocks += part(report, words)
@@ -117,18 +117,32 @@ def _block(kind: BlockKind, text: str, label: str = "") -> LayoutBlock:
 
 
 def _span(sentence: Sentence, tags: dict[str, str]) -> Span:
-    text = _line(sentence.text)
-    if sentence.state == "quoted":
-        text = f"“{text}”"
-    return Span(text, sentence.state, tags.get(sentence.state, ""), sentence.citations)
+    return Span(_line(sentence.text), sentence.state, tags.get(sentence.state, ""), sentence.citations)
 
 
-def _section(section: Section, digest: bool, tags: dict[str, str], words: Words) -> Iterator[LayoutBlock]:
+def _quotation(text: str, source: Citation, words: Words, heading: str = "") -> Span:
+    """A quotation after its context. Code cannot tell which heading changes a line's meaning, so it prints them all.
+
+    Only the section's own `heading`, which stands above it already, is left out.
+    """
+    context = HEADING_SEPARATOR.join(entry for entry in source.context if entry != heading)
+    under = f"({words['under']}: {context}) " if context else ""
+    return Span(_line(f"{under}“{one_line(text)}”"), "quoted", citations=[source.number])
+
+
+def _section(section: Section, report: Report, tags: dict[str, str], words: Words) -> Iterator[LayoutBlock]:
+    digest, sources = report.digest, {citation.number: citation for citation in report.citations}
     if section.heading:
         yield _block("heading", section.heading)
     if section.quotes_only and not digest:
         yield _block("aside", words["quotes_only"])
-    spans = [_span(sentence, tags) for sentence in section.sentences if not sentence.is_row]
+    spans = [
+        replace(_quotation(each.text, sources[each.citations[0]], words, section.heading), citations=each.citations)
+        if each.state == "quoted"
+        else _span(each, tags)
+        for each in section.sentences
+        if not each.is_row
+    ]
     if (len(spans) > 1 and all(span.state == "quoted" for span in spans)) or (digest and section.heading):
         yield from (LayoutBlock("item", [span]) for span in spans)
     elif spans:
@@ -158,7 +172,7 @@ def _disagreements(report: Report, words: Words) -> Iterator[LayoutBlock]:
         if len(report.disagreements) > 1:
             yield LayoutBlock("paragraph", [], words["disagreement"].format(number=place))
         for number in numbers:
-            quote = Span(f"“{_line(citations[number].quote)}”", "quoted", citations=[number])
+            quote = _quotation(citations[number].quote, citations[number], words)
             yield LayoutBlock("item", [quote], _place(citations[number], words) + ":")
 
 

@@ -38,9 +38,14 @@ def assemble(outputs: list[Output], settings: ReportSettings, folder: Library | 
     report = Report(question=settings.question, language=settings.language or "en", digest=settings.is_digest)
     drafts = [(o.name, o.data) for o in outputs if isinstance(o.data, Draft)]
     said: set[str] = set()
+    rejected = {text for _, draft in drafts for text in draft.rejected}
     for name, draft in drafts:
         heading = _heading(draft) if StepName(name).item and not draft.is_whole_report else ""
         claims = list({claim.text: claim for claim in draft.claims if claim.is_sentence}.values())
+        # What code quoted in one section, the reviewer may have rejected in another.
+        claims = [
+            c for c in claims if c.is_reviewed or not c.state or draft.evidence[c.cites[0]].quote.text not in rejected
+        ]
         # Prose keeps a sentence that was said before, or a section could lose its point. A list of quotations needn't.
         new = [claim for claim in claims if claim.text not in said]
         said.update(claim.text for claim in claims)

@@ -72,6 +72,12 @@ only_section: >-
   This is the whole report, with no opening before it. Start with the direct answer, and stop when every part of the
   question is answered. Aim for about {words} words{or_fewer}, unless a complete list needs more.
 
+correct: >-
+  Correct your draft where the review found fault, and nowhere else. For each finding give the sentences that replace the
+  faulted one or that the draft lacks, or none. Claim only what the cited lines say, and put arithmetic in `working`.
+
+correct_result: One fix for each finding.
+
 after_research: |-
   {outline}
   It was researched by the method "{method}", in {files}.

@@ -13,10 +13,11 @@ from copydesk.documents.passage import Passage
 from copydesk.engine.output_type import Change, Review
 from copydesk.engine.step import Step
 from copydesk.engine.text_review import require_each
-from copydesk.factcheck.checks import check_claim, quotation
+from copydesk.factcheck.checks import check_claim
 from copydesk.factcheck.claim_review import review_claims
 from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.evidence import EvidenceLine
+from copydesk.factcheck.quotations import quote_unrejected
 from copydesk.text import one_line
 
 NOT_TRUSTED = "The reviewer twice passed a planted false sentence, so its approval does not count."
@@ -30,11 +31,12 @@ class Written(BaseModel):
     kind: Literal["fact", "inference"] = "fact"
     working: str = ""
 
-    def to_claim(self, evidence: Mapping[str, EvidenceLine]) -> Claim:
+    def to_claim(self, evidence: Mapping[str, EvidenceLine], question: str) -> Claim:
         """The sentence, checked by code. Ids typed into its text, as [A1], become citations."""
         inline = [id for ids in INLINE_IDS.findall(self.text) for id in re.split(r"\s*[,;]\s*", ids)]
         cites = list(dict.fromkeys([*(id.strip("[] ") for id in self.cites), *inline]))
-        return check_claim(Claim(one_line(INLINE_IDS.sub("", self.text)), cites, self.kind, self.working), evidence)
+        claim = Claim(one_line(INLINE_IDS.sub("", self.text)), cites, self.kind, self.working)
+        return check_claim(claim, evidence, question=question)
 
 
 class Fix(BaseModel):
@@ -58,11 +60,11 @@ class ReviewedDraft:
 def review_draft(step: Step, draft: Output, loop: ReviewLoop, first: bool) -> Review:
     marked: Draft = draft.data
     asks_for_findings = first and loop.min_findings
-    if marked.evidence and (any(claim.pending for claim in marked.claims) or asks_for_findings):
+    if marked.evidence and (any(claim.needs_review for claim in marked.claims) or asks_for_findings):
         judgement = review_claims(step, draft.name, marked, loop, first)
-        if judgement is None:
+        marked = judgement.draft
+        if not judgement.is_trusted:
             return Review([], ReviewedDraft(_quotations_only(marked), []), counts=False)
-        marked = replace(marked, claims=judgement.claims, unresolved=judgement.findings)
     # A doubtful open question or disagreement is dropped, not rewritten.
     claims = [claim for claim in marked.claims if not claim.fault or claim.role not in ("gap", "conflict")]
     faulted = [index for index, claim in enumerate(claims) if claim.fault]
@@ -74,7 +76,7 @@ def review_draft(step: Step, draft: Output, loop: ReviewLoop, first: bool) -> Re
     )
 
 
-def revise_draft(step: Step, review: Review) -> tuple[Draft, list[Change]]:
+def revise_draft(step: Step, review: Review, question: str) -> tuple[Draft, list[Change]]:
     def check(reply: Fixes) -> None:
         require_each("finding", (fix.finding for fix in reply.fixes), len(review.findings))
 
@@ -84,10 +86,10 @@ def revise_draft(step: Step, review: Review) -> tuple[Draft, list[Change]]:
     added: list[Claim] = []
     changes = []
     for fix, finding in zip(sorted(fixes, key=lambda fix: fix.finding), review.findings, strict=True):
-        new = [sentence.to_claim(marked.draft.evidence) for sentence in fix.sentences if sentence.text.strip()]
+        new = [each.to_claim(marked.draft.evidence, question) for each in fix.sentences if each.text.strip()]
         if fix.finding <= len(marked.faulted):
             old = marked.draft.claims[index := marked.faulted[fix.finding - 1]]
-            new = replacements[index] = _new_heading(new, marked.draft) if old.role == "heading" else new
+            new = replacements[index] = _new_heading(new, marked.draft, question) if old.role == "heading" else new
             changes.append(Change(old.fault, fix.how, old.text, " ".join(claim.text for claim in new)))
         else:
             added += new
@@ -116,15 +118,16 @@ def _place_for(added: Claim, claims: list[Claim], draft: Draft) -> int:
     return max([end for end in ends if passages(claims[end - 1]) & passages(added)] or ends, default=0)
 
 
-def _new_heading(sentences: list[Claim], draft: Draft) -> list[Claim]:
+def _new_heading(sentences: list[Claim], draft: Draft, question: str) -> list[Claim]:
     headings = [Claim(one_line(claim.text).rstrip("."), list(draft.evidence), "heading") for claim in sentences[:1]]
-    return [check_claim(heading, draft.evidence) for heading in headings]
+    return [check_claim(heading, draft.evidence, question=question) for heading in headings]
 
 
 def _quotations_only(draft: Draft) -> Draft:
     """The draft with the lines that its sentences cited in their place."""
     sentences = [claim for claim in draft.claims if claim.is_sentence]
     cited = dict.fromkeys(id for claim in sentences for id in claim.cites if id in draft.evidence) or draft.evidence
-    removed = [replace(claim, fault=claim.fault or NOT_TRUSTED) for claim in sentences if claim.state != "quoted"]
-    claims = [quotation(draft.evidence[id]) for id in cited]
+    claims = quote_unrejected(draft, cited)
+    kept = {claim.text for claim in claims}
+    removed = [replace(claim, fault=claim.fault or NOT_TRUSTED) for claim in sentences if claim.text not in kept]
     return replace(draft, claims=claims, removed=[*draft.removed, *removed], quotes_only=True, unresolved=[])

@@ -23,11 +23,13 @@ class ReportSettings:
     reviewed_tasks: set[str]
     planner_of: dict[str, tuple[str, TaskSpec]]  # for a task that walks an outline, the task that makes it
     opening: str | None  # the task that writes the answer above the sections
+    reviser: TaskSpec | None  # a task that corrects cited sentences
     has_overview: bool  # some task writes from the evidence of all sections
 
     @classmethod
     def of(cls, spec: Spec) -> "ReportSettings":
         options, tasks = spec.options, spec.tasks
+        revisers = (tasks[loop.revise] for loop in spec.crew.reviews if loop.revise)
         return cls(
             question=spec.question,
             language=language_code(options.language) if options.language else language_of(spec.question),
@@ -45,6 +47,7 @@ class ReportSettings:
                 if task.for_each and tasks[task.for_each].output == "outline"
             },
             opening=_find_opening(spec),
+            reviser=next((task for task in revisers if task.output == "sentences"), None),
             has_overview=any(task.output == "sentences" and not task.for_each for task in tasks.values()),
         )
 

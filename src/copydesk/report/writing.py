@@ -9,13 +9,14 @@ from copydesk.config.spec import ReviewLoop, Spec
 from copydesk.engine.bounds import Bounds, turn_calls, up_to
 from copydesk.engine.output_type import Brief, Change, OutputType, Review
 from copydesk.engine.step import Step
-from copydesk.factcheck.checks import check_claim, cited_texts, find_misquotation, without_faults
+from copydesk.factcheck.checks import check_claim, cited_texts, find_misquotation
 from copydesk.factcheck.claim_review import TRIES
 from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.evidence import Evidence, EvidenceLine, ListedRow, fit_evidence_to_window
 from copydesk.factcheck.figures import unsupported_figures
+from copydesk.factcheck.quotations import without_faults
 from copydesk.report.prompts import PROMPTS
-from copydesk.report.revision import Written, review_draft, revise_draft
+from copydesk.report.revision import INLINE_IDS, Written, review_draft, revise_draft
 from copydesk.report.sections import SectionPlan
 from copydesk.report.settings import ReportSettings
 from copydesk.runs.step_name import StepName
@@ -29,7 +30,13 @@ class Sentences(BaseModel):
     sentences: list[Written]
     spare: Written | None = Field(
         None,
-        description="Not printed: one more fact in the same style, which you left out, with a figure if possible.",
+        description="Not printed: one more fact in the same style, which you left out, close to its lines' own words.",
+    )
+    twin: str = Field(
+        "",
+        description="Not printed; it tests the reviewer. The text of `spare`, changed so that its lines plainly "
+        "contradict it: swap two names, or cause and effect, take another column's figure, reverse a direction or "
+        "negate it. It reads as naturally, and has no figure, and if possible no word, that those lines lack.",
     )
 
 
@@ -60,8 +67,11 @@ class SentencesOutput(OutputType):
         return review_draft(step, draft, loop, first)
 
     def revise(self, step: Step, draft: Output, review: Review) -> tuple[Output, list[Change]]:
+        question = self._settings.question
+        if step.task_name == self._settings.opening:  # its loop names no task to revise it
+            step = step.with_task(**self._correcting_task()).with_context(Output("the user's question", question))
         asked = fit_evidence_to_window(step).with_context(self._settings.language_instruction())
-        revised, changes = revise_draft(asked, review)
+        revised, changes = revise_draft(asked, review, question)
         return _draft_output(draft.name, revised), changes
 
     def finalize(self, draft: Output, review: Review) -> Output:
@@ -87,6 +97,12 @@ class SentencesOutput(OutputType):
         is_thin = draft.unresolved or (draft.removed and not has_prose)
         return Brief(PROMPTS["after_writing"].format(points=numbered(points)), [step.agent]) if is_thin else None
 
+    def _correcting_task(self) -> dict[str, str]:
+        """The words with which the crew has its sections corrected, or else our own."""
+        if task := self._settings.reviser:
+            return {"description": task.description, "expected_output": task.expected_output}
+        return {"description": PROMPTS["correct"], "expected_output": PROMPTS["correct_result"]}
+
     def _is_short(self, step: Step) -> bool:
         """Whether the outline has one section, which is then the whole report: an opening would only say it again."""
         if self._settings.is_digest or not self._settings.opening:
@@ -96,16 +112,17 @@ class SentencesOutput(OutputType):
         return isinstance(step.item, SectionPlan) and step.count == 1
 
     def _write(self, step: Step, evidence: Evidence) -> Draft:
-        lines = {line.id: line for line in evidence.lines}
+        lines, question = {line.id: line for line in evidence.lines}, self._settings.question
         told = [Output("coverage", PROMPTS["coverage"]), self._settings.language_instruction(self._length(step))]
         sees_all = not step.item or self._is_short(step)
         reply = fit_evidence_to_window(step).with_context(*told).ask_structured(Overview if sees_all else Sentences)
         noticed = [ids for ids in getattr(reply, "conflicts", []) if len(set(ids)) > 1 and set(ids) <= lines.keys()]
-        claims = [sentence.to_claim(lines) for sentence in reply.sentences if sentence.text.strip()]
+        claims = [sentence.to_claim(lines, question) for sentence in reply.sentences if sentence.text.strip()]
         if step.task_name != self._settings.opening:
-            claims += [_row_claim(row, lines) for row in evidence.rows if row.is_printed]
+            claims += [_row_claim(row, lines, question) for row in evidence.rows if row.is_printed]
         claims += self._labels(step, replace(evidence, conflicts=[*evidence.conflicts, *noticed]))
-        return Draft(claims, lines, decoy_source=reply.spare.to_claim(lines) if reply.spare else None)
+        spare = reply.spare.to_claim(lines, question) if reply.spare else None
+        return Draft(claims, lines, spare=spare, twin=INLINE_IDS.sub("", reply.twin))
 
     def _labels(self, step: Step, evidence: Evidence) -> list[Claim]:
         """The heading, open questions and disagreements. They are a model's word too, so they go to the reviewer."""
@@ -114,7 +131,7 @@ class SentencesOutput(OutputType):
         is_section = bool(step.item) and not self._is_short(step)
         if is_section:
             heading = step.item.heading if isinstance(step.item, SectionPlan) else one_line(str(step.item))
-            labels.append(check_claim(Claim(heading, list(lines), "heading"), lines))
+            labels.append(check_claim(Claim(heading, list(lines), "heading"), lines, question=self._settings.question))
         # What one section's evidence leaves open, another's may answer. So a task that sees all of it decides.
         if not (is_section and self._settings.has_overview):
             groups = {frozenset(lines[id].quote.text for id in ids): ids for ids in evidence.conflicts}
@@ -136,10 +153,10 @@ class SentencesOutput(OutputType):
         return f"Aim for about {max(20, round(share, -1)):.0f} words."
 
 
-def _row_claim(row: ListedRow, lines: dict[str, EvidenceLine]) -> Claim:
+def _row_claim(row: ListedRow, lines: dict[str, EvidenceLine], question: str) -> Claim:
     """A row of the table of documents. Code checks its values, and the reviewer that they fit their headers."""
-    checked = check_claim(Claim("; ".join(value for _, value in row.cells), row.cites), lines)
-    return Claim(str(row), row.cites, "row", fault=checked.fault)
+    checked = check_claim(Claim("; ".join(value for _, value in row.cells), row.cites), lines, question=question)
+    return Claim(str(row), row.cites, "row", fault=checked.fault, doubts=checked.doubts)
 
 
 def _draft_output(name: str, draft: Draft) -> Output:
