@@ -144,6 +144,7 @@ def test_a_figure_of_the_question_is_no_invention():
         ("Es waren 7,5 Milliarden.", ["Es waren 7,5 Millionen."], "", "It has 7,5 Millionen"),
         ("Sales fell $1,603 million.", STATEMENT, "35355-34229", "35355-34229 = 1,126"),
         ("Sales fell 3.5%.", STATEMENT, "35355-34229=1250; 1250/35355", "uses 1250"),
+        ("Sales fell $32,184 million.", [SALES], "35355-34229", "35355-34229 = 1,126"),
         ("It comes to 84.", STATEMENT, "12*7", "not cited"),
         ("It comes to 84.", STATEMENT, "see the table", "cannot redo"),
         ("The lease ends on 13 June 2028.", CONTRACT, "14/12/2025 + 36 months", "13 June"),

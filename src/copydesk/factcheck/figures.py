@@ -69,15 +69,16 @@ def check_figures(
         elif step := next((step for step in steps if step.is_cut_to(figure)), None):
             _accept_step(figure, sentence, step, check)
             check.doubts.append(f"{figure.text} is the working's result cut short, not rounded.")
+        elif figure.numbers and figure.numbers[0].scale != 1 and _is_miscalculated(figure, figures, steps):
+            check.baseless.append(figure.text)
         elif doubt := find_excuse(figure, sentence, known, cited, lines):
             check.doubts.append(doubt)
-        elif figure.text not in check.baseless:
+        else:
             check.baseless.append(figure.text)
     if check.baseless:
         wrong = [figure for figure in left if figure.text in check.baseless]
         check.faults.insert(0, _describe_fault(wrong, cited, working, steps))
-    check.steps, check.doubts = list(dict.fromkeys(check.steps)), list(dict.fromkeys(check.doubts))
-    return check
+    return FigureCheck(**{name: list(dict.fromkeys(found)) for name, found in vars(check).items()})
 
 
 def _find_places(figure: Figure, sentence: str, cited: list[CitedFigure]) -> list[CitedFigure]:
