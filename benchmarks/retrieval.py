@@ -3,7 +3,8 @@
     python benchmarks/retrieval.py --data DIR
 
 DIR holds `xquad_en`, `xquad_vi` and `hotpotqa_100`, each with `corpus.jsonl` (id, title, text) and
-`questions.jsonl` (question, passage_ids). The exit status is 1 if a target is missed.
+`questions.jsonl` (question, passage_ids). Any other `xquad_*` folder there is scored too. The exit status is 1 if a
+target is missed.
 """
 
 import argparse
@@ -24,6 +25,7 @@ from copydesk import Library
 from copydesk.documents.limits import count_workers
 
 RECALL_TARGETS = {"xquad_en": 0.985, "xquad_vi": 0.985, "hotpotqa_100": 0.80}
+OTHER_LANGUAGES_TARGET = 0.96
 
 
 def rows(path: Path) -> list[dict]:
@@ -45,7 +47,8 @@ def report(name: str, value: float, target: float, at_least: bool = False) -> bo
 def recall(data: Path, scratch: Path) -> list[bool]:
     """Each gold passage is a file under its title. Recall is the share of them among the first five results."""
     results = []
-    for name, target in RECALL_TARGETS.items():
+    languages = {path.name: OTHER_LANGUAGES_TARGET for path in sorted(data.glob("xquad_*")) if path.is_dir()}
+    for name, target in (languages | RECALL_TARGETS).items():
         folder = scratch / name
         folder.mkdir()
         for row in rows(data / name / "corpus.jsonl"):

@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -15,12 +15,11 @@ from copydesk.search.indexing import SCHEMA, OnProgress, Snapshot, open_index, t
 from copydesk.search.manifest import indexes_folder
 from copydesk.search.records import IndexDamage, load_passage, terms_of
 from copydesk.search.retriever import Hit
-from copydesk.search.terms import score, terms, weight
+from copydesk.search.terms import Keyword, find_keywords, score, weight
 
 T = TypeVar("T")
 
 _SHORTLIST = 20  # how many passages beyond the limit are scored again
-_MAX_QUERY_TERMS = 1000
 _MOST_PASSAGES = 1 << 30
 
 
@@ -83,26 +82,24 @@ class _Searcher:
         Tantivy's scores still count deleted passages, so its shortlist is scored again on the live ones: the same
         folder gives the same result, whatever edits led to it.
         """
-        wanted = list(dict.fromkeys(terms(query)))[:_MAX_QUERY_TERMS]
         total = self._searcher.num_docs
-        weights = {term: weight(term, self._holders(term), total) for term in wanted if self._holders(term)}
-        if not weights or limit < 1:
+        keywords = find_keywords(query, self._holders, total)
+        if not keywords or limit < 1:
             return []
-        shortlist = self._load(self._best(self._match(weights, within), min(limit, total) + _SHORTLIST))
-        hits = [
-            Hit(passage, score(Counter(terms_of(passage).split()), weights, self._mean_length)) for passage in shortlist
-        ]
+        shortlist = self._load(self._best(self._match(keywords, within), min(limit, total) + _SHORTLIST))
+        hits = [Hit(each, score(Counter(terms_of(each).split()), keywords, self._mean_length)) for each in shortlist]
         return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
     def count(self, query: str | None, within: Within) -> int:
-        return self._count(self._match(None if query is None else terms(query)[:_MAX_QUERY_TERMS], within))
+        keywords = None if query is None else find_keywords(query, self._holders, self._searcher.num_docs)
+        return self._count(self._match(keywords, within))
 
     def passages(self, within: Within) -> list[Passage]:
         query = self._match(None, within)
         return self._load([address for _, address in self._searcher.search(query, self._count(query) or 1).hits])
 
-    def _match(self, any_of: Iterable[str] | None, within: Within) -> tantivy.Query:
-        """The passages in that part which have any of the terms. Only the terms count toward a score."""
+    def _match(self, any_of: Sequence[Keyword] | None, within: Within) -> tantivy.Query:
+        """The passages in that part which have any of the keywords. Only those count toward a score."""
         make, filters = tantivy.Query, []
         if within.files is not None:
             filters.append(make.term_set_query(SCHEMA, "file", list(within.files)))
@@ -111,10 +108,18 @@ class _Searcher:
             filters.append(
                 make.range_query(SCHEMA, "position", tantivy.FieldType.Unsigned, within.start, stop, True, False)
             )
-        should = [(tantivy.Occur.Should, self._query("terms", term)) for term in any_of or []]
+        should = [(tantivy.Occur.Should, self._any_form(keyword)) for keyword in any_of or []]
         wanted = make.all_query() if any_of is None else make.boolean_query(should)
         musts = [wanted, *(make.const_score_query(each, 0) for each in filters)]
         return make.boolean_query([(tantivy.Occur.Must, each) for each in musts]) if filters else wanted
+
+    def _any_form(self, keyword: Keyword) -> tantivy.Query:
+        """Tantivy would weigh each form by its own rarity, and any stem is rare if its language is."""
+        if len(keyword) == 1:
+            return self._query("terms", *keyword)
+        make, total = tantivy.Query, self._searcher.num_docs
+        boosts = {form: worth / weight(form, self._holders(form), total) for form, worth in keyword.items()}
+        return make.disjunction_max_query([make.boost_query(self._query("terms", f), b) for f, b in boosts.items()])
 
     def _query(self, name: str, value: str) -> tantivy.Query:
         return tantivy.Query.term_query(SCHEMA, name, value, "freq" if name == "terms" else "basic")

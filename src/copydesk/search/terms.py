@@ -1,45 +1,68 @@
-"""The one analyser, for every language, and BM25 over its terms."""
+"""The one analyser, for every language, and BM25 over its terms.
+
+Every text has the same plain terms, whatever its language. One that seems to be in German, say, also has its German
+stems, as `german:haus`, and the mark `german:`. A query is too short to tell its language, so it is stemmed in each
+language that is marked among the texts. A wrong guess therefore loses no match.
+"""
 
 import math
-import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import regex
-import tantivy
+
+from copydesk.search.languages import LANGUAGES, guess_languages
+from copydesk.search.stemming import stem_by_script, stem_in
 
 # Scripts that run words together are taken a character at a time; pairs of characters then stand in for words.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
 _WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]{{1,40}}|[{_UNSPACED}]\p{{M}}*")
-_ACCENTS = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]")
-_STROKES = str.maketrans("đðøłı", "ddoli")
-_STEMMER = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(tantivy.Filter.stemmer("english")).build()
 _K1, _B = 1.2, 0.75
 _PAIR_WEIGHT = 0.5  # a pair's two words have each been counted already
+_MAX_QUERY_TERMS = 1000
+
+# A word or a pair of a query: its plain term and its stems, with their weights. Only the best match of them counts.
+Keyword = dict[str, float]
 
 
 def terms(text: str) -> list[str]:
-    """The words, stemmed and without accents, then each pair of neighbours as `one_two`.
+    """The plain terms: the words, stemmed by their script and without accents, then each pair as `one_two`.
 
     Pairs give back the precision that Vietnamese loses with its accents, since most of its words are two syllables.
     """
-    found = spell_terms(text).split()
+    found = _spell_plain_terms(text).split()
     return found[::2] + found[1::2]
 
 
 def spell_terms(text: str) -> str:
-    """The same terms in one string, each pair between its words: `one one_two two`."""
-    chained = "".join(map(_LINKS.__getitem__, text.split()))
-    return chained[chained.find(" ") + 1 : chained.rfind(" ")]
+    """All that a text is found by, in one string: `one one_two two`, then the mark and stems of its language."""
+    spelled = [_spell_plain_terms(text)]
+    for language in guess_languages(text):
+        spelled += [f"{language}:", *(_stem_term(word, language) for word in _WORD.findall(text) if word[0].isalpha())]
+    return " ".join(spelled)
+
+
+def find_keywords(query: str, holders: Callable[[str], int], total: int) -> list[Keyword]:
+    """What to look for among `total` texts, of which `holders(term)` have a term."""
+    forms = {term: {term} for term in list(dict.fromkeys(terms(query)))[:_MAX_QUERY_TERMS]}
+    for language in LANGUAGES:
+        if holders(f"{language}:"):
+            for word in _WORD.findall(query):
+                forms.get(stem_by_script(word), set()).add(_stem_term(word, language))
+    keywords = (  # a stem is no rarer than its word, however rare its language is
+        {form: weight(form, max(holders(form), holders(term)), total) for form in sorted(each) if holders(form)}
+        for term, each in forms.items()
+    )
+    return [keyword for keyword in keywords if keyword]
 
 
 def rank(query: str, texts: Sequence[str]) -> list[float]:
     """The BM25 score of each text; 0 for one that shares no word with the query."""
-    counts = [Counter(terms(text)) for text in texts]
-    weights = {term: weight(term, sum(term in count for count in counts), len(counts)) for term in set(terms(query))}
+    counts = [Counter(spell_terms(text).split()) for text in texts]
+    keywords = find_keywords(query, cache(lambda term: sum(term in count for count in counts)), len(counts))
     mean_length = sum(count.total() for count in counts) / max(len(counts), 1)
-    return [score(count, weights, mean_length) for count in counts]
+    return [score(count, keywords, mean_length) for count in counts]
 
 
 def weight(term: str, holders: int, total: int) -> float:
@@ -47,9 +70,22 @@ def weight(term: str, holders: int, total: int) -> float:
     return math.log(1 + (total - holders + 0.5) / (holders + 0.5)) * (_PAIR_WEIGHT if "_" in term else 1)
 
 
-def score(count: Counter[str], weights: Mapping[str, float], mean_length: float) -> float:
+def score(count: Counter[str], keywords: Sequence[Keyword], mean_length: float) -> float:
     damping = _K1 * (1 - _B + _B * count.total() / (mean_length or 1))
-    return math.fsum(weights[t] * count[t] * (_K1 + 1) / (count[t] + damping) for t in weights if t in count)
+    return math.fsum(
+        max(worth * count[form] * (_K1 + 1) / (count[form] + damping) for form, worth in keyword.items())
+        for keyword in keywords
+        if not count.keys().isdisjoint(keyword)
+    )
+
+
+def _spell_plain_terms(text: str) -> str:
+    chained = "".join(map(_LINKS.__getitem__, text.split()))
+    return chained[chained.find(" ") + 1 : chained.rfind(" ")]
+
+
+def _stem_term(word: str, language: str) -> str:
+    return f"{language}:{stem_in(word, language)}"
 
 
 class _Links(dict[str, str]):
@@ -59,7 +95,7 @@ class _Links(dict[str, str]):
     """
 
     def __missing__(self, run: str) -> str:
-        links = "".join([f"{stem} {stem} {stem}_" for stem in map(_stem, _WORD.findall(run)) if stem])
+        links = "".join([f"{stem} {stem} {stem}_" for stem in map(stem_by_script, _WORD.findall(run)) if stem])
         if len(self) > 300_000:
             self.clear()
         if len(run) < 20:
@@ -68,13 +104,3 @@ class _Links(dict[str, str]):
 
 
 _LINKS = _Links()
-
-
-@lru_cache(maxsize=20_000)
-def _stem(word: str) -> str:
-    if word.isascii():
-        if word.isdigit():
-            return word
-        return "".join(_STEMMER.analyze(word.lower()))
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", word).casefold()).translate(_STROKES).replace(" ", "")
-    return "".join(_STEMMER.analyze(unicodedata.normalize("NFC", plain)))
