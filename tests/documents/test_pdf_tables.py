@@ -1,6 +1,8 @@
 """A row of a PDF's table has the headers that the page gives it, and no others."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support.pdfs import centred, document, grid, lines, prose, rule, table, text, texts
 
 THREE, FIVE = (72, 380, 460), (72, 300, 370, 440, 510)
@@ -160,3 +162,25 @@ def test_a_heading_that_is_centred_over_rows_is_their_group():
         ("Number", "Shop: Quay; Beans: 510;"),
         ("Percent", "Shop: Quay; Beans: 18.9"),
     ]
+
+
+def test_a_group_in_the_corner_of_the_header_does_not_hold_for_the_next_group():
+    rows = [["ASSETS", "2026", "2025"], ["Cash", "41", "44"], ["LIABILITIES"], ["Loans", "7", "9"]]
+    assert [(line.context, line.text) for line in lines(table(100, THREE, *rows))] == [
+        (("ASSETS",), "Cash; 2026: 41; 2025: 44"),
+        (("LIABILITIES",), "Loans; 2026: 7; 2025: 9"),
+    ]
+
+
+def test_the_first_row_of_a_form_is_no_header():
+    rows = [["Customer", "Larkspur", "Order", "A-17"], ["Date", "3 March 2026", "Terms", "Net 30"]]
+    assert texts(grid(100, (72, 150, 320, 400, 520), *rows)) == ["; ".join(row) for row in rows]
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(["", "{}.5", "Word{}", "word{}"]), max_size=5), min_size=1, max_size=8))
+def test_no_cell_is_lost_however_a_table_is_filled(shapes):
+    rows = [[shape.format(f"{y + 1}0{x}") for x, shape in enumerate(row)] for y, row in enumerate(shapes)]
+    found = lines(text(72, 90, "Our shops are listed.") + table(130, FIVE, *rows))
+    shown = " ".join(piece for line in found for piece in (line.text, *line.context))
+    assert [cell for row in rows for cell in row if cell not in shown] == []

@@ -120,7 +120,9 @@ def make_lines(page: Page, rows: list[list[Run]]) -> list[Line]:
     """Lines from the rows of cells in one column of a page."""
     lines: list[Line] = []
     bottom = -TURN
-    for row in rows:
+    for at, row in enumerate(rows):
+        if any(cell.pieces for cell in row):
+            row = _part_at_columns(row, [cell for near in rows[max(at - 2, 0) : at + 3] for cell in near[1:]])
         main = row[0] if len(row) == 1 else max(row, key=lambda cell: len(cell.text))
         cells = row if len(row) == 1 else _attach_signs(row)
         lines.append(Line(cells, page, main.baseline, main.size, main.baseline - ASCENT * main.size - bottom))
@@ -134,6 +136,19 @@ def make_lines(page: Page, rows: list[list[Run]]) -> list[Line]:
             if is_near and rule.start < right and rule.end > left:
                 lines[above].rules.append(rule)
     return lines
+
+
+def _part_at_columns(row: list[Run], neighbours: list[Run]) -> list[Run]:
+    """Parts a cell that is so full that it touches the next, where a cell of a row nearby begins."""
+    cells: list[Run] = []
+    for cell in row:
+        pieces = list(cell.pieces)
+        cuts = [
+            at for at in range(1, len(pieces)) if any(abs(pieces[at].left - each.left) < 0.3 for each in neighbours)
+        ]
+        parts = (join_runs(pieces[start:end], [])[0] for start, end in pairwise([0, *cuts, len(pieces)]))
+        cells += parts if cuts else [cell]
+    return cells
 
 
 def close_up(text: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby, islice, takewhile
 
 from copydesk.documents.parts import Block, Metadata, Part, Table
+from copydesk.documents.readers.pdf.cell_types import ENUMERATOR
 from copydesk.documents.readers.pdf.layout.columns import split_columns
 from copydesk.documents.readers.pdf.layout.hyphens import Hyphens
 from copydesk.documents.readers.pdf.layout.key_figures import label_key_figures
@@ -14,10 +15,10 @@ from copydesk.documents.readers.pdf.layout.margins import Margins, Sheet
 from copydesk.documents.readers.pdf.layout.prose import Paragraph, classify, find_paragraphs
 from copydesk.documents.readers.pdf.lines import TURN, Line, group_rows, join_runs, make_lines
 from copydesk.documents.readers.pdf.page import Page, Run, usual_size
-from copydesk.documents.readers.pdf.tables.aligned import find_tables
+from copydesk.documents.readers.pdf.tables.aligned.bodies import find_tables
 from copydesk.documents.readers.pdf.tables.drafts import Draft
-from copydesk.documents.readers.pdf.tables.ruled import find_grids
-from copydesk.documents.readers.pdf.tables.ruled_drafts import draft_tables
+from copydesk.documents.readers.pdf.tables.ruled.drafting import draft_tables
+from copydesk.documents.readers.pdf.tables.ruled.grids import find_grids
 from copydesk.documents.sentences import spans
 
 _BATCH = 24  # pages that are in memory together, and that tell the size of the text and how words are spelt
@@ -218,6 +219,8 @@ class _Flow:
             is_sentence = not paragraph.is_open and paragraph.kind != "heading" and not text.endswith(")")
             leads_over = text[-1] == ":" or (not is_sentence and last.baseline > 0.75 * last.page.height)
             if last.page is not page and not (leads_over and last.page.number == page.number - 1):
+                break
+            if paragraph.kind == "item" and not ENUMERATOR.match(text.lstrip("☑☐")) and text[-1] != ":":
                 break
             if is_sentence or len(text) > _LONGEST_CAPTION:
                 if not found or text[-1] == ":" or _has_aside(text[-_LONGEST_CAPTION:]):

@@ -19,6 +19,7 @@ _SECTION = re.compile(r"\d+((?:\.\d+)+)\.? ")
 _WORD = re.compile(r"[^\W\d]{2}")
 _DAY = re.compile(r"\b\d\d?\b")
 _FACT = re.compile(rf"{CURRENCY} ?\d|\d ?(?:%|{CURRENCY})|\d[.,]\d{{3}}|[☑☐]")
+_IN_MARKS = re.compile(r'[“"«][^“”"«»]{30,}[”"»]\.?')
 _SIZES = (1.7, 1.35, 1.12)  # times the size of the text, for headings of levels 1, 2 and 3
 _LONGEST_HEADING = 160
 _MOST_HEADINGS = 4  # one after another. More are the lines of a cover, which must stay quotable.
@@ -151,7 +152,7 @@ def classify(paragraphs: list[Paragraph], body_size: float, is_body_bold: bool, 
             indents.append(first.left)
         elif not indents or first.left < indents[0] + 1:
             indents.clear()
-            if at and _is_quotation(paragraph, paragraphs[at - 1]):
+            if _is_in_marks(paragraph) or (at and _is_quotation(paragraph, paragraphs[at - 1])):
                 paragraph.kind = "quotation"
     for is_heading, group in groupby(paragraphs, lambda paragraph: paragraph.kind == "heading"):
         if is_heading:
@@ -206,6 +207,10 @@ def _opening(text: str) -> str:
     return "(" if text.endswith(")") and not ENUMERATOR.match(text) else ""
 
 
+def _is_in_marks(paragraph: Paragraph) -> bool:
+    return paragraph.lines[0].text[0] in '“"«' and bool(_IN_MARKS.fullmatch(paragraph.text))
+
+
 def _is_quotation(paragraph: Paragraph, before: Paragraph) -> bool:
     """Whether it is set in from the text before it, and marked further by italics, quotation marks or both margins."""
     if before.kind != "paragraph" or paragraph.lines[0].gap == TURN:
@@ -215,5 +220,4 @@ def _is_quotation(paragraph: Paragraph, before: Paragraph) -> bool:
     if not 1.5 * first.size < inset < 8 * first.size or len(first.text) < 30:
         return False
     is_narrow = max(line.right for line in paragraph.lines) < max(line.right for line in before.lines) - 0.8 * inset
-    is_marked = first.cells[0].italic or (first.text[0] in '“"«' and paragraph.lines[-1].text.rstrip(".")[-1:] in '”"»')
-    return is_marked or (is_narrow and len(paragraph.lines) > 2)
+    return first.cells[0].italic or (is_narrow and len(paragraph.lines) > 2)

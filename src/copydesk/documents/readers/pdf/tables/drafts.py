@@ -9,6 +9,7 @@ from copydesk.documents.readers.pdf.page import overlap
 from copydesk.documents.readers.pdf.tables.rows import Group, Row, group_rows
 
 _DIGITS = re.compile(r"[-−(]?\d+(?:[., ]\d{3})*\)?")
+_UNIT = re.compile(r"(?i)^\W*(?:\w+ )?(?:thousands?|[mb]illions?|000s?|nghìn|triệu|tỷ)\b")
 _TICK = re.compile("[☑☐]")
 _OWN_LABEL = re.compile(r"[^\W\d][^:]{0,30}: ")
 
@@ -74,6 +75,14 @@ class Draft:
         return True
 
     def finish(self, continued: bool) -> Table:
+        if self.plain_header and not continued and _are_facts(self.plain_header.cells, self.rows):
+            self.names, self.rows = [""] * len(self.names), [self.plain_header, *self.rows]
+        names = list(self.names)
+        label = next((row for row in self.rows[:-1] if row.is_label), None)
+        if label and label is not self.rows[0] and self.names[0] and all(map(is_period, self.names[1:])):
+            # Beside years, "Assets" heads the first group of rows, and not the column, in which "Liabilities" is too.
+            self.groups[:] = self.groups or [Group(self.names[0], label.indent, label.runs[0].bold)]
+            names[0] = ""
         rows = [
             TableRow(row.cells, row.page.locate(row.runs), group) for row, group in group_rows(self.rows, self.groups)
         ]
@@ -81,7 +90,16 @@ class Draft:
             are_blocks = any(all(map(_OWN_LABEL.match, row.cells)) for row in rows)  # that merely stand side by side
             pairs = [row._replace(cells=[_pair(row.cells[0], row.cells[1], are_blocks)]) for row in rows]
             return Table([""], pairs, self.caption, continued=continued)
-        return Table(self.names, rows, self.caption, continued=continued)
+        return Table(names, rows, self.caption, continued=continued)
+
+
+def _are_facts(first: list[str], rows: list[Row]) -> bool:
+    """Whether labels and values take turns along the rows, so that the first row is no header."""
+    labels = [cell for cells in (first, *(row.cells for row in rows)) for cell in cells[::2]]
+    if len(first) % 2 or len(first) < 4 or not all(label[:1].isalpha() for label in labels):
+        return False
+    has_column = any(has_one_kind([row.cells[at] for row in rows]) for at in range(1, len(first), 2))
+    return not has_column and any(map(str.isdigit, "".join(first[1::2])))
 
 
 def _pair(label: str, value: str, are_blocks: bool) -> str:
@@ -93,7 +111,12 @@ def _pair(label: str, value: str, are_blocks: bool) -> str:
 
 def is_note(corner: str, names: list[str]) -> bool:
     """Whether the text over the labels, such as "(In millions)" or "Year ended 30 June,", is about the whole table."""
-    if corner.startswith("(") or corner.endswith(",") or (corner.endswith(")") and is_period(corner)):
+    if (
+        _UNIT.search(corner)
+        or corner.startswith("(")
+        or corner.endswith(",")
+        or (corner.endswith(")") and is_period(corner))
+    ):
         return True
     return all(map(is_period, names)) and (len(corner.split()) > 2 or is_period(corner))
 

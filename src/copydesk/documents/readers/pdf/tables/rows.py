@@ -28,6 +28,10 @@ class Row:
         return not any(self.cells[1:])
 
     @property
+    def indent(self) -> float:
+        return _OUTERMOST if self.is_centred else self.runs[0].left
+
+    @property
     def has_figure(self) -> bool:
         return any(cell and is_figure(cell) for cell in self.cells[1:])
 
@@ -107,7 +111,7 @@ def group_rows(rows: list[Row], groups: list[Group]) -> Iterator[tuple[Row, tupl
     last = max((at for at, row in enumerate(rows) if not row.is_label), default=-1)
     for at, row in enumerate(rows):
         first = row.runs[0]
-        indent = _OUTERMOST if row.is_centred else first.left
+        indent = row.indent
         is_after_gap = TURN > row.gap > usual + 0.6 * first.size
         if row.is_label and at < last:
             while groups and _is_replaced(groups[-1], indent, first.bold, row.cells[0]):

@@ -6,11 +6,12 @@ from itertools import pairwise
 from copydesk.documents.readers.pdf.cell_types import NOTE_MARKS, is_blank, is_figure, is_period, is_quantity, is_tick
 from copydesk.documents.readers.pdf.lines import Line
 from copydesk.documents.readers.pdf.page import Run, overlap
+from copydesk.documents.readers.pdf.tables.aligned.names import Header, is_corner
 from copydesk.documents.readers.pdf.tables.drafts import Column, Draft, has_one_kind
-from copydesk.documents.readers.pdf.tables.headers import Header, is_corner
 from copydesk.documents.readers.pdf.tables.rows import Row, join_lines, join_wrapped
 
 _MOST_COLUMNS = 60
+_RANGE = re.compile(r"\d{1,2}[-–]\d{1,2}")  # of ages, say
 _MARK = re.compile(r"(?:\(\w\),? ?)+|[%$]|[a-z]{1,6}\.?")
 
 
@@ -62,6 +63,7 @@ def draft_table(head: list[Line], body: list[Line]) -> Draft | None:
             draft.rows.insert(0, draft.plain_header)
             draft.plain_header = None
     if not any(row.cells[0] for row in draft.rows) and len(columns) > 2:
+        draft.notes += filter(None, draft.names[:1])
         del draft.names[0], draft.columns[0]
         for row in [*draft.rows, *filter(None, [draft.plain_header])]:
             del row.cells[0]
@@ -258,10 +260,19 @@ def _is_sure(header: Header, draft: Draft, is_marked: bool) -> bool:
         return False
     if len(filled) > 1 and len({id(header.owners[at]) for at in filled}) == 1:
         return False
-    is_contrast = any(
-        not is_quantity(header.names[at])
-        and all(is_quantity(text) or is_blank(text) or is_tick(text) for text in values)
+    bodies = (
+        [row.cells[at] for row in draft.rows if row.cells[at] and not row.is_label][:3]
         for at in range(len(draft.columns))
-        if (values := [row.cells[at] for row in draft.rows if row.cells[at] and not row.is_label][:3])
     )
-    return is_marked or is_contrast
+    return is_marked or any(map(_stands_out, header.names, bodies))
+
+
+def _stands_out(name: str, values: list[str]) -> bool:
+    """Whether a column's first cell is of another kind than those below it."""
+    if _RANGE.fullmatch(name):
+        return has_one_kind(values)
+    return (
+        bool(values)
+        and not is_quantity(name)
+        and all(is_quantity(text) or is_blank(text) or is_tick(text) for text in values)
+    )

@@ -1,22 +1,25 @@
-"""Tables that have no grid, and are told by how their cells line up."""
+"""Where a table that has no grid begins and ends."""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from copydesk.documents.readers.pdf.cell_types import is_figure, is_period, is_quantity
-from copydesk.documents.readers.pdf.lines import TURN, Line
-from copydesk.documents.readers.pdf.page import Run, overlap
-from copydesk.documents.readers.pdf.tables.aligned_drafts import draft_table, find_columns
+from copydesk.documents.readers.pdf.lines import Line
+from copydesk.documents.readers.pdf.page import overlap
+from copydesk.documents.readers.pdf.tables.aligned.alignment import (
+    MOST_LABELS,
+    SENTENCE_END,
+    is_justified,
+    is_tight,
+    lines_up,
+)
+from copydesk.documents.readers.pdf.tables.aligned.drafting import draft_table, find_columns
+from copydesk.documents.readers.pdf.tables.aligned.header_lines import find_header
 from copydesk.documents.readers.pdf.tables.drafts import Column, Draft
-from copydesk.documents.readers.pdf.tables.headers import is_corner
 
-_MOST_LABELS = 7  # lines with no values, one after another, inside a table
-_MOST_HEADER_LINES = 10
 _MOST_KNOWN = 40  # cells that a line is compared with
-_LONGEST_HEADER = 100
 _LARGEST_GAP = 4  # between the rows of one table, in type sizes
-_SENTENCE_END = re.compile(r"[^\W\d]{3}[.!?][”\")]?$")
 
 
 def find_tables(lines: list[Line]) -> Iterator[Line | Draft]:
@@ -25,7 +28,7 @@ def find_tables(lines: list[Line]) -> Iterator[Line | Draft]:
     while at < len(lines):
         if len(lines[at].cells) > 1 and _has_figures(lines[at]):
             end = _find_end(lines, at)
-            top, first = _find_header(lines, done, at, end)
+            top, first = find_header(lines, done, at, end)
             if draft := draft_table(lines[top:first], lines[first:end]):
                 yield from _find_word_tables(lines[done:top])
                 yield draft
@@ -40,23 +43,18 @@ def _has_figures(line: Line) -> bool:
     cells = line.cells
     if len(cells) == 1 or not any(is_figure(cell.text) for cell in cells[1:]):
         return False
-    return not _is_justified(line)
-
-
-def _is_justified(line: Line) -> bool:
-    """Whether its gaps are only the stretched spaces of prose."""
-    has_words = sum(len(cell.text) for cell in line.cells if not is_figure(cell.text)) > 25
-    return has_words and all(after.left - cell.right < 1.1 * line.size for cell, after in pairwise(line.cells))
+    return not is_justified(line)
 
 
 def _find_end(lines: list[Line], start: int) -> int:
     """Where the body that begins at this line ends."""
     columns = [Column(cell.left, cell.right) for cell in lines[start].cells[1:]]
     numeric = [cell for cell in lines[start].cells[1:] if is_figure(cell.text)]
-    last, row_gap = start, 0.0
+    is_first = not start or len(lines[start - 1].cells) == 1 or lines[start].gap > 2 * lines[start].size
+    last, row_gap = start, 0.0 if is_first else lines[start].gap
     for at in range(start + 1, len(lines)):
         line = lines[at]
-        if line.gap > _LARGEST_GAP * line.size or at - last > _MOST_LABELS:
+        if line.gap > _LARGEST_GAP * line.size or at - last > MOST_LABELS:
             break
         over = [
             cell for cell in line.cells if any(cell.left < each.right and cell.right > each.left for each in numeric)
@@ -68,9 +66,9 @@ def _find_end(lines: list[Line], start: int) -> int:
                 numeric += [cell for cell in line.cells[1:] if cell not in over and is_figure(cell.text)]
             last, row_gap = at, line.gap
         elif len(line.cells) > 1:
-            is_near = _is_tight(line) or (at - last == 1 and line.gap < row_gap + 0.5 * line.size)
+            is_near = is_tight(line) or (at - last == 1 and line.gap < row_gap + 0.5 * line.size)
             if over:
-                is_near = _is_tight(line) or at - last == 1
+                is_near = is_tight(line) or at - last == 1
             if not is_near or not _is_row_of_words(line, lines[last], row_gap, columns, bool(over)):
                 break
             last = at
@@ -81,10 +79,6 @@ def _find_end(lines: list[Line], start: int) -> int:
     while last + 1 < len(lines) and _is_tail(lines[last + 1], lines[last], lines[start], columns):
         last += 1
     return last + 1
-
-
-def _is_tight(line: Line) -> bool:
-    return line.gap < 0.5 * line.size
 
 
 def _fit(line: Line, columns: list[Column], is_apart: bool) -> bool:
@@ -108,9 +102,7 @@ def _fit(line: Line, columns: list[Column], is_apart: bool) -> bool:
 def _is_wrapped_cell(line: Line, columns: list[Column]) -> bool:
     under = [column for column in columns if overlap(line, column) > 0]
     return (
-        _is_tight(line)
-        and len(under) == 1
-        and abs(line.left - under[0].left) < 1.5 * line.size < line.right - line.left
+        is_tight(line) and len(under) == 1 and abs(line.left - under[0].left) < 1.5 * line.size < line.right - line.left
     )
 
 
@@ -126,7 +118,7 @@ def _is_row_of_words(line: Line, last: Line, row_gap: float, columns: list[Colum
     if line.cells[-1].bold and not any(cell.bold for cell in last.cells):
         return False
     if not is_over_figures:
-        return all(any(overlap(cell, each) > 0 for each in columns) for cell in line.cells[1:]) or _is_tight(line)
+        return all(any(overlap(cell, each) > 0 for each in columns) for cell in line.cells[1:]) or is_tight(line)
     is_labelled = line.cells[0].right < min(column.left for column in columns)
     is_near = line.gap < max(row_gap, 0.6 * line.size) + 0.3 * line.size
     return is_labelled and is_near and (all(map(is_quantity, values)) or not line.rules or bool(last.rules))
@@ -136,7 +128,7 @@ def _is_prose(line: Line, above: Line, columns: list[Column]) -> bool:
     """Whether a line with one cell is text between two tables, and no label or heading inside one."""
     if line.size > 1.15 * above.size and line.gap > 0.5 * line.size:
         return True
-    is_sentence = bool(_SENTENCE_END.search(line.text))
+    is_sentence = bool(SENTENCE_END.search(line.text))
     if line.right < min(column.left for column in columns):
         return is_sentence and len(line.text) > 40 and line.gap > 0.6 * line.size
     return is_sentence or (len(line.text) > 60 and line.gap > 0.7 * line.size and not line.bold)
@@ -144,7 +136,7 @@ def _is_prose(line: Line, above: Line, columns: list[Column]) -> bool:
 
 def _is_tail(line: Line, above: Line, first: Line, columns: list[Column]) -> bool:
     """Whether a line after the last figures is the rest of that row's wrapped cells."""
-    if not _is_tight(line) or above.rules or abs(line.size - above.size) > 0.5 or _has_figures(line):
+    if not is_tight(line) or above.rules or abs(line.size - above.size) > 0.5 or _has_figures(line):
         return False
     if any(sum(overlap(cell, each) > 0 for each in columns) > 1 for cell in line.cells):
         return False
@@ -152,85 +144,10 @@ def _is_tail(line: Line, above: Line, first: Line, columns: list[Column]) -> boo
     return line.gap < -0.3 * line.size or line.text[0].islower() or (not is_label and line.left > first.cells[0].right)
 
 
-def _find_header(lines: list[Line], floor: int, start: int, end: int) -> tuple[int, int]:
-    """Where the header begins and ends. Labels between it and the first figures belong to the body."""
-    columns = find_columns(lines[start:end])
-    if len(columns) < 2:
-        return start, start
-    top = first = start
-    size = lines[start].size
-    leading = max(min(size, *(line.gap for line in lines[start:end])) - 0.3 * size, 0)
-    for at in range(start - 1, max(floor, start - _MOST_HEADER_LINES - _MOST_LABELS) - 1, -1):
-        line, below = lines[at], lines[at + 1]
-        has_header = top < first
-        reach = (2.2 if line.rules else 1.6 if len(line.cells) > 1 else 1.2) if has_header else 3
-        if TURN > below.gap > reach * line.size + leading or (
-            below.gap == TURN and has_header and len(line.cells) == 1
-        ):
-            break
-        if not has_header and at > floor and _is_centred_group(line, lines[at - 1], columns):
-            continue
-        if _is_heading(line, columns, size):
-            top, first = at, first if has_header else at + 1
-        elif (
-            len(line.cells) > 1
-            or _SENTENCE_END.search(line.text)
-            or top - at > (2 if has_header else _MOST_LABELS)
-            or (has_header and (line.text.endswith(":") or below.gap > line.size))
-            or (line.right > columns[1].right and (has_header or len(line.text) > 60))
-        ):
-            break
-    if top == first:  # with no header, a label directly above is still a row's, or a group's
-        while top > floor and start - top < 2 and _is_label(lines[top - 1], lines[top], columns):
-            top = first = top - 1
-    return top, first
-
-
-def _is_centred_group(line: Line, above: Line, columns: list[Column]) -> bool:
-    """Whether a line under the header, such as "Percent", is over the rows below and not over one column."""
-    cell = line.cells[0]
-    is_wrapped = _is_tight(line) and not above.rules and any(_lines_up(cell, each) for each in above.cells)
-    if len(line.cells) > 1 or len(above.cells) < 2 or is_wrapped or not cell.text[0].isupper():
-        return False
-    return any(abs(cell.centre - (column.left + columns[-1].right) / 2) < 3 * line.size for column in columns[:2])
-
-
-def _is_label(line: Line, below: Line, columns: list[Column]) -> bool:
-    is_near = _is_tight(below) and abs(line.size - below.size) < 0.5 and line.right < columns[1].left
-    return len(line.cells) == 1 and is_near and (below.text[0].islower() or line.gap == TURN)
-
-
-def _is_heading(line: Line, columns: list[Column], size: float) -> bool:
-    """Whether a line above a table's body has cells over its columns of values."""
-    cell = line.cells[-1]
-    if is_corner(cell, columns) or line.left > columns[-1].right + 3 * size or len(cell.text) > _LONGEST_HEADER:
-        return False
-    if len(line.cells) > 1:
-        if len(line.cells) % 2 == 0 and all(each.bold == (at % 2 == 0) for at, each in enumerate(line.cells)):
-            return len(columns) == 2 or len(line.cells) == 2  # labels and their values
-        return (
-            line.bold
-            or not _is_justified(line)
-            or all(any(overlap(each, column) > 0 for column in columns) for each in line.cells)
-        )
-    pitch = (columns[-1].right - columns[1].left) / (len(columns) - 1)
-    is_inside = cell.left > min(columns[0].right, columns[1].left - pitch / 2) - size and cell.left > columns[0].centre
-    is_underlined = any(  # by a rule that marks out columns, and is no mere underlining of the words
-        columns[0].centre < rule.start < cell.centre < rule.end and rule.end - rule.start > cell.right - cell.left + 4
-        for rule in line.rules
-    )
-    frames = [(columns[0].left, columns[-1].right), (0, line.page.width), *(rule[1:] for rule in line.rules)]
-    is_centred = any(
-        left < columns[0].centre and abs(cell.centre - (left + right) / 2) < 1.5 * size for left, right in frames
-    )
-    is_title = is_centred and (cell.right - cell.left > 0.8 * pitch or bool(line.rules))
-    return is_underlined or (is_inside and not is_title and line.size < 1.2 * size and not cell.text.endswith(":"))
-
-
 def _find_word_tables(lines: list[Line]) -> Iterator[Line | Draft]:
     at = 0
     while at < len(lines):
-        end = _find_end_of_words(lines, at) if len(lines[at].cells) > 1 and not _is_justified(lines[at]) else at + 1
+        end = _find_end_of_words(lines, at) if len(lines[at].cells) > 1 and not is_justified(lines[at]) else at + 1
         block = lines[at:end]
         if sum(len(line.cells) > 1 for line in block) < 2:
             yield lines[at]
@@ -249,25 +166,16 @@ def _find_end_of_words(lines: list[Line], start: int) -> int:
             break
         if any(sum(overlap(cell, column) > 0 for column in columns) > 1 for cell in line.cells):
             break
-        lined_up = sum(any(_lines_up(cell, each) for each in known) for cell in line.cells)
+        lined_up = sum(any(lines_up(cell, each) for each in known) for cell in line.cells)
         is_under_header = at == start + 1 and len(line.cells) == len(known)  # which may be centred, where cells are not
         if lined_up < min(len(line.cells), max(2, len(line.cells) - 1)) and not is_under_header:
             break
         if len(line.cells) > 1:
             last, known = at, [*known[:_MOST_KNOWN], *line.cells]
             _fit(line, columns, is_apart=False)
-        elif _is_tight(line) and at - last == 1 and (line.left > known[0].right or line.text[0].islower()):
+        elif is_tight(line) and at - last == 1 and (line.left > known[0].right or line.text[0].islower()):
             last = at
     return last + 1
-
-
-def _lines_up(cell: Run, other: Run) -> bool:
-    slack = 0.5 * cell.size
-    return (
-        abs(cell.left - other.left) < slack
-        or abs(cell.right - other.right) < slack
-        or abs(cell.centre - other.centre) < slack
-    )
 
 
 def _read_words(block: list[Line]) -> Iterator[Line | Draft]:

@@ -8,7 +8,7 @@ from copydesk.documents.readers.pdf.lines import close_up, group_rows, join_runs
 from copydesk.documents.readers.pdf.page import Page, Run
 from copydesk.documents.readers.pdf.tables.drafts import Column, Draft, has_one_kind, is_note
 from copydesk.documents.readers.pdf.tables.rows import Row, join_lines, join_wrapped
-from copydesk.documents.readers.pdf.tables.ruled import Cell, Grid
+from copydesk.documents.readers.pdf.tables.ruled.grids import Cell, Grid
 
 Band = list[Cell]  # one row of a grid, with a cell for each column
 _MOST_HEADER_ROWS = 5

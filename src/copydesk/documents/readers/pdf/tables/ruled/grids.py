@@ -1,4 +1,4 @@
-"""Tables that are drawn as a grid."""
+"""The cells that a page's rules enclose."""
 
 from bisect import bisect
 from collections.abc import Iterator
