@@ -16,6 +16,7 @@ from support.pdfs import (
     lines,
     mapped_font,
     needs_ocr,
+    pasted,
     photograph,
     saved,
     table,
@@ -92,6 +93,28 @@ def test_a_scanned_header_may_be_white_on_black():
     page = box(66, 86, 410, 106) + "1 g " + table(100, (72, 300, 400), ROWS[0]) + "0 g "
     page += table(120, (72, 300, 400), *ROWS[1:])
     assert texts(saved(photograph(page), "PNG"), "a.png")[-1] == "Branch: South; Revenue: 2,375; Costs: 960"
+
+
+@needs_ocr
+def test_each_frame_of_a_tiff_is_a_page():
+    second = photograph(text(72, 100, "The landlord has offered five more years.", 12)).crop((150, 200, 1000, 350))
+    found = lines(saved(snippet(), "TIFF", save_all=True, append_images=[second]), "a.tif")
+    assert [line.locator for line in found] == ["page 1, read by OCR", "page 2, read by OCR"]
+
+
+@needs_ocr
+def test_a_picture_of_a_table_is_read_in_its_place_among_the_text():
+    picture = photograph(table(100, (72, 300, 400), *ROWS)).crop((150, 200, 1200, 400))
+    page = text(72, 100, "Sales were as below.") + pasted(picture, 60, 200) + text(72, 400, "Both branches grew.")
+    assert [(line.locator, line.text) for line in lines(page)][2:] == [
+        ("page 1, read by OCR", "Branch: South; Revenue: 2,375; Costs: 960"),
+        ("page 1", "Both branches grew."),
+    ]
+
+
+def test_a_scanner_s_own_reading_is_used_and_marked(mirror):
+    page = pasted(photograph(PAGE, 72), 0, 0, 72) + text(72, 100, LEASE, 12, state="3 Tr")
+    assert [(line.locator, line.text) for line in lines(page)] == [("page 1, read by OCR", LEASE)] and not mirror
 
 
 GARBLED = document(

@@ -80,6 +80,13 @@ def test_a_space_that_its_font_calls_a_line_break_parts_words():
     assert texts(file) == ["We paid the rent."]
 
 
+def test_two_italic_fs_that_overlap_are_both_read():
+    fonts = {"italic": FONTS["plain"].replace("Helvetica", "Times-Italic")}
+    pieces = [(72, "Storms can a"), (124.2, "f"), (127, "f"), (129.8, "ect sales of"), (177, "tea.")]
+    page = "".join(text(x, 100, piece, font="italic") for x, piece in pieces)
+    assert texts(document(page, fonts=fonts)) == ["Storms can affect sales of tea."]
+
+
 def test_the_letters_of_an_arabic_ligature_keep_their_order():
     font = mapped_font({"a": "ء", "b": "لا", "c": "م", "d": "ع", "e": "ل", "f": "ا"})
     assert texts(document(text(72, 100, "abcdef", font="mapped"), **font)) == ["العملاء"]

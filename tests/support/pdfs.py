@@ -102,6 +102,12 @@ def photograph(content, dpi=200):
         return file[0].render(dpi / 72).to_pil().convert("L")
 
 
+def pasted(picture, left, top, dpi=200):
+    across, down = (pixels * 72 / dpi for pixels in picture.size)
+    image = f"BI /W {picture.width} /H {picture.height} /CS /G /BPC 8 /F /AHx ID {picture.tobytes().hex()}> EI"
+    return f"q {across} 0 0 {down} {left} {HEIGHT - top - down} cm {image} Q\n"
+
+
 def saved(picture, form, **options):
     file = io.BytesIO()
     picture.save(file, form, **options)

@@ -17,7 +17,7 @@ from copydesk.documents.readers.pdf.text_layer import pdfium, visibility
 from copydesk.documents.readers.pdf.text_layer.annotations import place_entries, read_annotations, read_drawn_ticks
 from copydesk.documents.readers.pdf.text_layer.characters import Characters, find_direction, read_characters, read_codes
 from copydesk.documents.readers.pdf.text_layer.drawings import Drawings, read_drawings
-from copydesk.documents.readers.pdf.text_layer.glyphs import mend_glyphs
+from copydesk.documents.readers.pdf.text_layer.glyphs import mend_glyphs, restore_double_f
 from copydesk.documents.readers.pdf.text_layer.pdfium import Floats, View
 from copydesk.documents.readers.pdf.text_layer.runs import make_runs
 
@@ -92,6 +92,7 @@ def _read_page(source: pypdfium2.PdfPage, number: int) -> tuple[Page, Scan | Non
         if len(characters):
             characters = visibility.drop_unseen(page, view, text_page, characters, objects, drawings)
         characters = visibility.drop_struck(page, characters, added.strikes)
+        restore_double_f(view, text_page, characters, objects, drawings.handles)
         untrusted = mend_glyphs(view, text_page, characters, objects)
         garbled = characters.select(untrusted) if untrusted.any() else None
         page.runs += make_runs(characters.without(untrusted), objects, page.verticals)

@@ -1,6 +1,7 @@
 """Glyphs whose codes are not what they show: symbol fonts, fonts with no Unicode map, and legacy Vietnamese."""
 
 import re
+from ctypes import c_void_p
 
 import numpy as np
 
@@ -49,6 +50,26 @@ def mend_glyphs(view: View, text_page: int, characters: Characters, objects: Tex
     for at in np.flatnonzero(odd & ~untrusted).tolist():
         code[at] = ord(_guess_from_shape(view, text_page, characters, at))
     return untrusted
+
+
+def restore_double_f(
+    view: View, text_page: int, characters: Characters, objects: TextObjects, drawn: list[int]
+) -> None:
+    """Two italic f's overlap so much that PDFium drops the second as a copy, and reads "affect" as "af ect"."""
+    is_italic = np.array([font.italic for font in objects.fonts], bool)[objects.font[characters.owner]]
+    for at in np.flatnonzero((is_italic & (characters.code == ord("f")))[:-1] & characters.spaced[1:])[:200].tolist():
+        own, after = pdfium.by_index(
+            "FPDFText_GetTextObject", text_page, characters.index[at : at + 2].tolist(), c_void_p
+        )
+        pair = drawn[drawn.index(own) :][:2] if own in drawn else []
+        if len(pair) == 2 and after not in pair:
+            bounds = pdfium.outputs_by_handle("FPDFPageObj_GetBounds", pair, 4, np.float32)
+            first, second = pdfium.transform(bounds, view.matrix)
+            shift = second[0] - first[0]
+            if 0 < shift < characters.size[at] / 2 and np.allclose(second - first, [shift, 0, shift, 0], atol=0.05):
+                characters.code[at] = ord("ﬀ")
+                characters.right[at] += shift
+                characters.spaced[at + 1] = characters.left[at + 1] > characters.right[at]
 
 
 def find_legacy_fonts(characters: Characters, objects: TextObjects) -> dict[int, str]:
