@@ -70,6 +70,15 @@ def test_verify_has_the_reviewer_judge_a_quotation(provider):
     assert [ruling.state for ruling in copydesk.verify("memo.md").rulings] == ["failed", "failed", "quoted"]
 
 
+def test_a_myth_is_not_negated_to_test_the_reviewer(provider):
+    save("returns.md", "Customers may return the kettle within 30 days. The kettle did not sell in 12 shops.")
+    Path("memo.md").write_text(f"{MYTH} Customers may return the kettle within 30 days.")
+    provider.respond = cast(reviewer=reads_context)
+    copydesk.verify("memo.md")
+    (review,) = by_role(provider, "reviewer")
+    assert "is not safe" not in review.text
+
+
 def test_with_no_model_a_line_is_quoted_only_with_its_context():
     Path("memo.md").write_text(f"# Safety\n\n## Advice\n\n{MYTH} {RUMOUR} {FACT}")
     myth, rumour, fact = copydesk.verify("memo.md").rulings[2:]

@@ -9,19 +9,11 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
 from typing import TypeVar
 
+from copydesk.agents.passages import own_context
 from copydesk.factcheck.claim_extraction import is_formality
 from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.evidence import EvidenceLine
-from copydesk.factcheck.falsify import (
-    CLAUSE_WAYS,
-    SURE_WAYS,
-    Way,
-    negate,
-    reverse_direction,
-    share_found,
-    split_words,
-    swap_words,
-)
+from copydesk.factcheck.falsify import EXCHANGES, REVERSALS, SPLICES, Way, share_found, split_words, swap_words
 from copydesk.language import language_of
 from copydesk.text import one_line
 
@@ -31,6 +23,7 @@ MOST_SOURCES = 12  # sentences of one sort that are tried
 MOST_LENDERS = 40  # lines that may lend a word
 MOST_VERSIONS = 20  # of one sentence, made in one way
 SHORT = 160  # characters
+FEWEST_WORDS = 6
 MOSTLY = 0.75  # of a sentence's words
 
 
@@ -75,19 +68,23 @@ class _Maker:
         self._true = {tuple(split_words(claim.text)) for claim in (*self._sentences, *self._lines())}
 
     def decoys(self) -> Iterator[Decoy]:
-        """The writer's spare and its twin have the draft's style. A changed copy of an entry stands out the most."""
+        """The writer's spare and its twin have the draft's style, and an unused line comes next.
+
+        A changed copy of an entry stands out the most, and the entry may itself be false.
+        """
         spare = [self._draft.spare] if self._draft.spare and not self._draft.spare.fault else []
         twin = list(self._twin(spare[0])) if spare else []
-        unused, own = self._unused_prose(), self._sample(self._sentences, MOST_SOURCES)
-        spare, own = ([c for c in claims if _is_plain_fact(c)] for claims in (spare, own))
-        sources = [*spare, *unused, *own]
-        yield from filter(self._has_no_new_word, chain(twin, self._falsify([*spare, *unused], SURE_WAYS)))
-        yield from (each for each in twin if len(self._new_words(each.claim) - self._allowed) <= 2)
-        yield from filter(self._has_no_new_word, self._falsify(own, SURE_WAYS))
-        yield from filter(self._has_no_new_word, self._falsify(sources, CLAUSE_WAYS))
+        true = list(filter(_is_plain_fact, [*spare, *self._unused_prose()]))
+        own = list(filter(_is_plain_fact, self._sample(self._sentences, MOST_SOURCES)))
+        yield from filter(self._has_no_new_word, chain(twin, self._falsify(true, EXCHANGES + REVERSALS)))
+        of_spare = chain(twin, self._falsify(list(filter(_is_plain_fact, spare)), EXCHANGES + REVERSALS))
+        yield from (each for each in of_spare if self._new_words(each.claim) <= set(split_words(each.source)))
+        yield from filter(self._has_no_new_word, self._falsify(own, EXCHANGES))
+        yield from filter(self._has_no_new_word, self._falsify([*true, *own], SPLICES))
+        yield from filter(self._has_no_new_word, self._falsify(own, REVERSALS))
         yield from twin
-        sources = sources or self._sentences or self._sample(self._lines(), MOST_SOURCES)
-        yield from self._falsify(sources, SURE_WAYS)
+        sources = [*true, *own] or self._sentences or self._sample(self._lines(), MOST_SOURCES)
+        yield from self._falsify(sources, EXCHANGES + REVERSALS)
         yield from self._falsify(sources, [swap_words])
         # Too short to rearrange: it is left with nothing to rest on.
         source = (sources or self._draft.claims)[0]
@@ -112,7 +109,7 @@ class _Maker:
                     if tuple(split_words(text)) in self._true or any(self._may_say(e, claim, source) for e in cited):
                         continue
                     lent = self._cite_lender(claim, source)
-                    if lent or way in (negate, reverse_direction):  # the others' words are a lender's or nobody's
+                    if lent or way in REVERSALS:  # the others' words are a lender's or nobody's
                         yield Decoy(lent or claim, source.text)
 
     def _cite_lender(self, claim: Claim, source: Claim) -> Claim | None:
@@ -144,7 +141,7 @@ class _Maker:
         language = language_of(said)
         unused = []
         for line in self._sample(self._lines(), MOST_LENDERS):
-            is_prose = line.text.endswith((".", "。")) and 20 < len(line.text) < 300 and ": " not in line.text
+            is_prose = _is_prose(self._draft.evidence[line.cites[0]])
             is_in_language = language_of(line.text) == language and (language or share_found(line.text, said) > 0.2)
             if is_prose and is_in_language and all(share_found(line.text, c.text) < MOSTLY for c in self._sentences):
                 # It cites as much as the entry that it is found under.
@@ -169,6 +166,14 @@ class _Maker:
     def _sample(self, items: Iterable[T], most: int) -> list[T]:
         items = list(items)
         return self._rng.sample(items, min(most, len(items)))
+
+
+def _is_prose(line: EvidenceLine) -> bool:
+    """Whether it is a whole sentence that its document says outright, and not under a lead-in or as a quotation."""
+    text = line.quote.text
+    is_whole = text[0].isalpha() and not text[0].islower() and text.endswith((".", "。"))
+    is_plain = ": " not in text and "|" not in text and not own_context(line.passage, line.quote)
+    return is_whole and is_plain and len(split_words(text)) >= FEWEST_WORDS and len(text) < 2 * SHORT
 
 
 def _is_plain_fact(claim: Claim) -> bool:

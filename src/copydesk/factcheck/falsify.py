@@ -16,11 +16,12 @@ Match = re.Match[str]
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = regex.compile(rf"(?V1)\d+(?:[.,]\d+)*|[{_UNSPACED}]|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+")
+_ANY_FIGURE = regex.compile(r"(?i)(?<![a-z\d.,/:–-])\d+(?:[.,]\d+)*(?![.,]?\d|[a-z]\b|[/:月–-]| out of)")
+# One that can be changed: "over 900" makes "over 300" true, and "quý 17" can be told from the rest without reading.
 _FIGURE = regex.compile(
-    # "Over 900" makes "over 300" true, and "quý 17" can be told from the rest without reading.
-    r"(?i)(?<!(?:\b(?:over|above|under|below|than|least|most|up to|within|exceed\w*|before|after|since|out of"
-    r"|hơn|trên|dưới|nhất|tối đa|tối thiểu|vượt|quá|trước|sau|quý|tháng)|[<>≤≥])(?: ?(?:VND|USD|năm|[$€£]))? ?)"
-    r"(?<![a-z\d.,/:–-])\d+(?:[.,]\d+)*(?![.,]?\d|[/:月–-]| out of)"
+    r"(?i)(?<!(?:\b(?:over|above|under|below|than|least|most|up to|within|exceed\w*|before|after|since|out of|about"
+    r"|some|around|nearly|approximately|khoảng|gần|hơn|trên|dưới|nhất|tối đa|tối thiểu|vượt|quá|trước|sau|quý|tháng)"
+    rf"|[<>≤≥])(?: ?(?:VND|USD|năm|[$€£]))? ?){_ANY_FIGURE.pattern}"
 )
 # A whole name, with the word that leads to it.
 _NAME = regex.compile(r"(?<=\b(\p{Ll}+) )(?>\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)*)(?![\w'’-]| \p{Lu})")
@@ -29,10 +30,9 @@ _PAIRS = """rose/fell rise/fall rises/falls rising/falling risen/fallen grew/shr
 increase/decrease increases/decreases highest/lowest above/below before/after opened/closed won/lost tăng/giảm"""
 _OPPOSITES = {one: other for pair in _PAIRS.split() for one, other in (pair.split("/"), pair.split("/")[::-1])}
 _DIRECTION = re.compile(rf"\b(?:{'|'.join(_OPPOSITES)})\b(?! (?:trưởng|cường|thiểu|ca)\b)")
-_NEGATION = re.compile(
-    r"(?<!\bor)(?<!\bif)(?<!\band)(?<!\bnếu)(?<!\bhàng)(?<!\bhay) (?:not|không)(?= (?!only|just|chỉ|những|gian|khí))"
-)
+_NEGATION = regex.compile(r"(?<!,|\b(?:or|and|hàng|hay)) (?:not|không)(?= (?!only|just|chỉ|những|gian|khí))")
 _NEGATIVE = {"no", "not", "never", "neither", "nor", "none", "không", "chưa"}
+_CONDITION = re.compile(r"(?i)\b(?:if|whether|unless|nếu)\b|^(?:where|when|khi)\b")
 _AUXILIARY = re.compile(r"\b(?:(is|are|was|were|will|must|should)|đã|sẽ)(?= )")
 _NO_LEAD = {"the", "that", "and", "rằng", "và"}  # anything may follow these, even another name for the same thing
 _APART = 3  # words. Two that stand closer may be a list or a range, which is as true in either order
@@ -61,7 +61,7 @@ def borrow_figure(text: str, others: Sequence[str]) -> Iterator[str]:
     """The figure of another column or line. Not a year, since what held in one year may well hold in the next."""
     own = [figure for figure in _FIGURE.finditer(text) if _kind(figure) != "year"]
     words = split_words(text)
-    for other in (figure for line in others for figure in _FIGURE.finditer(line) if figure[0] not in words):
+    for other in (figure for line in others for figure in _ANY_FIGURE.finditer(line) if figure[0] not in words):
         yield from (_put(text, one, other[0]) for one in own if _kind(one) == _kind(other) and _differ(one, other))
 
 
@@ -88,6 +88,8 @@ def reverse_direction(text: str, others: Sequence[str]) -> Iterator[str]:
 
 
 def negate(text: str, others: Sequence[str]) -> Iterator[str]:
+    if _CONDITION.search(text):  # what holds if a thing is so may well hold if it is not
+        return
     if negation := _NEGATION.search(text):
         yield _put(text, negation, "")
     elif (verb := _AUXILIARY.search(text)) and not _NEGATIVE.intersection(split_words(text)):
@@ -104,7 +106,7 @@ def borrow_clause(text: str, others: Sequence[str]) -> Iterator[str]:
     """The sentence's start and another's end, joined at a word that both have. A short word may be "and"."""
     for joint in re.finditer(r" \w{4,} ", text):
         start, end = text[: joint.start()], text[joint.end() :]
-        for other_start, _, other_end in (line.partition(joint[0]) for line in others):
+        for other_start, _, other_end in (line.partition(joint[0]) for line in others if line.endswith(".")):
             is_long = all(len(split_words(part)) >= 2 for part in (start, end, other_start, other_end))
             if is_long and share_found(other_start, start) < 0.5 and share_found(other_end, text) < 0.5:
                 yield f"{start}{joint[0]}{other_end}"
@@ -118,8 +120,9 @@ def swap_words(text: str, others: Sequence[str]) -> Iterator[str]:
     return (_swap(text, *pair) for pair in sorted(pairs, key=lambda pair: pair[0].start() - pair[1].start()))
 
 
-SURE_WAYS: list[Way] = [swap_figures, borrow_figure, swap_names, borrow_name, reverse_direction, negate]
-CLAUSE_WAYS: list[Way] = [swap_cause, borrow_clause]
+EXCHANGES: list[Way] = [swap_figures, borrow_figure, swap_names, borrow_name]
+REVERSALS: list[Way] = [reverse_direction, negate]  # only for a true sentence: they would make a false one true
+SPLICES: list[Way] = [swap_cause, borrow_clause]
 
 
 def _kind(figure: Match) -> str:
