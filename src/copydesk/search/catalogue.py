@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -19,8 +19,10 @@ _BRIEF = 11_000  # and if they still take more than this, they are cut to their 
 _LIKELIEST = 10  # documents that keep their whole entry even then
 _MOST_ENTRIES = 160
 _OPENING_PASSAGES = 8
-_OPENING_CHARACTERS = 130
-_COMMON = 0.3  # a word that this share of the documents have tells none apart
+_OPENING_CHARACTERS = 120
+_LINE_CHARACTERS = 70
+_COMMON = 0.3  # a pair of words that this share of the documents have tells none apart
+_RARE_PAIRS = 1 / 8  # of a line's pairs, for it to be shown: a year may be all that differs
 _MOST_FOLDERS = 60
 _CHARACTERS_A_WORD = 6
 
@@ -92,13 +94,21 @@ def _describe(library: Library, files: Sequence[str]) -> dict[str, _Entry]:
     """Each file's entry. Of its title and first lines, only those that set it apart from the others are kept."""
     titles = {file: library.profile(file).title.split(HEADING_SEPARATOR) for file in files}
     openings = {file: _opening_lines(library, file) for file in files}
-    holders = Counter(word for file in files for word in set(_words(" ".join([*titles[file], *openings[file]]))))
-    common = {word for word, count in holders.items() if count > max(_LIKELIEST, _COMMON * len(files))}
+    holders = Counter(
+        pair for file in files for pair in {p for line in titles[file] + openings[file] for p in _pairs(line)}
+    )
+    most = max(_LIKELIEST, _COMMON * len(files))
+
+    def is_telling(line: str) -> bool:
+        pairs = _pairs(line)
+        return sum(holders[pair] <= most for pair in pairs) >= _RARE_PAIRS * len(pairs) > 0
+
     entries = {}
     for file in files:
         profile = library.profile(file)
-        title = [part for part in titles[file] if not common.issuperset(_words(part))] or titles[file][:1]
-        lines = [line for line in openings[file] if line not in profile.title and not common.issuperset(_words(line))]
+        title = list(filter(is_telling, titles[file])) or titles[file][:1]
+        lines = [line for line in openings[file] if line not in profile.title and is_telling(line)]
+        lines = [*(_cut(line, _LINE_CHARACTERS) for line in lines[:-1]), *lines[-1:]] if len(lines) > 3 else lines
         entries[file] = _Entry(
             file,
             f"{profile.pages} p." if profile.pages else f"{max(1, profile.characters // _CHARACTERS_A_WORD):,} words",
@@ -115,11 +125,12 @@ def _describe(library: Library, files: Sequence[str]) -> dict[str, _Entry]:
 def _opening_lines(library: Library, file: str) -> list[str]:
     passages = library.passages(file, 0, _OPENING_PASSAGES)
     lines = (one_line(line) for passage in passages for line in passage.text.splitlines())
-    return list(dict.fromkeys(_cut(line, _OPENING_CHARACTERS) for line in lines if line))[:20]
+    return list(dict.fromkeys(_cut(line, _OPENING_CHARACTERS) for line in lines if line))[:40]
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.casefold())
+def _pairs(line: str) -> list[tuple[str, ...]]:
+    words = re.findall(r"\w+", line.casefold())
+    return list(pairwise(words)) or [(word,) for word in words]
 
 
 def _have_telling_names(files: Sequence[str]) -> bool:
