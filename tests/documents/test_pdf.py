@@ -87,6 +87,17 @@ def test_two_italic_fs_that_overlap_are_both_read():
     assert texts(document(page, fonts=fonts)) == ["Storms can affect sales of tea."]
 
 
+@pytest.mark.parametrize(
+    ("name", "meaning", "shown"),
+    [("Wingdings-Regular", "\uf0fe", "☑"), ("Wingdings2", "\uf0a3", "☐"), ("SymbolMT", "\uf0b3", "≥")],
+)
+def test_a_symbol_font_gives_its_signs(name, meaning, shown):
+    font = mapped_font({"x": meaning})
+    font["fonts"]["mapped"] = font["fonts"]["mapped"].replace("Helvetica", name)
+    page = text(72, 100, "x", font="mapped") + text(86, 100, "Five keys")
+    assert texts(document(page, **font)) == [f"{shown} Five keys"]
+
+
 def test_the_letters_of_an_arabic_ligature_keep_their_order():
     font = mapped_font({"a": "ء", "b": "لا", "c": "م", "d": "ع", "e": "ل", "f": "ا"})
     assert texts(document(text(72, 100, "abcdef", font="mapped"), **font)) == ["العملاء"]

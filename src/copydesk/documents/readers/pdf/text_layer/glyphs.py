@@ -6,27 +6,14 @@ from ctypes import c_void_p
 import numpy as np
 
 from copydesk.documents import legacy_fonts
+from copydesk.documents.readers.characters import Look, show
 from copydesk.documents.readers.pdf.text_layer import pdfium
 from copydesk.documents.readers.pdf.text_layer.characters import Characters, TextObjects, decode
 from copydesk.documents.readers.pdf.text_layer.pdfium import Mask, View
 
 UNREAD = "\ufffd"
-_PRIVATE = 0xF000  # a symbol font's codes are often moved up by this much
-_SYMBOL = dict(
-    zip(
-        "ABCDEFGHIKLMNOPQRSTUWXYZabcdefghijklmnopqrstuwxyz-\xa2\xa3\xa5\xac\xad\xae\xaf\xb0\xb1\xb3\xb4\xb7\xb8\xb9"
-        "\xbb\xbe\xd2\xd3\xd4\xd6\xd7\xe2\xe3\xe4\xe5\xa8",
-        "ΑΒΧΔΕΦΓΗΙΚΛΜΝΟΠΘΡΣΤΥΩΞΨΖαβχδεφγηιϕκλμνοπθρστυωξψζ−′≤∞←↑→↓°±≥×•÷≠≈—®©™√⋅®©™∑♦",
-        strict=True,
-    )
-)
-# By a font's name, what its codes show. Any other code of these fonts is an ornament, and is read as a bullet.
-_DINGBATS = [
-    (re.compile(r"(?i)wingdings[- ]?2"), {"☐": "\xa3\x2a\x30", "☑": "QRST", "✓": "P", "✗": "O"}),
-    (re.compile(r"(?i)wingdings(?![- ]?3)"), {"☐": "opqr\xa8", "☑": "x\xfd\xfe", "✓": "\xfc", "✗": "\xfb"}),
-    (re.compile(r"(?i)dingbats"), {"☐": "opqr", "✓": "34", "✗": "5678"}),
-    (re.compile(r"(?i)webdings|wingdings|opensymbol"), {}),
-]
+_SIGN_FONT = re.compile(r"(?i)(wingdings)[- ]?([23])?|webdings|dingbats|(?:open)?symbol")
+_ZAPF_DINGBATS = dict(zip("opqr345678", "☐☐☐☐✓✓✗✗✗✗", strict=True))  # PDF's own font, which no other format has
 _NOISE = re.compile(r"""[!"#&*+;<=>?@\[\\\]^`{|}~]""")
 _FEWEST_TO_JUDGE = 12  # characters of one font
 
@@ -85,16 +72,17 @@ def find_legacy_fonts(characters: Characters, objects: TextObjects) -> dict[int,
 
 
 def _map_symbols(code: pdfium.Integers, font: pdfium.Integers, number: int, name: str) -> None:
-    shown = next((shown for pattern, shown in _DINGBATS if pattern.search(name)), None)
-    if shown is None and "symbol" not in name.lower():
+    if not (found := _SIGN_FONT.search(name)):
         return
+    family = " ".join(filter(None, found.groups() if found[1] else [found[0]])).lower()
     for at in np.flatnonzero(font == number).tolist():
-        is_private = code[at] >> 8 == _PRIVATE >> 8 or (shown is not None and 0xE000 <= code[at] < 0xF900)
-        key = chr(code[at] & 0xFF)
-        if shown is None and is_private:
-            code[at] = ord(_SYMBOL.get(key, key if key.isascii() else UNREAD))
-        elif shown is not None and (is_private or (code[at] < 0x100 and "OpenSymbol" not in name)):
-            code[at] = ord(next((mark for mark, keys in shown.items() if key in keys), " " if key == " " else "•"))
+        is_private = 0xE000 <= code[at] < 0xF900  # a symbol font's codes are often moved there
+        if is_private or (code[at] < 0x100 and "symbol" not in family):
+            key = chr(code[at] & 0xFF)
+            if family in ("dingbats", "opensymbol"):
+                code[at] = ord(_ZAPF_DINGBATS.get(key, "•") if family == "dingbats" else "•")
+            else:
+                code[at] = ord(show(key, Look(family)))
 
 
 def _is_gibberish(sample: str, odd: Mask, unmapped: Mask) -> bool:
