@@ -49,7 +49,7 @@ class Result:
 
 def save(spec: Spec, journal: Journal, scheduler: Scheduler, error: CopydeskError | None = None) -> Result:
     """Writes the run's files. run.json goes last, so that it never says "done" of files that aren't there."""
-    from copydesk.render.html import to_html
+    from copydesk.render.html import to_html, to_run_html
 
     folder = journal.run_dir
     finished = [output for name in spec.tasks for output in scheduler.outputs_of(name)]
@@ -74,7 +74,8 @@ def save(spec: Spec, journal: Journal, scheduler: Scheduler, error: CopydeskErro
     summary = _summary(spec, journal, error.status if error else "done") | more
     if text:
         write_atomically(folder / "report.md", text.rstrip("\n") + "\n")
-        write_atomically(folder / "report.html", to_html(report, text, summary, journal.events()))
+        write_atomically(folder / "report.html", to_html(report, text, spec.question))
+        write_atomically(folder / "run.html", to_run_html(report, text, summary, journal.events()))
     if text and spec.options.format == "docx":
         from copydesk.render.word import to_docx
 

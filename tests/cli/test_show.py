@@ -44,7 +44,7 @@ def test_a_report_run_shows_its_tasks_in_order_with_what_was_removed_and_the_cos
     assert f"Results: {LIE}\n    Why: " in shown.partition("Removed sentences")[2]
     assert all(f"Cost by {what}" in shown for what in ("agent", "task", "model"))
     assert LIE not in Path("run/report.md").read_text(encoding="utf-8")
-    assert LIE not in Path("run/report.html").read_text(encoding="utf-8").partition('<section id="run">')[0]
+    assert LIE not in Path("run/report.html").read_text(encoding="utf-8")
 
     one_turn = cli("show", "run", "--step", "write[2]/review 1").out
     assert "reviewer received" in one_turn

@@ -1,4 +1,4 @@
-"""report.html, in a real browser."""
+"""The report's page, in a real browser."""
 
 import shutil
 from dataclasses import replace
@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 from support.sample_report import PLANTED, cite, full_report, journal_events, sentence
 
 from copydesk.documents.locator import Locator
-from copydesk.render.html import to_html
+from copydesk.render.html import to_run_html
 from copydesk.report.content import Section
 from copydesk.runs.usage import usage
 
@@ -18,7 +18,7 @@ MARKUP = '"></title></script><img src="x.png"><script>document.title="ran"</scri
 
 def html(report, text="", events=None, **summary):
     events = journal_events() if events is None else events
-    return to_html(report, text, {"status": "done", "question": "Why?", "usage": usage(events), **summary}, events)
+    return to_run_html(report, text, {"status": "done", "question": "Why?", "usage": usage(events), **summary}, events)
 
 
 @pytest.fixture(scope="module")

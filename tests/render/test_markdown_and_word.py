@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from support.sample_report import cite, full_report, sentence
 
 from copydesk.documents.locator import Locator
-from copydesk.render.layout import checked_line
+from copydesk.render.layout import checked_line, lay_out
 from copydesk.render.markdown import to_markdown
 from copydesk.render.word import to_docx
 from copydesk.report.content import Report, Section
@@ -92,8 +92,7 @@ def test_the_report_opens_with_the_answer_and_ends_with_the_passages():
         "**staff.md, line 12:** “Eleven baristas left in the quarter.” [4]\n- **nhân sự.docx, lines 3-4:** “Trong quý",
         "not found\n\n- What did the loyalty scheme cost?",
         "**Removed (1):**",
-        "**Not looked at (1):** menu.txt",
-        "**lease.pdf:** is a scan with no text",
+        "**Files that could not be read:** 1.",
     ],
 )
 def test_the_report_shows(part):
@@ -109,15 +108,17 @@ def test_removed_sentences_are_only_counted():
     )
 
 
-@pytest.mark.parametrize(("flag", "said"), [("digest", "--model or the MODEL"), ("partial", "is partial")])
+@pytest.mark.parametrize(("flag", "said"), [("digest", "digest of quotations"), ("partial", "is partial")])
 def test_a_digest_or_a_partial_report_says_so_at_the_top(flag, said):
     assert said in to_markdown(full_report(**{flag: True})).split("\n\n")[1]
 
 
-def test_with_no_sections_it_says_only_that_and_names_unreadable_files():
+def test_with_no_sections_it_says_only_that_and_counts_unreadable_files():
     report = Report(question="Why?", language="en", not_found=["Why?"], unused_files=["a.md"])
     assert to_markdown(report).count("\n\n") == 1 and "found nothing" in to_markdown(report)
-    assert "lease.pdf" in to_markdown(report.model_copy(update={"unreadable_files": {"lease.pdf": "is a scan"}}))
+    assert "could not be read:** 1" in to_markdown(
+        report.model_copy(update={"unreadable_files": {"lease.pdf": "is a scan"}})
+    )
 
 
 @pytest.mark.parametrize("cause", [{"partial": True, "removed": []}, {"digest": True, "removed": []}, {}])
@@ -135,9 +136,10 @@ def test_unreviewed_sentences_are_never_passed_off_as_supported():
 def test_thousands_of_files_take_a_few_lines():
     names = [f"f{number}.pdf" for number in range(5000)]
     unreadable = {**dict.fromkeys(names, "is a scan"), "last.pdf": "needs a password"}
-    text = to_markdown(full_report(unused_files=names, unreadable_files=unreadable))
+    blocks = lay_out(full_report(unused_files=names, unreadable_files=unreadable), for_author=True)
+    text = "\n".join(" ".join([block.label, *(span.text for span in block.spans)]) for block in blocks)
     assert "f19.pdf, and 4980 more" in text
-    assert "**last.pdf:** needs a password" in text
+    assert "last.pdf: needs a password" in text
     assert len(text) < 3000
 
 

@@ -160,7 +160,7 @@ def test_finding_nothing_says_what_was_searched_and_calls_no_unseen_file_read(pr
 
     save("menu.txt", "Tea.")
     provider.respond = cast(planner=plan(files=["north.md"], queries=["sold"]), researcher=pick("north yard sold"))
-    assert "**Not looked at (1):** menu.txt" in copydesk.run("Sold?").text
+    assert "Not looked at (1):</b> menu.txt" in (copydesk.run("Sold?").run_dir / "run.html").read_text()
 
 
 def test_a_section_keeps_a_sentence_that_the_opening_has_too(provider):
@@ -267,6 +267,19 @@ def test_a_cell_that_its_line_does_not_bear_out_is_not_printed(provider):
     provider.respond = respond
     result = copydesk.run("When do they end?")
     assert len(rows_of(result.report)) == 2 and "2031-03-02" in result.report.removed[0].text
+    assert "This list is not complete" in result.text
+
+
+@pytest.mark.parametrize("working", ["", "2025-05-24 + 24 months"])
+def test_a_date_that_follows_from_a_term_is_listed(provider, working):
+    save(
+        "contracts/a.txt",
+        "Hôm nay, ngày 24 tháng 5 năm 2025, hai bên ký.\n\nHợp đồng có thời hạn 24 tháng kể từ ngày ký.",
+    )
+    play = each(selection(IN_2027))
+    row = {"document": 1, "cells": [{"value": "2027-05-24", "cites": ["1", "2"], "working": working}]}
+    provider.respond = lambda received: {"rows": [row]} if role(received) == "extractor" else play(received)
+    assert rows_of(copydesk.run("Which end in 2027?").report) == ["a — Ends: 2027-05-24"]
 
 
 def test_documents_with_no_usable_answers_are_counted_and_cost_only_themselves(provider):

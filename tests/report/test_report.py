@@ -121,7 +121,7 @@ def test_disagreements_open_questions_and_unreadable_files_are_shown(provider, c
     }
     assert report["not_found"] == ["Who is the insurer?"]
     text = Path("out/report.md").read_text()
-    assert "broken.pdf" in result.err and "broken.pdf" in text and "CEO" not in text
+    assert "broken.pdf" in result.err and "could not be read:** 1" in text and "CEO" not in text
 
 
 @pytest.mark.parametrize(

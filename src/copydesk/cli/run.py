@@ -98,6 +98,7 @@ def _watch(work: Callable[["Hooks"], "Result"], verbose: bool, as_json: bool) ->
 
 
 def _last_lines(result: "Result") -> Iterator[str]:
+    from copydesk.language import wording
     from copydesk.render.layout import checked_line
     from copydesk.render.phrases import spending
     from copydesk.render.rulings import WORDS, tally
@@ -116,6 +117,10 @@ def _last_lines(result: "Result") -> Iterator[str]:
     yield from dict.fromkeys(r.reason for r in result.rulings if r.state in ("untrusted", "unchecked"))
     others = [suffix for suffix in (".html", ".docx") if result.path.with_suffix(suffix).exists()]
     yield f"Report:  {short(result.path)}" + (f" (and {', '.join(others)})" if others else "")
+    if (page := result.run_dir / "run.html").exists():
+        yield f"Run:     {short(page)} (for you, not to send)"
+    if result.report and result.report.digest:
+        yield f"Digest:  {wording('en')['advice']['digest']}"
     yield from (f"File:    {short(result.run_dir / file)}" for file in result.summary["files"])
     if result.rulings:
         yield f"Checked: {tally(result.rulings)}"

@@ -13,7 +13,7 @@ from copydesk.config.yamlfile import Where, YamlFile, closest, suggest
 Problems = Iterator[tuple[Where, str]]
 
 RUN_FILES = re.compile(
-    r"(report\.(md|html|docx)|run\.json|changes\.md|journal\.sqlite.*|\.lock|waiting|web)(/.*)?|outputs"
+    r"(report\.(md|html|docx)|run\.(json|html)|changes\.md|journal\.sqlite.*|\.lock|waiting|web)(/.*)?|outputs"
 )
 
 

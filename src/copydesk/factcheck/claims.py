@@ -48,6 +48,7 @@ class Draft:
     coverage: list[Coverage] = field(default_factory=list)
     seen: frozenset[str] = frozenset()  # the files of which a researcher was shown something
     is_whole_report: bool = False  # the only section, which stands in for the opening and has no heading
+    selected_rows: int = 0  # how many rows a complete list would print
     spare: Claim | None = None  # never printed: the sentence that tests the reviewer is made from it
     twin: str = ""  # the writer's false version of the spare
     rejected: frozenset[str] = frozenset()  # the texts of the lines under sentences that the reviewer rejected

@@ -56,6 +56,7 @@ class Evidence:
     coverage: list[Coverage] = field(default_factory=list)
     seen: frozenset[str] = frozenset()  # the files of which the researcher was shown something
     today: str = ""
+    selected_rows: int = 0  # how many rows a complete list would print
 
 
 def in_reading_order(lines: Iterable[EvidenceLine]) -> list[EvidenceLine]:

@@ -1,4 +1,4 @@
-"""report.html: the report and how it was made, in one file that loads nothing."""
+"""report.html, to send, and run.html, for the author. Each is one file that loads nothing."""
 
 import base64
 import difflib
@@ -31,17 +31,18 @@ TEMPLATES = jinja2.Environment(
 )
 
 
-def to_html(report: Report | None, text: str, summary: dict[str, Any], events: list[Event]) -> str:
-    """The page. `text` is the last task's Markdown, shown when the crew writes no cited report."""
-    language = report.language if report else "en"
-    script = (PAGE / "page.js").read_text(encoding="utf-8")
-    page = TEMPLATES.get_template("page.html").render(
-        language=language,
-        words=wording(language),
-        title=(report.question if report else summary.get("question")) or wording(language)["report"],
-        blocks=lay_out(report) if report else [],
-        partial=bool(report and report.partial),
-        free_text=Markup("" if report else SafeMarkdown().render(text)),
+def to_html(report: Report | None, text: str, question: str = "") -> str:
+    """report.html, which holds what report.md does. `text` is shown when the crew writes no cited report."""
+    return _render(report, text, question, for_author=False)
+
+
+def to_run_html(report: Report | None, text: str, summary: dict[str, Any], events: list[Event]) -> str:
+    """run.html, for the author: the same with the passages around each citation, the files, the drafts and the cost."""
+    return _render(
+        report,
+        text,
+        summary.get("question", ""),
+        for_author=True,
         summary=summary,
         tasks=timeline.group_by_task(events),
         clock=timeline.WorkClock(events),
@@ -49,8 +50,23 @@ def to_html(report: Report | None, text: str, summary: dict[str, Any], events: l
         phrases=phrases,
         compare=_compare,
         thoughts=_thoughts,
+    )
+
+
+def _render(report: Report | None, text: str, question: str, for_author: bool, **run: Any) -> str:
+    language = report.language if report else "en"
+    script = (PAGE / "page.js").read_text(encoding="utf-8")
+    page = TEMPLATES.get_template("page.html").render(
+        for_author=for_author,
+        language=language,
+        words=wording(language),
+        title=(report.question if report else question) or wording(language)["report"],
+        blocks=lay_out(report, for_author) if report else [],
+        partial=bool(report and report.partial),
+        free_text=Markup("" if report else SafeMarkdown().render(text)),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        **run,
     )
     return visible(page)
 

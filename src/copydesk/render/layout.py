@@ -43,14 +43,18 @@ class LayoutBlock:
     context: str = ""  # of a source's line
 
 
-def lay_out(report: Report) -> list[LayoutBlock]:
+def lay_out(report: Report, for_author: bool = False) -> list[LayoutBlock]:
+    """The report's blocks. Only its author sees the names of uncited files, and advice on what to do next."""
     words = wording(report.language)
+    if for_author:
+        words |= {name: f"{words[name]} {advice}" for name, advice in words["advice"].items()}
+    files = [*_files(report, words), *_unreadable(report, words)] if for_author else _count_unreadable(report, words)
     blocks = [_block("title", report.question or words["report"])]
     if report.partial:
         blocks.append(_block("notice", words["partial"]))
     if not report.sections:
         blocks += [] if report.partial else _no_answer(report, words)
-        return [*blocks, *_checks(report, words), *_unreadable(report, words)]
+        return [*blocks, *_checks(report, words), *files]
     states = _states(report)
     if report.digest:
         blocks.append(_block("notice", words["digest"]))
@@ -61,9 +65,9 @@ def lay_out(report: Report) -> list[LayoutBlock]:
     for section in report.sections:
         blocks += _section(section, report, {state: words[state] for state in tagged}, words)
         blocks += _coverage(section, report, words)
-    for part in (_disagreements, _not_found, _checks, _files, _unreadable, _sources):
+    for part in (_disagreements, _not_found, _checks):
         blocks += part(report, words)
-    return blocks
+    return [*blocks, *files, *_sources(report, words)]
 
 
 def checked_line(report: Report) -> str:
@@ -150,6 +154,8 @@ def _section(section: Section, report: Report, tags: dict[str, str], words: Word
         for start in range(0, len(spans), size):
             yield LayoutBlock("paragraph" if section.heading else "answer", spans[start : start + size])
     yield from (LayoutBlock("item", [_span(each, tags)]) for each in section.sentences if each.is_row)
+    if section.unlisted_rows:
+        yield _block("aside", words["unlisted_rows"].format(count=section.unlisted_rows))
     for sentence in section.sentences:
         if sentence.working:
             yield LayoutBlock(
@@ -206,6 +212,11 @@ def _files(report: Report, words: Words) -> Iterator[LayoutBlock]:
     for key, files in (("cited", cited), ("unused", report.seen_files), ("unseen", unseen)):
         if files:
             yield _block("item", _some(files, words), f"{words[key]} ({len(files)}):")
+
+
+def _count_unreadable(report: Report, words: Words) -> list[LayoutBlock]:
+    number = len(report.unreadable_files)
+    return [_block("aside", f"{number}.", words["unreadable"] + ":")] if number else []
 
 
 def _unreadable(report: Report, words: Words) -> Iterator[LayoutBlock]:

@@ -57,6 +57,7 @@ def assemble(outputs: list[Output], settings: ReportSettings, folder: Library | 
                     quotes_only=draft.quotes_only,
                     unresolved=_unmet_criteria(draft.unresolved, settings.criteria),
                     coverage=draft.coverage,
+                    unlisted_rows=max(0, draft.selected_rows - sum(claim.role == "row" for claim in claims)),
                 )
             )
         report.removed += [Removed(section=heading, text=c.text, reason=c.fault) for c in draft.removed]

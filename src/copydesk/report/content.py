@@ -42,6 +42,7 @@ class Section(BaseModel):
     quotes_only: bool = False  # the reviewer passed the decoy twice, so its verdicts don't count
     unresolved: list[str] = []  # criteria that the last review still found unmet
     coverage: list[Coverage] = []
+    unlisted_rows: int = 0  # selected, but not among the sentences
 
 
 class Removed(BaseModel):

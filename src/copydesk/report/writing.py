@@ -118,11 +118,13 @@ class SentencesOutput(OutputType):
         reply = fit_evidence_to_window(step).with_context(*told).ask_structured(Overview if sees_all else Sentences)
         noticed = [ids for ids in getattr(reply, "conflicts", []) if len(set(ids)) > 1 and set(ids) <= lines.keys()]
         claims = [sentence.to_claim(lines, question) for sentence in reply.sentences if sentence.text.strip()]
-        if step.task_name != self._settings.opening:
+        lists_rows = step.task_name != self._settings.opening
+        if lists_rows:
             claims += [_row_claim(row, lines, question) for row in evidence.rows if row.is_printed]
         claims += self._labels(step, replace(evidence, conflicts=[*evidence.conflicts, *noticed]))
         spare = reply.spare.to_claim(lines, question) if reply.spare else None
-        return Draft(claims, lines, spare=spare, twin=INLINE_IDS.sub("", reply.twin))
+        twin, selected = INLINE_IDS.sub("", reply.twin), evidence.selected_rows if lists_rows else 0
+        return Draft(claims, lines, spare=spare, twin=twin, selected_rows=selected)
 
     def _labels(self, step: Step, evidence: Evidence) -> list[Claim]:
         """The heading, open questions and disagreements. They are a model's word too, so they go to the reviewer."""
@@ -155,8 +157,9 @@ class SentencesOutput(OutputType):
 
 def _row_claim(row: ListedRow, lines: dict[str, EvidenceLine], question: str) -> Claim:
     """A row of the table of documents. Code checks its values, and the reviewer that they fit their headers."""
-    checked = check_claim(Claim("; ".join(value for _, value in row.cells), row.cites), lines, question=question)
-    return Claim(str(row), row.cites, "row", fault=checked.fault, doubts=checked.doubts)
+    values = Claim("; ".join(value for _, value in row.cells), row.cites, working=row.working)
+    checked = check_claim(values, lines, question=question)
+    return Claim(str(row), row.cites, "row", checked.working, fault=checked.fault, doubts=checked.doubts)
 
 
 def _draft_output(name: str, draft: Draft) -> Output:
@@ -184,4 +187,5 @@ def _gather_evidence(context: list[Output]) -> Evidence:
         [row for part in parts for row in part.rows],
         list(dict.fromkeys(coverage for part in parts for coverage in part.coverage)),
         frozenset(file for part in parts for file in part.seen),
+        selected_rows=sum(part.selected_rows for part in parts),
     )

@@ -97,7 +97,9 @@ class EvidenceOutput(ReviewedAsText):
             research.pool.passages.update(line.passage for line in lines)
             new = research.pick(step, lines, Output("your picks", PROMPTS["manager_round"]))
             ids = {line.id for line in new.lines}
-            new = replace(new, rows=[row for row in old.rows if ids.issuperset(row.cites)])
+            new = replace(
+                new, rows=[row for row in old.rows if ids.issuperset(row.cites)], selected_rows=old.selected_rows
+            )
         else:
             task = self._settings.planner_of[step.task_name][1]
             sent_back = Output("the section that was sent back", format_outline([plan]))

@@ -115,8 +115,10 @@ def _gather(
     lines += [pool.lines[id] for id in [*reply.picks, *(id for each in reply.corrections for id in each.cites)]]
     known = {(line.passage, line.quote): line for line in lines}
     listed: list[ListedRow] = []
-    for selection in selections:
+    selected: set[str] = set()
+    for selection in sorted(selections, key=lambda each: not each.list_rows):
         chosen = select_rows(selection, rows, columns)[: selection.first or None]
+        selected.update(row.file for row in chosen if selection.list_rows)
         for row in chosen[: MOST_ROWS - len(listed)]:
             cited = list(dict.fromkeys((line.passage, line.quote) for cell in row.cells for line in cell.lines))
             known |= {(new.passage, new.quote): new for new in pool.add_lines(c for c in cited if c not in known)}
@@ -131,7 +133,7 @@ def _gather(
                     ListedRow(row.file, cells, [known[each].id for each in cited], selection.list_rows, working)
                 )
     missing = [one_line(question) for question in reply.missing[:MAX_MISSING] if question.strip()]
-    return Evidence(list(known.values()), [], missing, rows=listed)
+    return Evidence(list(known.values()), [], missing, rows=listed, selected_rows=len(selected))
 
 
 def _spell(value: str, column: Column, language: str) -> str:
