@@ -61,22 +61,22 @@ def test_a_name_that_is_not_in_the_catalogue_is_sent_back(provider):
 
 
 def test_the_planner_searches_a_catalogue_that_is_too_long_to_show(provider):
-    for number in range(400):
+    for number in range(600):
         save(
             f"scans/scan{number:04}.txt",
             f"Invoice {number} from the firm Name{number}x, for cleaning in week {number}.",
         )
-    save("scans/scan0400.txt", "Lease of the quay. The rent is 900 a month.")
+    save("scans/scan0600.txt", "Lease of the quay. The rent is 900 a month.")
 
     def planner(received):
-        if "scan0400" in received.text:
-            return plan(files=["scan0400.txt"], queries=["rent"])(received)
+        if "scan0600" in received.text:
+            return plan(files=["scan0600.txt"], queries=["rent"])(received)
         return {"sections": [], "find_files": ["quay lease"]}
 
     provider.respond = cast(planner=planner, researcher=pick("900"))
     assert "900 a month" in copydesk.run("What do we pay for our berth?").text
     first, second = by_role(provider, "planner")
-    assert "scans/: 401 .txt" in first.text and first.prompt_tokens < 6000
+    assert "scans/: 601 .txt" in first.text and first.prompt_tokens < 6000
     assert "Lease of the quay" in second.text
 
 
@@ -203,6 +203,19 @@ def test_a_wrong_query_is_corrected_and_a_long_table_in_any_document_can_be_quer
 
     provider.respond = cast(planner=plan(method="query"), researcher=researcher)
     assert "SUM(Pay): 7260" in copydesk.run("Pay?").text
+
+
+def test_tables_of_the_same_name_keep_the_names_that_the_researcher_was_shown(provider):
+    save_long_reports()
+    for year in (2025, 2026):
+        save(f"{year}/sales.csv", f"Shop,Sales\nQuay,{year}\nHill,1\n")
+
+    def researcher(received):
+        (name,) = re.findall(r"(\w+) \(2 rows of 2026/", received.text)
+        return {"picks": [], "requests": [{"kind": "sql", "text": f"SELECT SUM(Sales) FROM {name}"}]}
+
+    provider.respond = cast(planner=plan(files=["sales.csv"]), researcher=researcher)
+    assert "SUM(Sales): 2027" in copydesk.run("Sales?").text
 
 
 def each(*selections, columns=END, **reply):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from copydesk.agents.passages import show_passages
 from copydesk.documents.passage import Passage
 from copydesk.engine.retrieval import Searcher, fuse_rankings, room_for_evidence
 from copydesk.engine.step import Step
@@ -20,7 +21,7 @@ from copydesk.search.sources import Sources
 if TYPE_CHECKING:
     from copydesk.search.sql import TableDatabase
 
-SMALL_FOLDER = 8000  # tokens
+SMALL_FOLDER = 32_000  # characters, or about 8,000 tokens
 SEARCHED_APART = 6  # up to this many files are each searched by itself, so that none crowds out another
 HITS_A_QUERY = 20
 LEADS = 3
@@ -97,15 +98,15 @@ class Finder:
         return step.once("size of the folder", count, inherit=False)
 
     def read_if_small(self, step: Step, files: Sequence[str] | None = None, most: int = SMALL_FOLDER) -> list[Passage]:
-        """All the passages of the files or the folder, if they have at most `most` tokens and fit the window."""
+        """All the passages of the files or the folder, if they have at most `most` characters and fit the window."""
 
         def read(library: Library) -> Look:
-            chosen, room = files or library.files, min(most, room_for_evidence(step))
-            if sum(library.profile(file).characters for file in chosen) > 5 * room:
+            chosen = files or library.files
+            if sum(library.profile(file).characters + len(file) for file in chosen) > most:
                 return Look()
             passages = [passage for file in chosen for passage in library.passages(file)]
-            size = sum(estimate_tokens(f"{each.file} {each.heading} {each.text}") for each in passages)
-            return Look(passages if size <= room else [])
+            tokens = sum(estimate_tokens(show_passages([passage])) for passage in passages)
+            return Look(passages if tokens <= room_for_evidence(step) else [])
 
         return self.look(step, ["whole", files, most], read).passages
 
@@ -147,7 +148,7 @@ class Finder:
         from copydesk.search.sql import TableDatabase
 
         with self._loading:
-            key = tuple(file for file in files if library.profile(file).tables)
+            key = tuple(file for file in files if library.has(file) and library.profile(file).tables)
             if key not in self._databases:
                 self._databases[key] = TableDatabase(library, key)
             return self._databases[key]

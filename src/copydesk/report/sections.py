@@ -46,7 +46,7 @@ class SectionPlan(PlannedSection):
 def tidy_section(section: PlannedSection) -> SectionPlan:
     """The section within its bounds, and with every text on one line, as the outline's text will give it back."""
     columns = [
-        Column(name=one_line(column.name).replace(":", ""), question=one_line(column.question), type=column.type)
+        Column(name=one_line(column.name.replace(":", " ")), question=one_line(column.question), type=column.type)
         for column in section.columns[:MAX_COLUMNS]
         if one_line(column.name).strip(": ") and section.method == "each"
     ]

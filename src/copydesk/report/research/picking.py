@@ -54,6 +54,7 @@ class Research:
     pool: EvidencePool = field(default_factory=EvidencePool)
     coverage: list[Coverage] = field(default_factory=list)
     asked: dict[str, str] = field(default_factory=dict)  # each request so far, and what came of it
+    table_files: list[str] = field(default_factory=list)  # those last described, since a table's name depends on them
 
     def look_first(self, step: Step, queries: Sequence[str]) -> list[EvidenceLine]:
         """A small folder or small files whole, and else the best passages, with a lead from a few other files."""
@@ -70,7 +71,7 @@ class Research:
 
     def look_within(self, step: Step, queries: Sequence[str]) -> list[EvidenceLine]:
         """The section's files whole if they are small, and else their best passages."""
-        if whole := self.finder.read_if_small(step, self.files, self.room // 4):
+        if whole := self.finder.read_if_small(step, self.files, self.room * 3 // 4):
             return self._add(step, self._as_read(step, whole))
         return self._add(step, self.finder.search(step, queries, self.files, self.room))
 
@@ -98,7 +99,7 @@ class Research:
         return Look(whole, Coverage(method="read", seen=read, total=read, documents=read, **folder))
 
     def _ask(self, step: Step, lines: list[EvidenceLine], more: Sequence[Output], is_last: bool) -> Picks:
-        tables = self._describe_tables(step, lines)
+        tables = self._describe_tables(step)
         how = PROMPTS["requests"].format(sql=PROMPTS["sql_request" if tables else "no_sql"])
         context = [Output("requests", PROMPTS["last_round"] if is_last else how), *self.told]
         context += [Output("tables", tables)] if tables and not is_last else []
@@ -108,10 +109,11 @@ class Research:
         asked = replace(step, cite=self.pool.cite).with_context(*context, *more)
         return asked.ask_structured(Picks, lambda picks: self.pool.check(picks.ids))
 
-    def _describe_tables(self, step: Step, lines: Sequence[EvidenceLine]) -> str:
+    def _describe_tables(self, step: Step) -> str:
         """The tables that SQL can read: those of the section's files for a query, and else those that it has met."""
         is_query = self.plan.method == "query"
-        files = self.files if is_query else sorted({line.passage.file for line in lines if line.passage.is_table})
+        met = {line.passage.file for line in self.pool.lines.values() if line.passage.is_table}
+        files = self.table_files = self.files if is_query else sorted(met)
 
         def describe(library: Library) -> Look:
             with_tables = [file for file in files if library.has(file) and library.profile(file).tables]
@@ -122,8 +124,7 @@ class Research:
         return self.finder.look(step, ["tables", files], describe).remark
 
     def _carry_out(self, step: Step, request: Request, room: int) -> list[EvidenceLine]:
-        met = [] if self.plan.method == "query" else sorted(self.pool.files)
-        chosen = (met or self.files) if request.kind == "sql" else self.files
+        chosen = (self.table_files or self.files) if request.kind == "sql" else self.files
         look = carry_out(step, self.finder, request, chosen, self.pool, room)
         new = [passage for passage in look.passages if passage not in self.pool.passages or passage.place.query]
         outcome = "shown above." if new else "nothing that you had not seen." if look.passages else "nothing."

@@ -72,7 +72,8 @@ def sum_up(
     lines += _totals(chosen, columns, words)
     groups: dict[Any, list[DocumentRow]] = defaultdict(list)
     for row in chosen if (by := selection.group_by) else []:
-        groups[_comparable(row.cells[by - 1].value or "0", columns[by - 1])].append(row)
+        value = row.cells[by - 1].value
+        groups[value and _comparable(value, columns[by - 1])].append(row)
     for group in sorted(groups.values(), key=len, reverse=True):
         label = f"{columns[by - 1].name}: {group[0].cells[by - 1].value or '–'}"
         lines += [
