@@ -196,3 +196,18 @@ def test_it_guards_a_task_of_an_ordinary_crew(provider):
     task = Task(description="Give the sales.", expected_output="A sentence.", agent=analyst, guardrail=guardrail)
     assert Crew(agents=[analyst], tasks=[task]).kickoff().raw == "Sales were $34,229 million."
     assert "has no 34,229 billion" in provider.requests[1].text
+
+
+@pytest.mark.parametrize(
+    ("text", "calculation", "passes"),
+    [
+        ("The margin fell 1.7 points.", "", True),
+        ("The margin fell 1.9 points.", "", False),
+        ("The margin was 5.4%, on earnings of $368,109 thousand.", "(305826+62283)/6779511*100", True),
+        ("The margin was 5.4%, on earnings of $368,190 thousand.", "(305826+62283)/6779511*100", False),
+        ("The margin was 368,109%.", "(305826+62283)/6779511*100", False),
+    ],
+)
+def test_a_change_in_points_and_a_subtotal_of_the_working(text, calculation, passes):
+    evidence = ["Margin; Change: (1.7)%", "(in thousands) Income: 305,826; Depreciation: 62,283; Revenue: $6,779,511"]
+    assert (check_claim(text, evidence, calculation) == "") == passes

@@ -13,6 +13,7 @@ from copydesk.factcheck.numerals import figures_in, normalise
 from copydesk.factcheck.periods import explain_date
 from copydesk.factcheck.readings import PERCENT, Figure, Reading, is_rounding_of
 
+POINTS = re.compile(r"[ -](?:points?|điểm)\b")
 MAX_STATED = 14  # figures of one sentence from which others may follow without working
 
 
@@ -58,7 +59,11 @@ def check_figures(
         before = sentence[: figure.start]
         if any(_is_close(r, other, before) for r in _readings(figure, sentence) for other in derived):
             continue
-        if _find_places(figure, sentence, asked):
+        if check.steps and (step := _find_subtotal(figure, sentence, working, cited)):
+            _accept_step(figure, sentence, step, check)
+        elif _is_percent_as_points(figure, sentence, cited):
+            check.doubts.append(f"{figure.text} is cited with a percent sign: check that it is a change in points.")
+        elif _find_places(figure, sentence, asked):
             check.doubts.append(f"{figure.text} is from the question, not from the cited lines.")
         elif (figure.year or not figure.numbers) and (sum_ := explain_date(figure, figures, cited + asked)):
             check.steps.append(sum_)
@@ -109,8 +114,22 @@ def _is_close(ours: Reading, theirs: Reading, before: str) -> bool:
 
 def _readings(figure: Figure, sentence: str) -> list[Reading]:
     """A computed figure's readings: "3 points" is a share, and "(in millions)" holds for the whole sentence."""
-    scales = {PERCENT} if re.match(r" (?:points?|điểm)\b", sentence[figure.end :]) else scales_in(sentence)
+    scales = {PERCENT} if POINTS.match(sentence, figure.end) else scales_in(sentence)
     return figure.numbers + [Reading(r.mantissa, scale) for r in figure.numbers if r.scale == 1 for scale in scales]
+
+
+def _is_percent_as_points(figure: Figure, sentence: str, cited: list[CitedFigure]) -> bool:
+    """Whether it is "1.7 points" for a cited "(1.7)%", as tables write the change in a margin."""
+    shares = {reading.mantissa for each in cited for reading in each.figure.numbers if reading.is_share}
+    return bool(POINTS.match(sentence, figure.end)) and any(reading.mantissa in shares for reading in figure.numbers)
+
+
+def _find_subtotal(figure: Figure, sentence: str, working: str, cited: list[CitedFigure]) -> Calculation | None:
+    """The part of the working, in brackets, that gives an amount which the sentence names beside the result."""
+    if any(reading.is_share for reading in figure.numbers):
+        return None
+    parts = redo_working("; ".join(re.findall(r"\(([^()]+)\)", working)), [each.figure for each in cited])
+    return next((part for part in parts if _is_result(figure, sentence, part)), None)
 
 
 def _is_result(figure: Figure, sentence: str, step: Calculation) -> bool:
@@ -175,5 +194,6 @@ def _describe_fault(wrong: list[Figure], cited: list[CitedFigure], working: str,
         return f"{fault}, and code cannot redo the working. Write it as arithmetic on cited figures: (48.2-43)/43*100."
     digits = {reading.mantissa for figure in wrong for reading in figure.numbers}
     if alike := next((each for each in cited if digits & {r.mantissa for r in each.figure.numbers}), None):
-        return f"{fault}. It has {alike.figure.text}: keep the scale or unit that the source gives it."
+        written = f"({alike.figure.text}" if ")" in alike.figure.text else alike.figure.text
+        return f"{fault}. It has {written}: keep the scale or unit that the source gives it."
     return f"{fault}. Give the figure as it is cited, cite the line that has it, or add the working that computes it."
