@@ -123,4 +123,4 @@ def test_a_key_that_a_review_cannot_honour_is_refused(crew, line):
 def test_a_person_cannot_be_asked_to_change_what_code_assembles(crew):
     steps = task("a", "output: evidence") + task("b", "output: sentences")
     crew(steps + task("c", "output: report", "human_input: true"), crew="inputs: {topic: tea}")
-    assert "c.human_input: Code assembles the report" in "".join(problems())
+    assert "c.human_input: Code makes the report" in "".join(problems())

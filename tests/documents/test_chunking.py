@@ -224,7 +224,7 @@ WORDS = st.sampled_from(
 TEXTS = st.builds(
     lambda words, times: " ".join(words * times), st.lists(WORDS, max_size=6), st.sampled_from([1, 1, 40])
 )
-PLACES = st.builds(Locator, page=st.integers(1, 2), line=st.integers(1, 3))
+PLACES = st.builds(Locator, page=st.integers(1, 2), line=st.integers(1, 3), box=st.none())
 KINDS = st.sampled_from(["heading", "paragraph", "item", "quotation", "continuation"])
 BLOCKS = st.builds(Block, TEXTS, PLACES, KINDS, st.integers(0, 12), st.tuples(TEXTS))
 TABLES = st.builds(lambda caption, group: table("§", caption=caption, group=(group,)), st.tuples(TEXTS, TEXTS), TEXTS)

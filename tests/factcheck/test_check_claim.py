@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support.fake_provider import in_turn
 
 from copydesk import check_claim
-from copydesk.factcheck.cited import CitedText
+from copydesk.factcheck.figures.cited import CitedText
 from copydesk.factcheck.text_check import check_text
 
 MILLIONS = "(In millions, except per share amounts)"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from copydesk.factcheck.figures import unsupported_figures
+from copydesk.factcheck.figures.check import unsupported_figures
 
 REVENUE = "Revenue was VND 48.2 billion in Q4 2025, against 43.0 billion a year before, from 14 stores."
 TABLE = "| Region | Revenue (VND billion) | Margin (%) | Stores |\n| North | 21.4 | 14 | 6 |\n| South | 26.8 | 11 | 8 |"

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from copydesk.factcheck.cited import CitedText
 from copydesk.factcheck.claims import Claim
 from copydesk.factcheck.evidence import EvidenceLine
+from copydesk.factcheck.figures.cited import CitedText
 from copydesk.factcheck.text_check import check_text, comparable
 from copydesk.factcheck.text_check import find_misquotation as find_misquotation
 from copydesk.text import one_line

@@ -9,7 +9,7 @@ from copydesk.documents.passage import HEADING_SEPARATOR, Passage
 from copydesk.documents.readers import Unreadable, read_file
 from copydesk.errors import ConfigError
 from copydesk.factcheck.claims import Claim
-from copydesk.factcheck.numerals import unnumbered
+from copydesk.factcheck.figures.numerals import unnumbered
 from copydesk.language import wordings
 
 MAX_CLAIMS = 3000

@@ -16,7 +16,7 @@ from copydesk.errors import ConfigError, TaskFailed
 from copydesk.factcheck.checks import cited_texts
 from copydesk.factcheck.claims import Claim
 from copydesk.factcheck.evidence import EvidenceLine
-from copydesk.factcheck.figures import unsupported_figures
+from copydesk.factcheck.figures.check import unsupported_figures
 from copydesk.runs.journal import fingerprint
 from copydesk.search.catalogue import write_catalogue
 from copydesk.search.library import Library

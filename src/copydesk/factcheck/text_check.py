@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from copydesk.factcheck.cited import CitedText, is_caption
-from copydesk.factcheck.figures import FigureCheck, check_figures
+from copydesk.factcheck.figures.check import FigureCheck, check_figures
+from copydesk.factcheck.figures.cited import CitedText, is_caption
 from copydesk.text import one_line
 
 QUOTATION = re.compile(

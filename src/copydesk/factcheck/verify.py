@@ -15,7 +15,7 @@ from copydesk.factcheck.claim_review import review_claims
 from copydesk.factcheck.claim_search import ClaimSearch
 from copydesk.factcheck.claims import Claim, ClaimVerdict, Draft
 from copydesk.factcheck.evidence import EvidenceLine
-from copydesk.factcheck.numerals import unnumbered
+from copydesk.factcheck.figures.numerals import unnumbered
 from copydesk.runs.events import TaskFinished, TaskStarted
 from copydesk.runs.step_name import StepName
 from copydesk.text import one_line

@@ -3,7 +3,7 @@
 from copydesk.agents.turn import Output
 from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.evidence import EvidenceLine
-from copydesk.factcheck.numerals import unnumbered
+from copydesk.factcheck.figures.numerals import unnumbered
 from copydesk.report.content import Citation, Removed, Report, Section, Sentence
 from copydesk.report.settings import ReportSettings
 from copydesk.runs.step_name import StepName

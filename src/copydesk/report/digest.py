@@ -19,7 +19,7 @@ from copydesk.factcheck.checks import quotation
 from copydesk.factcheck.claims import Draft
 from copydesk.factcheck.coverage import Coverage
 from copydesk.factcheck.evidence import Evidence, EvidenceLine, in_reading_order
-from copydesk.factcheck.numerals import unnumbered
+from copydesk.factcheck.figures.numerals import unnumbered
 from copydesk.language import key_phrases
 from copydesk.report.finder import Finder, Look
 from copydesk.report.outline import OutlineOutput, outline_output

@@ -13,7 +13,7 @@ from copydesk.factcheck.checks import check_claim, cited_texts, find_misquotatio
 from copydesk.factcheck.claim_review import TRIES
 from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.evidence import Evidence, EvidenceLine, ListedRow, fit_evidence_to_window
-from copydesk.factcheck.figures import unsupported_figures
+from copydesk.factcheck.figures.check import unsupported_figures
 from copydesk.factcheck.quotations import without_faults
 from copydesk.report.prompts import PROMPTS
 from copydesk.report.revision import INLINE_IDS, Written, review_draft, revise_draft

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 
-from copydesk.factcheck.amounts import loose_scales
-from copydesk.factcheck.number_words import without_number_words
-from copydesk.factcheck.numerals import figures_in, normalise
-from copydesk.factcheck.readings import ONE, Figure, Reading
+from copydesk.factcheck.figures.amounts import loose_scales
+from copydesk.factcheck.figures.number_words import without_number_words
+from copydesk.factcheck.figures.numerals import figures_in, normalise
+from copydesk.factcheck.figures.readings import ONE, Figure, Reading
 
 _CELL = re.compile(r"(?:^|(?<=; ))([^;]{1,200}): ([^;:]*)(?=;|$)")
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from decimal import Decimal
 from functools import cache
 
-from copydesk.factcheck.amounts import amounts_in, scale_pattern
-from copydesk.factcheck.number_words import CARDINALS, ORDINALS, WORD, number_table, parse_words
-from copydesk.factcheck.readings import Figure, Reading
-from copydesk.factcheck.vocabulary import any_of, month_names, quarter_names
+from copydesk.factcheck.figures.amounts import amounts_in, scale_pattern
+from copydesk.factcheck.figures.number_words import CARDINALS, ORDINALS, WORD, number_table, parse_words
+from copydesk.factcheck.figures.readings import Figure, Reading
+from copydesk.factcheck.figures.vocabulary import any_of, month_names, quarter_names
 
 _QUARTERS = CARDINALS | ORDINALS | number_table("i ii iii iv") | {"final": 4}
 _QUARTER = re.compile(

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from copydesk.factcheck.cited import CitedFigure, scales_in
-from copydesk.factcheck.numerals import figures_in
-from copydesk.factcheck.readings import Figure
+from copydesk.factcheck.figures.cited import CitedFigure, scales_in
+from copydesk.factcheck.figures.numerals import figures_in
+from copydesk.factcheck.figures.readings import Figure
 
 _SCALE_NAMES = {10**3: "thousand", 10**6: "million", 10**9: "billion", 10**12: "trillion"}
 _YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?![.,]?\d)")

@@ -7,9 +7,9 @@ from datetime import date, timedelta
 from decimal import Decimal
 from itertools import combinations, product
 
-from copydesk.factcheck.cited import CitedFigure
-from copydesk.factcheck.readings import Figure, is_rounding_of
-from copydesk.factcheck.vocabulary import UNITS
+from copydesk.factcheck.figures.cited import CitedFigure
+from copydesk.factcheck.figures.readings import Figure, is_rounding_of
+from copydesk.factcheck.figures.vocabulary import UNITS
 
 MAX_DATES, MAX_TERMS = 12, 6
 _MONTHS = {"duration-month": 1, "duration-quarter": 3, "duration-year": 12}

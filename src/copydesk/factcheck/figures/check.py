@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import chain, permutations, product
 
-from copydesk.factcheck.calculation import Calculation, redo_working
-from copydesk.factcheck.cells import find_misuse
-from copydesk.factcheck.cited import CitedFigure, CitedText, read_cited, scales_in
-from copydesk.factcheck.doubts import find_excuse
-from copydesk.factcheck.numerals import figures_in, normalise
-from copydesk.factcheck.periods import explain_date
-from copydesk.factcheck.readings import PERCENT, Figure, Reading, is_rounding_of
+from copydesk.factcheck.figures.calculation import Calculation, redo_working
+from copydesk.factcheck.figures.cells import find_misuse
+from copydesk.factcheck.figures.cited import CitedFigure, CitedText, read_cited, scales_in
+from copydesk.factcheck.figures.doubts import find_excuse
+from copydesk.factcheck.figures.numerals import figures_in, normalise
+from copydesk.factcheck.figures.periods import explain_date
+from copydesk.factcheck.figures.readings import PERCENT, Figure, Reading, is_rounding_of
 
 POINTS = re.compile(r"[ -](?:points?|điểm)\b")
 MAX_STATED = 14  # figures of one sentence from which others may follow without working

@@ -3,11 +3,11 @@
 import re
 from itertools import product
 
-from copydesk.factcheck.cited import CitedFigure, CitedText
-from copydesk.factcheck.numerals import guess_language
-from copydesk.factcheck.periods import is_period
-from copydesk.factcheck.readings import ONE, Figure, Reading, is_rounding_of
-from copydesk.factcheck.vocabulary import UNITS
+from copydesk.factcheck.figures.cited import CitedFigure, CitedText
+from copydesk.factcheck.figures.numerals import guess_language
+from copydesk.factcheck.figures.periods import is_period
+from copydesk.factcheck.figures.readings import ONE, Figure, Reading, is_rounding_of
+from copydesk.factcheck.figures.vocabulary import UNITS
 
 _LIST_BREAK = re.compile(r"[,;、] ?(?:and |và )?(?!\d{3}\b)| (?:and|và) ")
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from copydesk.factcheck.amounts import amounts_in
-from copydesk.factcheck.numerals import normalise
-from copydesk.factcheck.readings import Figure
+from copydesk.factcheck.figures.amounts import amounts_in
+from copydesk.factcheck.figures.numerals import normalise
+from copydesk.factcheck.figures.readings import Figure
 
 MAX_STEPS = 16
 MAX_LENGTH = 600  # of one step

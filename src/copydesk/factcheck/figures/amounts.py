@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
 
-from copydesk.factcheck.readings import ONE, PERCENT, Figure, Reading
-from copydesk.factcheck.vocabulary import any_of, currency_codes, scale_words
+from copydesk.factcheck.figures.readings import ONE, PERCENT, Figure, Reading
+from copydesk.factcheck.figures.vocabulary import any_of, currency_codes, scale_words
 
 _LETTERS = {"k": 3, "m": 6, "mm": 6, "b": 9, "t": 12, "cr": 7, "md": 9}  # or metres, or a house number
 _NUMERAL = r"\d{1,3}(?:[ ']\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
 
-from copydesk.factcheck.amounts import scale_of, scale_pattern
-from copydesk.factcheck.readings import ONE, PERCENT, Figure, Reading
+from copydesk.factcheck.figures.amounts import scale_of, scale_pattern
+from copydesk.factcheck.figures.readings import ONE, PERCENT, Figure, Reading
 
 
 def number_table(names: str, first: int = 1, step: int = 1) -> dict[str, int]:

@@ -10,8 +10,8 @@ from decimal import Decimal
 from itertools import chain, islice, product
 
 from copydesk.agents.tools.calculator import evaluate
-from copydesk.factcheck.expressions import MAX_STEPS, Expression, read_working
-from copydesk.factcheck.readings import ONE, PERCENT, Figure, Reading, is_rounding_of
+from copydesk.factcheck.figures.expressions import MAX_STEPS, Expression, read_working
+from copydesk.factcheck.figures.readings import ONE, PERCENT, Figure, Reading, is_rounding_of
 
 MAX_TRIALS = 64  # of the ways to read one expression's operands
 _SCALES = [ONE, PERCENT, *(Decimal(10) ** power for power in (3, 6, 9))]

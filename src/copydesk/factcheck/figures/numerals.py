@@ -6,11 +6,11 @@ from decimal import Decimal
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from copydesk.factcheck.amounts import amounts_in, scale_pattern
-from copydesk.factcheck.dates import take_dates
-from copydesk.factcheck.number_words import number_words_in
-from copydesk.factcheck.readings import ONE, PERCENT, Figure, Reading
-from copydesk.factcheck.vocabulary import any_of, unit_names
+from copydesk.factcheck.figures.amounts import amounts_in, scale_pattern
+from copydesk.factcheck.figures.dates import take_dates
+from copydesk.factcheck.figures.number_words import number_words_in
+from copydesk.factcheck.figures.readings import ONE, PERCENT, Figure, Reading
+from copydesk.factcheck.figures.vocabulary import any_of, unit_names
 from copydesk.language import language_of
 
 _RANGE = re.compile(r"\s?(?:[-–—]|to|and|or|đến|tới|lên|xuống|và)\s?")
