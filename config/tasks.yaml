@@ -28,8 +28,9 @@ research:
   output: evidence
   description: |
     Pick the evidence for one section of a report, by the ids of the numbered lines. The writer sees only your picks.
-    - `picks`: the lines that the section needs, most important first, and seldom more than 16: results, comparisons,
-      causes and plans. If a line leans on another to make sense ("it", "this"), pick both. Pick none if none bears on it.
+    - `picks`: the lines that the section needs, most important first, and no more than 16 but for a list: results,
+      comparisons, causes and plans. If a line leans on another to make sense ("it", "this"), pick both. Pick none if
+      none bears on the section.
     - `conflicts`: groups of lines that give different figures or accounts for the very same thing.
     - `missing`: any part of the user's question that belongs to this section and that no line answers, as a short
       question. Don't list details that would merely be nice to have.

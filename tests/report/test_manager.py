@@ -52,7 +52,7 @@ def test_the_manager_is_asked_once_a_section_and_only_after_research(provider, c
 
 
 def test_the_manager_completes_a_list_that_the_sequential_run_leaves_short(provider):
-    save_contracts(60)
+    save_contracts(150)
     save_long_reports()
 
     def planner(received):
@@ -76,7 +76,7 @@ def test_the_manager_completes_a_list_that_the_sequential_run_leaves_short(provi
         }
         for process in ("sequential", "hierarchical")
     ]
-    assert len(cited[0]) < 50 and len(cited[1]) == 50
+    assert len(cited[0]) < 125 and len(cited[1]) == 125
 
 
 def test_the_manager_has_a_gap_searched_for_and_the_earlier_picks_stay(provider):

@@ -111,6 +111,18 @@ def test_the_researcher_can_look_further(provider, request_of, wanted):
     assert wanted in copydesk.run("Boats sold?").text
 
 
+def test_a_further_search_gives_passages_that_were_not_seen(provider):
+    save_long_reports()
+
+    def researcher(received):
+        return {"picks": [], "search_again": [] if context(received, "your requests") else ["nothing of note"]}
+
+    provider.respond = cast(planner=plan(files=["north.md"], queries=["nothing of note"]), researcher=researcher)
+    copydesk.run("Days?")
+    first, second = (set(lines(each).values()) for each in by_role(provider, "researcher"))
+    assert len(second) >= 15 and not first & second
+
+
 def test_the_researcher_can_read_a_page(provider):
     from pptx import Presentation
 

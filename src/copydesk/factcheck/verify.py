@@ -1,5 +1,6 @@
 """Puts a document that someone else wrote through the same check as our own sentences."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -77,11 +78,14 @@ class Verifier:
 def _verdict(
     locator: str, original: Claim, claim: Claim, evidence: dict[str, EvidenceLine], can_judge: bool
 ) -> ClaimVerdict:
+    # The reviewer names lines by their ids, which the reader never sees.
+    places = {id: f"{line.passage.file}, {line.quote.locator}" for id, line in evidence.items()}
+    fault = re.sub(r"\bE\d+\b", lambda id: f"[{places[id[0]]}]" if id[0] in places else id[0], claim.fault)
     return ClaimVerdict(
         locator=locator,
         text=original.text,
         state="failed" if claim.fault else claim.state or ("untrusted" if can_judge else "unchecked"),
-        reason=claim.fault or ("" if claim.state else NOT_TRUSTED if can_judge else NO_JUDGE),
+        reason=fault or ("" if claim.state else NOT_TRUSTED if can_judge else NO_JUDGE),
         evidence=[_show(evidence[id]) for id in claim.cites],
     )
 

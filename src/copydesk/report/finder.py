@@ -1,7 +1,7 @@
 """Looks into the documents for the planner and the researcher. Each look is journalled, so a resume sees the same."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 SMALL_FOLDER = 32_000  # characters, or about 8,000 tokens
 SEARCHED_APART = 6  # up to this many files are each searched by itself, so that none crowds out another
 HITS_A_QUERY = 20
+HITS_IN_MANY_FILES = 100
 LEADS = 3
 
 
@@ -110,13 +111,17 @@ class Finder:
 
         return self.look(step, ["whole", files, most], read).passages
 
-    def search(self, step: Step, queries: Sequence[str], files: Sequence[str], room: int) -> Look:
-        """The best passages of the files, with their tables whole, in about `room` characters."""
+    def search(
+        self, step: Step, queries: Sequence[str], files: Sequence[str], room: int, seen: Set[Passage] = frozenset()
+    ) -> Look:
+        """The best passages of the files that have not been `seen`, with their tables whole, in `room` characters."""
         queries = [query for query in dict.fromkeys(queries) if query.strip()]
 
         def find(library: Library) -> Look:
             groups = [[file] for file in files] if len(files) <= SEARCHED_APART else [files]
-            rankings = [library.search(query, HITS_A_QUERY, group) for query in queries for group in groups]
+            limit = (HITS_A_QUERY if len(files) <= SEARCHED_APART else HITS_IN_MANY_FILES) + len(seen)
+            found = (library.search(query, limit, group) for query in queries for group in groups)
+            rankings = [[passage for passage in ranking if passage not in seen] for ranking in found]
             passages = _with_whole_tables(library, fuse_rankings(rankings), room)
             matched = max(library.count(" ".join(queries), files), len(passages))
             counts: dict[str, Any] = {"documents": len(files), "folder": len(library.files)}

@@ -17,8 +17,11 @@ requests: |-
   - "search": `text` is keywords. "phrase": it is exact words.
   - "page": it is a page or a range, such as 12-13, of one file. "section": it is a heading in one file.
   - "next": it is a line's id, and you get what follows that line.{sql}
-  Where documents differ because one amends or replaces another, pick both lines: that is no conflict. Also pick a
-  line that answers another section.
+  Where documents differ because one amends or replaces another, pick both lines: that is no conflict.
+
+for_others: ' If a line plainly answers one of the other sections, pick it too: its own researcher may not see it.'
+
+more_matched: ' More passages matched than you see; a search gives only new ones.'
 
 sql_request: |-
 

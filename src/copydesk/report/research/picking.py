@@ -22,7 +22,6 @@ from copydesk.text import one_line
 
 MAX_ROUNDS = 3  # after the first look
 MAX_REQUESTS = 6
-MAX_PICKS = 100
 MAX_MISSING = 3
 LARGEST_TABLES = 2_000_000  # characters of tables that are loaded before a query is asked for
 
@@ -39,7 +38,7 @@ class Picks(BaseModel):
 
     @property
     def ids(self) -> list[str]:
-        return list(dict.fromkeys([*self.picks[:MAX_PICKS], *(id for group in self.conflicts for id in group)]))
+        return list(dict.fromkeys([*self.picks, *(id for group in self.conflicts for id in group)]))
 
 
 @dataclass
@@ -101,6 +100,10 @@ class Research:
     def _ask(self, step: Step, lines: list[EvidenceLine], more: Sequence[Output], is_last: bool) -> Picks:
         tables = self._describe_tables(step)
         how = PROMPTS["requests"].format(sql=PROMPTS["sql_request" if tables else "no_sql"])
+        if self.plan.others and not any(each.is_complete for each in self.coverage):
+            how += PROMPTS["for_others"]
+        if any(each.method == "search" and len(self.pool.passages) < each.total for each in self.coverage):
+            how += PROMPTS["more_matched"]
         context = [Output("requests", PROMPTS["last_round"] if is_last else how), *self.told]
         context += [Output("tables", tables)] if tables and not is_last else []
         context.append(Output("lines of the documents", show_lines(lines) or "The search found nothing."))
@@ -127,7 +130,7 @@ class Research:
         chosen = (self.table_files or self.files) if request.kind == "sql" else self.files
         look = carry_out(step, self.finder, request, chosen, self.pool, room)
         new = [passage for passage in look.passages if passage not in self.pool.passages or passage.place.query]
-        outcome = "shown above." if new else "nothing that you had not seen." if look.passages else "nothing."
+        outcome = "shown above." if new else "nothing that you had not seen."
         self.asked[str(request)] = look.remark if look.remark and not new else f"{outcome} {look.remark}".strip()
         return self._add(step, Look(new, look.coverage))
 

@@ -35,7 +35,7 @@ def carry_out(
     is_anywhere = request.kind in ("search", "phrase")
     files = finder.choose(step, request.files) if request.files or is_anywhere else chosen
     if request.kind == "search":
-        look = finder.search(step, [request.text], files, room)
+        look = finder.search(step, [request.text], files, room, pool.passages)
         return Look([*look.passages, *finder.search_web(step, [request.text], room)], look.coverage)
     if request.kind == "sql":
         return finder.look(step, [request.text, files], partial(_query, finder, request.text, files))
