@@ -46,7 +46,7 @@ class RunOptions(Changes, total=False):
     web: bool
     language: str | None
     words: int | None
-    format: Literal["docx"] | None
+    format: Literal["docx", "pdf"] | None
     approve_plan: bool
     allow_side_effects: bool
 

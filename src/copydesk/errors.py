@@ -32,6 +32,10 @@ class TaskFailed(CopydeskError):
     """A model did not do its task within the task's bounds."""
 
 
+class UnusableReply(TaskFailed):
+    """A model gave no reply of the form that was asked for, however often it was told why."""
+
+
 class GaveUp(TaskFailed):
     """No one reply is to blame, so a resumed run takes the whole task afresh."""
 

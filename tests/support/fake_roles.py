@@ -3,29 +3,10 @@
 import re
 
 from support.fake_provider import calls
+from support.fake_research import HEADINGS, planner, researcher  # noqa: F401
+from support.prompts import context, lines
 
-HEADINGS = [
-    ("Results", "revenue profit quarter target"),
-    ("Problems and causes", "problem delay cost complaints"),
-    ("Next quarter", "plan recommend next quarter"),
-    ("Branches", "branch stores opening"),
-    ("Customers", "customers survey loyalty"),
-    ("Suppliers", "supplier beans price"),
-    ("Staff", "staff turnover training"),
-    ("Products", "product launch sales"),
-]
 LEAD_IN = "The documents report that "
-
-
-def context(received, label):
-    """The text of each output whose label starts with this."""
-    parts = re.split(r"\n\n-{10}\n\n|working with:\n", received.text)
-    return [part.partition("\n")[2] for part in parts if part.startswith(f"## {label}")]
-
-
-def lines(received):
-    """The numbered lines of evidence in the request, by id."""
-    return dict(re.findall(r"^ *\[(\w+)\] (.*)$", received.text, re.MULTILINE))
 
 
 def entries(received):
@@ -70,22 +51,6 @@ def manager(received):
         return calls(("accept", {"result": int(re.findall(r"Result (\d+), by", received.text)[-1])}))
     coworkers = received.body["tools"][0]["function"]["parameters"]["properties"]["coworker"]["enum"]
     return calls(("delegate", {"coworker": coworkers[0], "instructions": "Keep to the evidence."}))
-
-
-def planner(received):
-    count = int(re.search(r"about (\d+) sections", received.text)[1])
-    return {
-        "sections": [
-            {"heading": heading, "question": f"What do the documents say of {query}?", "queries": [query, heading]}
-            for heading, query in HEADINGS[:count]
-        ]
-    }
-
-
-def researcher(received):
-    wanted = set(re.findall(r"\w{4,}", "".join(context(received, "plan")).lower()))
-    ranked = sorted(lines(received).items(), key=lambda line: -len(wanted & set(re.findall(r"\w+", line[1].lower()))))
-    return {"picks": [id for id, _ in ranked[:10]], "conflicts": [], "missing": [], "search_again": []}
 
 
 def writer(received):

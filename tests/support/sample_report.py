@@ -1,7 +1,7 @@
 """A report that has every part, for the tests of the renderers."""
 
 from copydesk.documents.locator import Locator
-from copydesk.report.content import Citation, Removed, Report, Section, Sentence
+from copydesk.report.content import Citation, CitedLine, Removed, Report, Section, Sentence
 from copydesk.runs.events import EVENT_TYPES
 from copydesk.runs.step_name import StepName
 
@@ -9,7 +9,8 @@ from copydesk.runs.step_name import StepName
 def cite(number, file, place, quote, before="", after=""):
     start = len(before)
     passage = before + quote + after
-    return Citation(number=number, file=file, place=place, passage=passage, start=start, end=start + len(quote))
+    line = CitedLine(id=number, place=place, passage=passage, start=start, end=start + len(quote))
+    return Citation(number=number, file=file, lines=[line])
 
 
 def sentence(text, state, *citations, working=""):

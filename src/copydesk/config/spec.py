@@ -150,6 +150,13 @@ class ReviewLoop(Strict):
         return [self.draft, self.review, *([self.revise] if self.revise else [])]
 
 
+class ReportTemplate(Strict):
+    """What every report of a crew has in common."""
+
+    outline: list[str] = Field([], description="Headings that all appear, in this order.")
+    reference_docx: str | None = Field(None, description="A Word file beside the YAML, for its styles and letterhead.")
+
+
 class CrewSpec(Strict):
     process: Process = "sequential"
     manager: str | None = Field(None, description="The agent who manages. Left out: a built-in one.")
@@ -161,6 +168,7 @@ class CrewSpec(Strict):
     tools: dict[str, ToolSpec] = {}
     limits: Limits = Field(default_factory=Limits)
     currency: Currency | None = None
+    report: ReportTemplate | None = None
 
 
 class Options(Strict):
@@ -181,7 +189,7 @@ class Options(Strict):
     web: bool = False
     language: str | None = None
     words: int | None = Field(None, ge=50, le=20_000)
-    format: Literal["docx"] | None = None
+    format: Literal["docx", "pdf"] | None = None
     approve_plan: bool = False
     allow_side_effects: bool = False
 

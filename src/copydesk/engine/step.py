@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from copydesk.agents.turn import Output, Turn
 from copydesk.config.spec import TaskSpec
 from copydesk.documents.passage import Passage
+from copydesk.engine.reply_schema import Choices, narrow
 from copydesk.runs.events import Event, Note
 from copydesk.runs.journal import Journal
 from copydesk.runs.step_name import StepName
@@ -70,15 +71,20 @@ class Step:
         """One turn of the agent, with its tools. Raises MaxIterationsReached at `max_iter`, or if it repeats itself."""
         return self._team.ask(self._turn())
 
-    def ask_structured(self, shape: type[M], check: Callable[[M], object] | None = None) -> M:
-        """One turn whose reply has this shape. If `check` raises ValueError, the agent is told why and asked again."""
+    def ask_structured(
+        self, shape: type[M], check: Callable[[M], object] | None = None, choices: Choices | None = None
+    ) -> M:
+        """One turn whose reply has this shape. If `check` raises ValueError, the agent is told why and asked again.
+
+        `choices` gives, by a field's name, the strings or keys that it may have.
+        """
 
         def validate(text: str) -> None:
             reply = shape.model_validate_json(text)
             if check:
                 check(reply)
 
-        return shape.model_validate_json(self._team.ask(self._turn(shape.model_json_schema(), validate)))
+        return shape.model_validate_json(self._team.ask(self._turn(narrow(shape, choices or {}), validate)))
 
     def delegate(self, work: Callable[["Step"], Output], once: bool = True) -> Output:
         """Has the manager choose who does `work`, and how often."""

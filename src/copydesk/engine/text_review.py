@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, create_model
 from copydesk.agents.turn import Output
 from copydesk.config.spec import ReviewLoop
 from copydesk.engine.output_type import Change, OutputType, Review
+from copydesk.engine.reply_schema import Choices
 from copydesk.engine.step import M, Step
 from copydesk.text import numbered
 
@@ -75,7 +76,9 @@ class Revising(Step):
     def ask(self) -> str:
         return self.ask_structured(Rewrite, _not_blank).text
 
-    def ask_structured(self, shape: type[M], check: Callable[[M], object] | None = None) -> M:
+    def ask_structured(
+        self, shape: type[M], check: Callable[[M], object] | None = None, choices: Choices | None = None
+    ) -> M:
         def check_all(reply: M) -> None:
             entries = cast(list[Handled], vars(reply)["handled"])
             require_each("finding under `handled`", (entry.finding for entry in entries), self.findings)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pydantic import ValidationError
 
-from copydesk.errors import TaskFailed
+from copydesk.errors import UnusableReply
 from copydesk.llm.json_output import extract_json, unwrap_markdown
 from copydesk.llm.request import Completion, Message, Request, Send
 
@@ -27,7 +27,7 @@ def ask(request: Request, key_prefix: str, send: Send) -> Completion:
             attempt = replace(attempt, max_tokens=2 * request.max_tokens if request.max_tokens else ROOM_TO_THINK)
         feedback = f"That reply cannot be used. {problem}\nGive the whole reply again, corrected."
         attempt = replace(attempt, messages=_append_turn(request, completion.text.strip() or "(nothing)", feedback))
-    raise TaskFailed(
+    raise UnusableReply(
         f"'{completion.model}' gave no usable reply for '{request.step}' in {TRIES} tries. {problem} "
         "Try again, or use a stronger model."
     )
@@ -44,7 +44,7 @@ def _send_and_continue(request: Request, key: str, send: Send) -> Completion:
             more = send(rest, f"{number}:{key}")
             text = re.sub(r"\A\s*```(json)?\n", "", more.text) if request.schema else more.text
             completion = replace(more, text=_join_continuation(completion.text, text))
-    raise TaskFailed(
+    raise UnusableReply(
         f"The reply for '{request.step}' was still cut off at the output limit after {CONTINUATIONS} continuations. "
         "Ask for less, or raise the agent's `max_tokens`."
     )

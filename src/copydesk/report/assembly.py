@@ -4,7 +4,7 @@ from copydesk.agents.turn import Output
 from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.evidence import EvidenceLine
 from copydesk.factcheck.figures.numerals import unnumbered
-from copydesk.report.content import Citation, Removed, Report, Section, Sentence
+from copydesk.report.content import Citation, CitedLine, Removed, Report, Section, Sentence
 from copydesk.report.settings import ReportSettings
 from copydesk.runs.step_name import StepName
 from copydesk.search.library import Library
@@ -21,15 +21,16 @@ class Citations:
 
     def _cite(self, line: EvidenceLine) -> Citation:
         passage, quote = line.passage, line.quote
-        citation = Citation(
-            number=len(self.cited) + 1,
-            file=passage.file,
+        number = len(self.cited) + 1
+        cited = CitedLine(
+            id=number,
             place=quote.place,
             passage=passage.text,
             start=quote.start,
             end=quote.end,
             context=list(quote.context),
         )
+        citation = Citation(number=number, file=passage.file, lines=[cited])
         return self.cited.setdefault((passage.file, quote.locator, quote.text, *quote.context), citation)
 
 
@@ -95,6 +96,7 @@ def _sentence(claim: Claim, draft: Draft, citations: Citations) -> Sentence:
         text=claim.text,
         state=claim.state or "unchecked",
         citations=numbers,
+        lines=numbers,
         working=claim.working,
         is_row=claim.role == "row",
     )

@@ -1,48 +1,139 @@
 """A finished report, as `run.json` stores it and the renderers read it. Every string in it is plain text."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, PlainSerializer, computed_field
+from pydantic import BaseModel, Field, PlainSerializer, computed_field
 
 from copydesk.documents.locator import Locator
 from copydesk.factcheck.claims import ClaimState
 from copydesk.factcheck.coverage import Coverage
 
 
-class Citation(BaseModel):
-    number: int
-    file: str
+class CitedLine(BaseModel):
+    """A sentence or table row of a document: `passage[start:end]`. The rest of the passage is for the author alone."""
+
+    id: int  # no other line of the report has it
     place: Annotated[Locator, PlainSerializer(Locator.to_json)]
     passage: str
     start: int
     end: int
-    context: list[str] = []  # of the quoted line: its title, date, headings, lead-in, caption and row group
+    context: list[str] = []  # its title, date, headings, lead-in, caption with its unit, and row group
+    cells: list[tuple[str, str]] = []  # of a row: each header, with its value
+
+    @property
+    def text(self) -> str:
+        return self.passage[self.start : self.end]
+
+
+class Citation(BaseModel):
+    """One mark in the text: the lines that the report cites from one passage or table."""
+
+    number: int
+    file: str  # empty for a count made by code
+    lines: list[CitedLine] = Field(min_length=1)  # in reading order
+
+    @property
+    def place(self) -> Locator:
+        return self.lines[0].place.extend_to(self.lines[-1].place) if self.lines[1:] else self.lines[0].place
+
+    @property
+    def quote(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+    @property
+    def context(self) -> list[str]:
+        """What holds for all its lines."""
+        return [entry for entry in self.lines[0].context if all(entry in line.context for line in self.lines)]
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def locator(self) -> str:
         return str(self.place)
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
-    def quote(self) -> str:
-        return self.passage[self.start : self.end]
+    def passage(self) -> str:
+        """With `start` and `end`, the first line."""
+        return self.lines[0].passage
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def start(self) -> int:
+        return self.lines[0].start
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def end(self) -> int:
+        return self.lines[0].end
+
+
+class Operand(BaseModel):
+    value: str  # as the expression has it
+    name: str = ""  # its row and column, or the words around it; empty for a constant
+    citation: int | None = None
+
+
+class Calculation(BaseModel):
+    """Arithmetic that code redid. Its numbers have a decimal point and no grouping."""
+
+    figure: str  # the result as the text has it, or "" if the text does not
+    expression: str
+    operands: list[Operand]
+    result: str
 
 
 class Sentence(BaseModel):
+    """A sentence, an item of a list or a cell of a table."""
+
     text: str
     state: ClaimState  # "unchecked" only where the crew has no review
     citations: list[int]
-    working: str = ""  # the arithmetic that code redid, when a figure is not in the cited text
+    lines: list[int] = []  # the ids of the lines of those citations that it rests on
+    working: str = ""  # the writer's arithmetic, when a figure is not in the cited text
+    calculations: list[Calculation] = []
+    form: Literal["prose", "bullet", "numbered"] = "prose"
     is_row: bool = False  # one document's answers, which code lists under the prose
+
+
+class Cell(Sentence):
+    value: float | None = None  # if it is one number: that, on the scale that its column shares
+
+
+class Row(BaseModel):
+    label: str
+    cells: list[Cell | None]  # None where the documents give nothing
+
+
+class Chart(BaseModel):
+    """A picture of a table. Each row is a category or period, and each of `columns` a series."""
+
+    kind: Literal["bar", "line"]
+    columns: list[int]  # indexes into a row's cells; they share one unit
+    unit: str = ""
+
+
+class Table(BaseModel):
+    caption: str
+    headers: list[str]  # the first stands over the rows' labels
+    rows: list[Row]
+    after: int  # how many of the section's sentences come before it
+    chart: Chart | None = None
 
 
 class Section(BaseModel):
     heading: str  # empty for the opening answer
-    sentences: list[Sentence]
-    quotes_only: bool = False  # the reviewer passed the decoy twice, so its verdicts don't count
+    sentences: list[Sentence]  # with no table either, it is a heading of the template for which nothing was found
+    tables: list[Table] = []
+    quotes_only: bool = False  # it had no review that counts: the reviewer passed the decoy twice, or `failure`
+    failure: Literal["research", "writing", "review"] | None = None  # the step that got no usable reply
     unresolved: list[str] = []  # criteria that the last review still found unmet
     coverage: list[Coverage] = []
     unlisted_rows: int = 0  # selected, but not among the sentences
+
+
+Outcome = Literal[
+    "answered", "not_covered", "nothing_found", "no_match", "nothing_written", "nothing_passed", "untrusted"
+]
 
 
 class Removed(BaseModel):
@@ -53,6 +144,8 @@ class Removed(BaseModel):
 
 class Report(BaseModel):
     question: str
+    title: str = ""  # short; empty if no model gave one that passed its check
+    date: str = ""  # YYYY-MM-DD
     language: str  # an ISO 639-1 code
     digest: bool = False  # written in quotes-only mode
     partial: bool = False  # the run stopped before every section was finished
@@ -68,3 +161,17 @@ class Report(BaseModel):
     seen_files: list[str] = []  # those of them of which an agent was shown something
     unreadable_files: dict[str, str] = {}  # file: cause
     omitted: dict[str, list[str]] = {}  # by file, what was left out because its pages do not show it
+
+    @property
+    def outcome(self) -> Outcome:
+        """Whether it has an answer that counts, or why not."""
+        if said := [section for section in self.sections if section.sentences or section.tables]:
+            is_untrusted = not self.digest and all(section.quotes_only and not section.failure for section in said)
+            return "untrusted" if is_untrusted else "answered"
+        if self.removed:
+            return "nothing_passed"
+        if self.has_evidence or any(section.failure for section in self.sections):
+            return "nothing_written"
+        if self.digest:
+            return "no_match"
+        return "not_covered" if any(each.is_complete for each in self.coverage) else "nothing_found"

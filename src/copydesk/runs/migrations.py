@@ -20,8 +20,17 @@ def upgrade_event(kind: str, data: dict[str, Any]) -> dict[str, Any]:
 
 def upgrade_report(report: dict[str, Any]) -> dict[str, Any]:
     """The `report` of run.json, in today's form."""
-    citations = [{"place": _parse_locator(citation["locator"]), **citation} for citation in report["citations"]]
-    return report | {"citations": citations}
+    if all("lines" in citation for citation in report["citations"]):
+        return report
+    citations = [
+        old | {"lines": [{"id": old["number"], "place": _parse_locator(old["locator"]), **old}]}
+        for old in report["citations"]
+    ]
+    sections = [
+        section | {"sentences": [sentence | {"lines": sentence["citations"]} for sentence in section["sentences"]]}
+        for section in report["sections"]
+    ]
+    return report | {"citations": citations, "sections": sections}
 
 
 def _upgrade_passage(old: dict[str, Any]) -> dict[str, Any]:

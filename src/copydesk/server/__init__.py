@@ -1,0 +1,1 @@
+"""The app, the HTTP API and the MCP server: thin fronts on the run handle."""
