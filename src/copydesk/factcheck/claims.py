@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from copydesk.factcheck.coverage import Coverage
-from copydesk.factcheck.evidence import EvidenceLine
+from copydesk.factcheck.evidence import EvidenceLine, Failure
 
 ClaimState = Literal["quoted", "supported", "inference", "unchecked"]
 
@@ -52,6 +52,10 @@ class Draft:
     spare: Claim | None = None  # never printed: the sentence that tests the reviewer is made from it
     twin: str = ""  # the writer's false version of the spare
     rejected: frozenset[str] = frozenset()  # the texts of the lines under sentences that the reviewer rejected
+    title: str = ""  # the report's, if it needs no check. A model's is a claim
+    language: str = ""
+    fixed_heading: str = ""  # the author's own words, printed even if nothing was found
+    failure: Failure | None = None
 
 
 class ClaimVerdict(BaseModel):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import PurePosixPath
+from typing import Literal
 
 from copydesk.agents.passages import own_context, show_context, show_place
 from copydesk.documents.passage import Line, Passage
@@ -21,6 +22,8 @@ STEADY_COVERAGE = {
     "search_part": "a search, and only {seen} of the passages that matched",
 }
 PRINTED_ROWS = "Rows of the table of documents. The report prints them under the section, so don't list them again:"
+
+Failure = Literal["research", "writing", "review"]  # a step that got no usable reply
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,9 @@ class Evidence:
     seen: frozenset[str] = frozenset()  # the files of which the researcher was shown something
     today: str = ""
     selected_rows: int = 0  # how many rows a complete list would print
+    title: str = ""  # the planner's title for the report, not checked yet
+    language: str = ""  # the report's, as an ISO 639-1 code, if the planner named it
+    failure: Failure | None = None
 
 
 def in_reading_order(lines: Iterable[EvidenceLine]) -> list[EvidenceLine]:

@@ -1,5 +1,7 @@
 """`output: report`: code puts the sections together and attaches the citations, so no source can be invented."""
 
+from datetime import date
+
 from copydesk.agents.turn import Output
 from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.evidence import EvidenceLine
@@ -36,12 +38,19 @@ class Citations:
 
 def assemble(outputs: list[Output], settings: ReportSettings, folder: Library | None) -> Report:
     citations = Citations()
-    report = Report(question=settings.question, language=settings.language or "en", digest=settings.is_digest)
     drafts = [(o.name, o.data) for o in outputs if isinstance(o.data, Draft)]
+    report = Report(
+        question=settings.question,
+        title=next((draft.title for _, draft in drafts if draft.title), ""),
+        date=date.today().isoformat(),
+        language=next((draft.language for _, draft in drafts if draft.language), settings.language or "en"),
+        digest=settings.is_digest,
+    )
     said: set[str] = set()
     rejected = {text for _, draft in drafts for text in draft.rejected}
     for name, draft in drafts:
         heading = _heading(draft) if StepName(name).item and not draft.is_whole_report else ""
+        heading = draft.fixed_heading or heading
         claims = list({claim.text: claim for claim in draft.claims if claim.is_sentence}.values())
         # What code quoted in one section, the reviewer may have rejected in another.
         claims = [
@@ -50,12 +59,13 @@ def assemble(outputs: list[Output], settings: ReportSettings, folder: Library | 
         # Prose keeps a sentence that was said before, or a section could lose its point. A list of quotations needn't.
         new = [claim for claim in claims if claim.text not in said]
         said.update(claim.text for claim in claims)
-        if new:
+        if new or draft.fixed_heading or draft.failure:
             report.sections.append(
                 Section(
                     heading=heading,
                     sentences=[_sentence(claim, draft, citations) for claim in (new if settings.is_digest else claims)],
                     quotes_only=draft.quotes_only,
+                    failure=draft.failure,
                     unresolved=_unmet_criteria(draft.unresolved, settings.criteria),
                     coverage=draft.coverage,
                     unlisted_rows=max(0, draft.selected_rows - sum(claim.role == "row" for claim in claims)),

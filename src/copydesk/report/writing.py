@@ -60,6 +60,9 @@ class SentencesOutput(OutputType):
         evidence = _gather_evidence(step.context)
         draft = self._write(step, evidence) if evidence.lines else Draft([], {})
         draft = replace(draft, coverage=evidence.coverage, seen=evidence.seen, is_whole_report=self._is_short(step))
+        draft = replace(draft, language=evidence.language, failure=evidence.failure if step.item else None)
+        if getattr(step.item, "is_fixed", False):
+            draft = replace(draft, fixed_heading=step.item.heading)
         is_final = step.task_name not in self._settings.reviewed_tasks
         return _draft_output(step.name, without_faults(draft) if is_final else draft)
 
@@ -176,6 +179,7 @@ def _gather_evidence(context: list[Output]) -> Evidence:
             [claim.cites for claim in output.data.claims if claim.role == "conflict"],
             [claim.text for claim in output.data.claims if claim.role == "gap"],
             coverage=output.data.coverage,
+            language=output.data.language,
         )
         for output in context
         if isinstance(output.data, Draft)
@@ -188,4 +192,7 @@ def _gather_evidence(context: list[Output]) -> Evidence:
         list(dict.fromkeys(coverage for part in parts for coverage in part.coverage)),
         frozenset(file for part in parts for file in part.seen),
         selected_rows=sum(part.selected_rows for part in parts),
+        title=next((part.title for part in parts if part.title), ""),
+        language=next((part.language for part in parts if part.language), ""),
+        failure=next((part.failure for part in parts if part.failure), None),
     )
