@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,12 +17,13 @@ from support.fake_provider import FakeProvider
 
 import copydesk
 from copydesk.errors import ConfigError, ProviderError
-from copydesk.llm import embedded
+from copydesk.llm import embedded, model_files
 from copydesk.llm.convert import convert
 
 WIDTH, WINDOW = 64, 2048
 SPECIAL = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]
 TOKENS = [*SPECIAL, *bytes_to_unicode().values(), "th"]
+ADDED = [{"id": n, "content": token, "special": True} for n, token in enumerate(SPECIAL)]
 TEMPLATE = (
     "{% for m in messages %}<|im_start|>{{ m['role'] }}\n{{ m['content'] }}<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
@@ -35,8 +37,8 @@ def checkpoint(tmp_path_factory):
     config |= {"num_key_value_heads": 2, "max_position_embeddings": WINDOW, "rope_theta": 1e4, "rms_norm_eps": 1e-5}
     vocabulary = {"vocab": {token: n for n, token in enumerate(TOKENS)}, "merges": ["t h"]}
     for name, content in {
-        "config": config | {"bos_token_id": 1, "eos_token_id": 2},
-        "tokenizer": {"model": vocabulary, "added_tokens": [{"content": token} for token in SPECIAL]},
+        "config": config | {"model_type": "llama", "bos_token_id": 1, "eos_token_id": 2},
+        "tokenizer": {"model": vocabulary, "added_tokens": ADDED},
         "tokenizer_config": {"chat_template": TEMPLATE},
     }.items():
         (folder / f"{name}.json").write_text(json.dumps(content))
@@ -52,13 +54,18 @@ def checkpoint(tmp_path_factory):
         data += raw
     index = json.dumps(header).encode()
     (folder / "model.safetensors").write_bytes(len(index).to_bytes(8, "little") + index + data)
-    convert(folder, folder / "tiny.gguf")
+    convert(folder.joinpath, folder / "tiny.gguf")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def empty_hub_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
 
 
 @pytest.fixture
 def tiny(checkpoint, monkeypatch):
-    monkeypatch.setenv(embedded.SETTING, str(checkpoint / "tiny.gguf"))
+    monkeypatch.setenv(model_files.SETTING, str(checkpoint / "tiny.gguf"))
 
 
 def test_the_halves_of_each_head_are_interleaved(checkpoint):
@@ -90,26 +97,62 @@ def test_a_run_needs_no_key_and_sends_nothing_to_a_proxy(tiny, monkeypatch):
 
 def test_the_default_is_downloaded_and_converted_once(checkpoint, monkeypatch):
     asked = []
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda _, file: asked.append(file) or checkpoint / file)
+    monkeypatch.setattr(
+        huggingface_hub, "hf_hub_download", lambda _, file, revision: asked.append(file) or checkpoint / file
+    )
     with ThreadPoolExecutor(3) as pool:
-        (path,) = set(pool.map(embedded.model_file, [embedded.DEFAULT] * 3))
-    assert embedded.model_file(embedded.DEFAULT) == path and path.is_relative_to(os.environ["COPYDESK_CACHE"])
+        (path,) = set(pool.map(model_files.model_file, [model_files.SMALL] * 3))
+    assert model_files.model_file(model_files.SMALL) == path and path.is_relative_to(os.environ["COPYDESK_CACHE"])
     assert path.read_bytes() == (checkpoint / "tiny.gguf").read_bytes()
     assert asked.count("model.safetensors") == 1
 
 
-@pytest.mark.parametrize("name", [embedded.DEFAULT, "owner/repository/model.gguf"])
+@pytest.mark.parametrize("name", [model_files.SMALL, "owner/repository/model.gguf"])
 def test_a_failed_download_says_what_to_do(monkeypatch, name):
-    def offline(*_):
+    def offline(*_, revision):
         raise httpx.ConnectError("No route")
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
     with pytest.raises(ProviderError, match=r"could not be downloaded.*No route.*--model"):
-        embedded.model_file(name)
+        model_files.model_file(name)
+
+
+def test_local_fetches_one_pinned_file_and_does_without_xet_if_that_fails(checkpoint, monkeypatch):
+    asked = []
+
+    def download(repository, file, revision):
+        asked.append((repository, file, len(revision), huggingface_hub.constants.HF_HUB_DISABLE_XET))
+        if len(asked) == 1:
+            raise RuntimeError("Data processing error: CAS service error")
+        return checkpoint / "tiny.gguf"
+
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_DISABLE_XET", False)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    monkeypatch.setattr(embedded, "_running", {})
+    assert embedded.endpoint("local").context_window == WINDOW
+    assert asked == [("Qwen/Qwen3-4B-GGUF", "Qwen3-4B-Q4_K_M.gguf", 40, without) for without in (False, True)]
+
+
+def test_a_checkpoint_of_smollm3_is_converted_and_served(checkpoint, tmp_path, monkeypatch):
+    folder = shutil.copytree(checkpoint, tmp_path / "three")
+    config = json.loads((folder / "config.json").read_text()) | {"model_type": "smollm3"}
+    (folder / "config.json").write_text(json.dumps(config))
+    (folder / "model.safetensors").rename(folder / "part-1.safetensors")
+    (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": {"all": "part-1.safetensors"}}))
+    (folder / "chat_template.jinja").write_text(TEMPLATE + "{% if not enable_thinking %}at once{% endif %}")
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda _, file, revision: folder / file)
+    monkeypatch.setenv(model_files.SETTING, "HuggingFaceTB/SmolLM3-3B")
+    local = embedded.endpoint("local")
+    reply = httpx.post(
+        local.base_url.replace("/v1", "/apply-template"),
+        json={"messages": [{"role": "user", "content": "Hi"}]},
+        headers={"Authorization": f"Bearer {local.api_key}"},
+    )
+    assert reply.json()["prompt"].endswith("assistant\nat once")
 
 
 def test_a_missing_or_cut_file_is_named(checkpoint, tmp_path, monkeypatch):
-    monkeypatch.setenv(embedded.SETTING, str(tmp_path / "cut.gguf"))
+    monkeypatch.setenv(model_files.SETTING, str(tmp_path / "cut.gguf"))
     with pytest.raises(ConfigError, match=r"cut\.gguf, which is no file"):
         embedded.endpoint()
     (tmp_path / "cut.gguf").write_bytes((checkpoint / "tiny.gguf").read_bytes()[:20_000])
