@@ -9,7 +9,7 @@ from pathlib import Path
 
 import gguf
 import httpx
-import huggingface_hub
+import huggingface_hub.constants
 import numpy as np
 import pytest
 from gguf.vocab import bytes_to_unicode
