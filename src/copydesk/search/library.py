@@ -1,5 +1,6 @@
 """A folder of documents, ready to search."""
 
+import copy
 import fnmatch
 import os
 import re
@@ -24,6 +25,7 @@ class Library:
     """A folder, or one file, as it was when the Library was made. Threads and runs may share one.
 
     `on_progress(done, total)` is called while new and changed files are read, and not at all if there are none.
+    A folder with no readable document raises ConfigError, unless it `may_be_empty`.
     """
 
     folder: Path  # for one file, the folder that it is in
@@ -31,20 +33,24 @@ class Library:
     unreadable: dict[str, str]  # the cause, by file or part of a file
     omitted: dict[str, list[str]]  # by file, what was left out since its pages do not show it
 
-    def __init__(self, folder: str | os.PathLike[str], on_progress: Callable[[int, int], None] | None = None) -> None:
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        on_progress: Callable[[int, int], None] | None = None,
+        may_be_empty: bool = False,
+    ) -> None:
         from copydesk.search.index import Index
 
         listing = list_documents(Path(folder))
         self.folder, self._paths = listing.folder, listing.paths
         self._index = Index(listing.source, self._paths, on_progress)
-        entries = self._index.entries
+        entries = self._entries = self._index.entries
         self.files = sorted(name for name, entry in entries.items() if not entry.fault)
         self.omitted = dict(sorted((name, entry.omitted) for name, entry in entries.items() if entry.omitted))
         faults = listing.faults | {name: entry.fault for name, entry in entries.items() if entry.fault}
-        for name, entry in entries.items():
-            if entry.unread:
-                faults |= {f"{name} ({places})": cause for places, cause in entry.unread.items()}
-        self.unreadable = dict(sorted(faults.items()))
+        self.unreadable = dict(sorted((faults | self._name_unread_parts()).items()))
+        if may_be_empty:
+            return
         if not self.files and listing.source != self.folder:
             raise ConfigError(f"{folder} {self.unreadable.popitem()[1]}.")
         if not self.files:
@@ -53,6 +59,24 @@ class Library:
                 f"The documents folder {folder} {'has no readable document' if causes else 'is empty'}. "
                 f"Put documents in it, or name another folder with --knowledge.{causes}"
             )
+
+    def only(self, names: Sequence[str]) -> "Library":
+        """The same as if the folder held just the files that these stand for. It shares the index."""
+        if unknown := [name for name in names if not self.select([name])]:
+            self._resolve_name(unknown[0])
+        if not names:
+            raise ConfigError("No document was chosen. Choose at least one, or leave the choice out to use them all.")
+        part = copy.copy(self)
+        part.files = self.select(names)
+        part._entries = {name: self._entries[name] for name in part.files}
+        part._folded = {name: _fold(name) for name in part.files}
+        part.omitted = {name: what for name, what in self.omitted.items() if name in part._entries}
+        part.unreadable = part._name_unread_parts()
+        return part
+
+    def unread_parts(self, file: str) -> dict[str, str]:
+        """The cause, by the places in one of `files` that could not be read."""
+        return dict(self._entries[file].unread or {})
 
     def search(self, query: str, limit: int = 5, files: Sequence[str] | None = None) -> list[Passage]:
         """The passages that match the query's words best, best first. `files` are names, folders or patterns."""
@@ -94,14 +118,14 @@ class Library:
         return sorted(chosen)
 
     def has(self, file: str) -> bool:
-        return file in self._index.entries and not self._index.entries[file].fault
+        return file in self._entries and not self._entries[file].fault
 
     def profile(self, file: str) -> Profile:
-        return Profile(*self._index.entries[self._resolve_name(file)].profile)
+        return Profile(*self._entries[self._resolve_name(file)].profile)
 
     def summary(self, file: str) -> str:
         """The file's first headings, or its first words."""
-        return self._index.entries[file].summary
+        return self._entries[file].summary
 
     def path(self, file: str) -> Path:
         """Where one of `files` is on disk. Any other name raises ConfigError."""
@@ -127,13 +151,16 @@ class Library:
     def _folded(self) -> dict[str, str]:
         return {file: _fold(file) for file in self.files}
 
+    def _name_unread_parts(self) -> dict[str, str]:
+        return {f"{file} ({at})": cause for file in self.files for at, cause in self.unread_parts(file).items()}
+
     def _within(self, files: Sequence[str] | None, start: int = 0, stop: int | None = None) -> "Within":
         from copydesk.search.index import Within
 
         if isinstance(files, str):
             files = [files]
         if files is None or files == self.files:
-            return Within(None, start, stop)
+            return Within(None if self._entries is self._index.entries else self.files, start, stop)
         if not (chosen := self.select(files)) and files:
             raise ConfigError(f"No document matches {', '.join(files)}. Name one such as {self.files[0]!r}, or use *.")
         return Within(chosen, start, stop)
@@ -142,7 +169,7 @@ class Library:
         name = unicodedata.normalize("NFC", file).removeprefix("./")
         if name in self.unreadable:
             raise ConfigError(f"{name} {self.unreadable[name]}.")
-        if name not in self._index.entries:
+        if name not in self._entries:
             raise ConfigError(f"{file!r} is not one of the documents. Name one such as {self.files[0]!r}.")
         return name
 

@@ -1,7 +1,7 @@
 """Where a run's passages come from: the user's folder, and the web if that is on."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
@@ -19,7 +19,9 @@ class Sources:
         optional: bool = False,
         library: Library | None = None,
         on_reading: Callable[[int, int], None] | None = None,
+        files: Sequence[str] | None = None,
     ) -> None:
+        self._files = files
         self._on_reading = on_reading
         self._knowledge = knowledge
         self._optional = optional
@@ -31,6 +33,8 @@ class Sources:
         """The folder, opened on first use, since many crews read no documents."""
         with self._lock:
             self._library = self._library or Library(self._knowledge, self._on_reading)
+            if self._files is not None:
+                self._library, self._files = self._library.only(self._files), None
             return self._library
 
     def folder(self) -> Library | None:
@@ -38,7 +42,7 @@ class Sources:
         try:
             return self.library()
         except ConfigError:
-            if self._optional:
+            if self._optional and self._files is None:
                 return None
             raise
 
