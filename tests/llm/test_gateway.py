@@ -8,85 +8,22 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from email.utils import formatdate
-from pathlib import Path
-from tempfile import mkdtemp
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pydantic import BaseModel, Field
 from support import KEY
 from support.fake_provider import Answer, Drip, Failure, FakeProvider, Raw, calls, in_turn
-from support.fault_helpers import busy, chain
+from support.fault_helpers import busy
+from support.gateway_harness import BOOK, HELLO, SHAPED, TOOL, GatewayHarness, after_tool, response_format
 
-from copydesk.config.load import load
-from copydesk.config.spec import Options
 from copydesk.errors import ConfigError, Interrupted, LimitReached, ProviderError, ProviderUnusable, TaskFailed
 from copydesk.llm import client
 from copydesk.llm.catalog import model_info
-from copydesk.llm.gateway import Gateway, ping, preflight
-from copydesk.llm.request import Request
-from copydesk.runs.events import Note, Waited
-from copydesk.runs.journal import Journal
+from copydesk.llm.gateway import ping, preflight
+from copydesk.runs.events import Waited
 from copydesk.runs.step_name import StepName
 from copydesk.runs.usage import money, usage
-
-HELLO = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hello."}]
-PARAMETERS = {"type": "object", "properties": {"word": {"type": "string", "maxLength": 40}}}
-TOOL = {"type": "function", "function": {"name": "look_up", "description": "Look a word up.", "parameters": PARAMETERS}}
-
-
-class Chapter(BaseModel):
-    title: str
-    pages: int = 1
-
-
-class Book(BaseModel):
-    first: Chapter = Field(description="It opens the book.")
-    rest: list[Chapter] = []
-
-
-BOOK = {"first": {"title": "Một", "pages": 2}, "rest": []}
-SHAPED = {"schema": Book.model_json_schema(), "check": Book.model_validate_json}
-
-
-class GatewayHarness:
-    """A gateway to the model named `mine`, with its journal."""
-
-    def __init__(self, spec, folder=None, **more):
-        self.spec = spec
-        self.journal = Journal(folder or Path(mkdtemp(dir=".")))
-        self.gateway = Gateway(spec, self.journal, **more)
-
-    def ask(self, step="first", messages=HELLO, **more):
-        return self.gateway.complete(Request(StepName(step), "first", "writer", "mine", messages, **more))
-
-    def notes(self):
-        return " ".join(note.text for note in self.journal.events(Note))
-
-
-@pytest.fixture
-def harness(crew, provider, monkeypatch):
-    def build(model="openai/gpt-4.1", settings=None, shared_budget=None, **endpoint):
-        settings = settings or {}
-        settings["models"] = {"mine": {"model": model, **endpoint}, **settings.get("models", {})}
-        monkeypatch.setenv("MODEL", "mine")
-        return GatewayHarness(
-            load(Options(config=crew(chain(), crew=json.dumps(settings)))), shared_budget=shared_budget
-        )
-
-    return build
-
-
-def after_tool(messages, reply, result="Tea."):
-    """The history as CrewAI rebuilds it."""
-    call = {key: reply.tool_calls[0][key] for key in ("id", "type", "function")}
-    turn = {"role": "assistant", "content": None, "tool_calls": [call]}
-    return [*messages, turn, {"role": "tool", "tool_call_id": call["id"], "name": "look_up", "content": result}]
-
-
-def response_format(received):
-    return received.body.get("response_format", {}).get("type")
 
 
 def test_a_schema_is_sent_once_and_strictly(harness, provider):
@@ -107,7 +44,7 @@ def test_a_refused_format_gives_way_to_a_plainer_one_and_is_remembered(harness, 
 
 
 def test_a_schema_that_the_provider_ignores_goes_into_the_prompt(harness, provider):
-    provider.respond = lambda received: BOOK if "$defs" in received.system else "A fine book."
+    provider.respond = lambda received: BOOK if "$defs" in received.text else "A fine book."
     mine = harness()
     assert mine.ask(**SHAPED).text == mine.ask("second", **SHAPED).text and len(provider.requests) == 3
 

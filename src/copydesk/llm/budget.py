@@ -9,7 +9,7 @@ from typing import Protocol
 
 from copydesk.config.spec import Limits, Prices
 from copydesk.errors import LimitReached
-from copydesk.llm.catalog import DEFAULT_LIMITS, MILLION, cost_of
+from copydesk.llm.catalog import MILLION, cost_of
 from copydesk.llm.deadlines import HEADROOM, Clock
 from copydesk.runs.events import ModelCalled
 from copydesk.runs.usage import money
@@ -77,8 +77,7 @@ class Budget:
         for call in (call for call in calls if not call.reused):
             amount = Amount(call.prompt_tokens + call.completion_tokens, Decimal(call.charged))
             self._earlier[call.scope] = self._earlier.get(call.scope, Amount()) + amount
-        in_force = DEFAULT_LIMITS.model_copy(update=limits.model_dump(exclude_none=True))
-        self._run = Account("", in_force, sum(self._earlier.values(), Amount()))
+        self._run = Account("", limits, sum(self._earlier.values(), Amount()))
         self._accounts = ContextVar[tuple[Account, ...]]("accounts", default=(self._run,))
 
     @property

@@ -1,5 +1,6 @@
 """What is known of a model before it is called. Quick to import, since `copydesk check` reads it."""
 
+import ipaddress
 import json
 import re
 import string
@@ -9,6 +10,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from copydesk.config.spec import EMBEDDED, Endpoint, Limits, Prices, Spec
 from copydesk.errors import ConfigError
@@ -19,6 +21,10 @@ MILLION = 1_000_000
 FREE = Prices(input=Decimal(0), output=Decimal(0))
 OLLAMA = "ollama_chat"  # LiteLLM's route to the native API, the only one that can set the window
 OLLAMA_WINDOW = 16_384
+BUILT_IN_MODELS = (EMBEDDED, "local")  # served inside this process, under the provider EMBEDDED
+SELF_HOSTED = (EMBEDDED, OLLAMA, "lm_studio", "hosted_vllm", "llamafile")
+PRIVATE_NAME = re.compile(r"[^.]+|.+\.(local|localhost|localdomain|internal|lan|home\.arpa)")
+VENDORS = {"anthropic": "claude", "google": "gemini", "openai": r"(^|/)(gpt-(?!oss)|o\d)"}  # by a model's name
 KEYED_PROVIDERS = "openai anthropic gemini deepseek openrouter groq mistral xai cerebras moonshot dashscope"
 OTHER_KEY_NAMES = {"gemini": ["GOOGLE_API_KEY"], "anthropic": ["ANTHROPIC_AUTH_TOKEN"]}
 
@@ -36,7 +42,21 @@ class ModelInfo:
     reasons: bool  # it spends output tokens on thinking
     native_tools: bool
     usual_base_url: str | None = None  # the provider's address, where a variable such as OPENAI_BASE_URL sets it
+    vendor: str = ""  # one of VENDORS, whoever resells the model
     key: str | None = field(default=None, repr=False)
+
+    @property
+    def address(self) -> str | None:
+        return self.endpoint.base_url or self.usual_base_url
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it runs on the user's own hardware, where a call may take minutes and others queue behind it.
+
+        A vendor's model at a private address is behind a proxy.
+        """
+        is_own = self.provider == "openai" and not self.vendor and _is_private(self.address or "")
+        return is_own or self.provider in SELF_HOSTED
 
     def output_limit(self, wanted: int | None) -> int:
         """The most tokens that a reply may have. Every call has a limit, or it would have no worst case."""
@@ -44,6 +64,12 @@ class ModelInfo:
         if self.context_window:
             limit = min(limit, self.context_window // (2 if wanted else 4))
         return min(limit, self.max_output_tokens or limit)
+
+    @property
+    def needs_key(self) -> bool:
+        """A compatible server may have no key."""
+        is_compatible = self.provider == "openai" and self.address and "api.openai.com" not in self.address
+        return bool(self.endpoint.api_key_env or (self.key_names() and not is_compatible))
 
     def key_names(self) -> list[str]:
         """The variables that may hold its key. An endpoint with its own address gets only a key that it names."""
@@ -56,18 +82,22 @@ class ModelInfo:
 
 def model_info(spec: Spec, model: str) -> ModelInfo:
     endpoint = spec.crew.models.get(model) or Endpoint(model=model)
-    if endpoint.model == EMBEDDED:
-        return ModelInfo(model, EMBEDDED, EMBEDDED, endpoint, FREE, FREE, None, 1024, False, False)
-    address = endpoint.base_url or spec.project.setting("OPENAI_BASE_URL")
+    if endpoint.model in BUILT_IN_MODELS and not endpoint.base_url:
+        most_output = endpoint.max_output_tokens or (1024 if endpoint.model == EMBEDDED else None)
+        return ModelInfo(model, EMBEDDED, endpoint.model, endpoint, FREE, FREE, None, most_output, False, False)
+    address = endpoint.base_url or _usual_base_url(spec, "openai") or ""
     provider, bare = _split(endpoint, has_address=bool(address))
     if provider == "openai" and (ollama := re.fullmatch(r"(.*:11434)/v1/?", address)):
         # Ollama's imitation of OpenAI's API cuts a long prompt short without saying so.
         provider, endpoint = OLLAMA, endpoint.model_copy(update={"base_url": ollama[1]})
-    row = _row(provider, bare)
+    # Ollama's rows are stale, and a tag may name any build of a model.
+    row = {} if provider in SELF_HOSTED else _row(provider, bare)
     prices, max_prices = _prices(row)
     window = row.get("max_input_tokens")
-    if provider == OLLAMA:
-        prices, max_prices, window = FREE, FREE, min(window or OLLAMA_WINDOW, OLLAMA_WINDOW)
+    if provider in SELF_HOSTED:
+        prices, max_prices, window = FREE, FREE, OLLAMA_WINDOW if provider == OLLAMA else None
+    # A compatible server may call its model anything.
+    is_named_freely = provider in SELF_HOSTED or (provider == "openai" and address and not row)
     info = ModelInfo(
         name=model,
         provider=provider,
@@ -79,7 +109,8 @@ def model_info(spec: Spec, model: str) -> ModelInfo:
         max_output_tokens=endpoint.max_output_tokens or row.get("max_output_tokens"),
         reasons=bool(row.get("supports_reasoning")),
         native_tools=row.get("supports_function_calling") is not False,
-        usual_base_url=spec.project.setting(f"{provider.upper()}_BASE_URL") or None,
+        usual_base_url=_usual_base_url(spec, provider),
+        vendor="" if is_named_freely else _vendor(provider, bare),
     )
     return replace(info, key=next(filter(None, map(spec.project.setting, info.key_names())), None))
 
@@ -88,6 +119,13 @@ def models_in(spec: Spec) -> list[str]:
     """Every model that the run may call, fallbacks included."""
     named = [*(agent.llm for agent in spec.agents.values()), spec.crew.summary_llm]
     return list(dict.fromkeys(model for name in named if name for model in with_fallbacks(spec, name)))
+
+
+def limits_in_force(spec: Spec) -> Limits:
+    """The run's limits, with the defaults. A local model costs nothing while it takes its hours, so it has no time."""
+    is_slow = any(model_info(spec, name).is_local for name in models_in(spec))
+    defaults = DEFAULT_LIMITS.model_copy(update={"timeout": None}) if is_slow else DEFAULT_LIMITS
+    return defaults.model_copy(update=spec.crew.limits.model_dump(exclude_none=True))
 
 
 def with_fallbacks(spec: Spec, model: str) -> list[str]:
@@ -110,6 +148,25 @@ def estimate_tokens(text: str) -> int:
     costly = data.translate(None, (string.ascii_lowercase + " ").encode())
     signs = len(costly.decode("ascii", errors="ignore"))
     return (len(data) - len(costly) + 3) // 4 + signs + (len(costly) - signs) * 2 // 3
+
+
+def _usual_base_url(spec: Spec, provider: str) -> str | None:
+    prefix = provider.removesuffix("_chat").upper()
+    return spec.project.setting(f"{prefix}_BASE_URL") or spec.project.setting(f"{prefix}_API_BASE") or None
+
+
+def _is_private(address: str) -> bool:
+    host = ""
+    try:
+        host = urlsplit(address).hostname or ""
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return bool(PRIVATE_NAME.fullmatch(host))
+
+
+def _vendor(provider: str, bare: str) -> str:
+    by_name = (vendor for vendor, pattern in VENDORS.items() if re.search(pattern, bare))
+    return next(by_name, "openai" if provider in ("openai", "azure") else "")
 
 
 def _split(endpoint: Endpoint, has_address: bool) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from typing import Any
 from copydesk.config.spec import EMBEDDED
 from copydesk.llm import litellm_process, provider
 from copydesk.llm.budget import Amount, Budget, Reservation
-from copydesk.llm.catalog import FREE, OLLAMA, ModelInfo, cost_of, estimate_tokens
+from copydesk.llm.catalog import FREE, ModelInfo, cost_of, estimate_tokens
 from copydesk.llm.deadlines import Clock
 from copydesk.llm.json_output import compact
 from copydesk.llm.provider_errors import FaultKind, ProviderFault
@@ -23,6 +23,7 @@ from copydesk.runs.step_name import StepName
 TRIES: dict[FaultKind, int] = {"throttled": 20, "down": 8, "unreachable": 8, "stalled": 3, "bad_response": 3}
 TRIES_IF_NEVER_REACHED = 4  # the address is more likely wrong than the network
 FIRST_WAIT, LONGEST_WAIT = 0.5, 20.0
+A_WEEK = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,7 @@ class ModelClient:
         self._key = key
         self._shared = shared
         self._adapter = RequestAdapter(model)
-        address = model.endpoint.base_url or model.usual_base_url or model.provider
-        self._limiter = shared_rate_limiter(address, model.model)
+        self._limiter = shared_rate_limiter(model.address or model.provider, model.model)
         self._surplus = 0  # the most by which the provider's count of a prompt has passed our estimate
 
     def send(self, request: Request, key: str, most_tries: int | None = None) -> Completion:
@@ -126,9 +126,15 @@ class ModelClient:
         return completion
 
     def _post(self, body: dict[str, Any], reservation: Reservation, prompt_tokens: int) -> provider.Response:
-        seconds = self._call_timeout(reservation.output)
+        seconds, sent_at = self._call_timeout(prompt_tokens, reservation.output), time.monotonic()
+
+        def time_left() -> float:
+            """A local server takes calls in turn, so a call's time starts anew whenever another is answered."""
+            began = max(sent_at, self._limiter.answered_at) if self.model.is_local else sent_at
+            return began + seconds - time.monotonic()
+
         try:
-            return self._shared.clock.result(litellm_process.send(self.model, body, self._key, seconds + 1), seconds)
+            return self._shared.clock.result(litellm_process.send(self.model, body, self._key, A_WEEK), time_left)
         except TimeoutError:  # the provider may bill what it never delivered
             cost = cost_of(self.model.max_prices or FREE, prompt_tokens, reservation.output)
             reservation.spent = Amount(prompt_tokens + reservation.output, cost)
@@ -165,6 +171,9 @@ class ModelClient:
                 self._shared.clock.sleep(seconds)
         self._shared.clock.check()
 
-    def _call_timeout(self, output: int) -> float:
-        local = self.model.provider in (EMBEDDED, OLLAMA)  # slow, and calls queue there
-        return self.model.endpoint.call_timeout or (24 * 3600 if local else 60 + output // 40)
+    def _call_timeout(self, prompt: int, output: int) -> float:
+        if self.model.endpoint.call_timeout:
+            return self.model.endpoint.call_timeout
+        if self.model.provider == EMBEDDED:  # it cannot be lost, as a connection can
+            return A_WEEK
+        return 1800 + prompt // 5 + output if self.model.is_local else 60 + output // 40

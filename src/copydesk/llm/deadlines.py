@@ -73,7 +73,8 @@ class Clock:
         if (left := deadline.at - self._now()) > wait:
             return left
         what = f"would have to wait {wait:.0f} s for its model, past" if wait >= 1 else "reached"
-        remedy = f"--timeout {math.ceil(max(HEADROOM * (deadline.seconds + wait), self._run.seconds, 60))}"
+        of_run = self._run.seconds if math.isfinite(self._run.seconds) else 0
+        remedy = f"--timeout {math.ceil(max(HEADROOM * (deadline.seconds + wait), of_run, 60))}"
         raise LimitReached(f"{deadline.owner} {what} its time limit of {deadline.seconds:g} s.", remedy)
 
     def until(self, ready: Callable[[], object], seconds: float = math.inf) -> bool:
@@ -91,11 +92,12 @@ class Clock:
         self.check(seconds)
         self.until(lambda: False, seconds)
 
-    def result(self, future: Future[T], seconds: float = math.inf) -> T:
-        """Waits for a future. Raises TimeoutError after `seconds`. A future that is given up is cancelled."""
+    def result(self, future: Future[T], time_left: Callable[[], float] = lambda: math.inf) -> T:
+        """Waits for a future. Raises TimeoutError when no time is left. A future that is given up is cancelled."""
         future.add_done_callback(self.wake)
         try:
-            self.until(future.done, seconds)
+            while not self.until(future.done, time_left()) and time_left() > 0:
+                pass
             return future.result(timeout=0)
         finally:
             future.cancel()

@@ -17,7 +17,7 @@ from typing import TypeVar
 from copydesk.config.spec import EMBEDDED, Limits, Spec
 from copydesk.errors import ConfigError, CopydeskError, ProviderError, ProviderUnusable
 from copydesk.llm.budget import Budget, SharedBudget
-from copydesk.llm.catalog import DEFAULT_LIMITS, model_info, models_in, with_fallbacks
+from copydesk.llm.catalog import limits_in_force, model_info, models_in, with_fallbacks
 from copydesk.llm.client import ClientResources, ModelClient
 from copydesk.llm.context_window import ContextWindow, truncate
 from copydesk.llm.deadlines import Clock
@@ -50,10 +50,9 @@ class Gateway:
             _require_prices(spec)
         self._spec = spec
         self._journal = journal
-        self._clock = Clock(spec.crew.limits.timeout or DEFAULT_LIMITS.timeout or math.inf)
-        self._budget = Budget(
-            spec.crew.limits, spec.options.concurrency, self._clock, journal.events(ModelCalled), shared_budget
-        )
+        limits = limits_in_force(spec)
+        self._clock = Clock(limits.timeout or math.inf)
+        self._budget = Budget(limits, spec.options.concurrency, self._clock, journal.events(ModelCalled), shared_budget)
         limiters = {name: (RateLimiter(), agent.max_rpm) for name, agent in spec.agents.items() if agent.max_rpm}
         self._shared = ClientResources(journal, self._clock, self._budget, limiters)
         self._replay = Replay(journal, earlier, self._send_with_fallbacks)
@@ -159,7 +158,7 @@ class Gateway:
                 if model.provider == EMBEDDED:
                     from copydesk.llm.embedded import endpoint
 
-                    local = self._clock.run(endpoint)
+                    local = self._clock.run(partial(endpoint, model.model))
                     address = model.endpoint.model_copy(update={"base_url": local.base_url})
                     bare, key = local.model.removeprefix("openai/"), local.api_key
                     model = replace(model, model=bare, endpoint=address, context_window=local.context_window)
@@ -198,11 +197,11 @@ def ping(spec: Spec) -> dict[str, str | None]:
 
 def _require_key(spec: Spec, name: str) -> None:
     model = model_info(spec, name)
-    if names := model.key_names():
-        if not (key := model.key):
-            raise ConfigError(f"The model '{name}' needs a key. Set {names[0]} in the environment or in .env.")
-        if not (key.isascii() and key.isprintable()):
-            raise ConfigError(f"{names[0]} holds a character that no key has, such as a curly quote. Copy it again.")
+    names, key = model.key_names(), model.key
+    if model.needs_key and not key:
+        raise ConfigError(f"The model '{name}' needs a key. Set {names[0]} in the environment or in .env.")
+    if key and not (key.isascii() and key.isprintable()):
+        raise ConfigError(f"{names[0]} holds a character that no key has, such as a curly quote. Copy it again.")
 
 
 def _require_prices(spec: Spec, model: str | None = None) -> None:

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 Schema = dict[str, Any]
@@ -21,6 +22,18 @@ def replace_surrogates(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def map_children(node: Schema, change: Callable[[Schema], Schema]) -> Schema:
+    """A copy of a schema's node, with each schema directly under it changed."""
+    node = dict(node)
+    for key in node.keys() & {"properties", "$defs"}:
+        node[key] = {name: change(child) for name, child in node[key].items()}
+    for key in node.keys() & {"anyOf", "prefixItems"}:
+        node[key] = [change(child) for child in node[key]]
+    if isinstance(node.get("items"), dict):
+        node["items"] = change(node["items"])
+    return node
+
+
 def strict(schema: Schema) -> Schema:
     """The schema with every property required, no other allowed, and none of the keywords that only cost tokens."""
     if "$ref" in schema:
@@ -28,12 +41,7 @@ def strict(schema: Schema) -> Schema:
     node = {key: value for key, value in schema.items() if key not in ("title", "default", "discriminator")}
     if "oneOf" in node:
         node["anyOf"] = node.pop("oneOf")
-    for key in node.keys() & {"properties", "$defs"}:
-        node[key] = {name: strict(child) for name, child in node[key].items()}
-    for key in node.keys() & {"anyOf", "prefixItems"}:
-        node[key] = [strict(child) for child in node[key]]
-    if isinstance(node.get("items"), dict):
-        node["items"] = strict(node["items"])
+    node = map_children(node, strict)
     if "properties" in node:
         node |= {"required": list(node["properties"]), "additionalProperties": False}
     return node

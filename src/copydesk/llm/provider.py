@@ -65,9 +65,9 @@ def send(model: ModelInfo, body: dict[str, Any], key: str | None, seconds: float
         try:
             response = await litellm.acompletion(
                 model=f"{provider}/{model.model}",
-                api_base=model.endpoint.base_url or model.usual_base_url,
+                api_base=model.address,
                 # Without a key LiteLLM would send the provider's usual one to this other address.
-                api_key=key or ("none" if model.endpoint.base_url else None),
+                api_key=key or ("none" if model.endpoint.base_url or model.provider == "openai" else None),
                 timeout=seconds,
                 max_retries=0,
                 drop_params=True,

@@ -11,6 +11,7 @@ LONGEST_GAP = 1.0
 class RateLimiter:
     def __init__(self) -> None:
         self.successes = 0
+        self.answered_at = 0.0
         self._lock = threading.Lock()
         self._sent: deque[float] = deque()  # within the last minute
         self._not_before = 0.0
@@ -40,6 +41,7 @@ class RateLimiter:
     def speed_up(self) -> None:
         with self._lock:
             self.successes += 1
+            self.answered_at = time.monotonic()
             self._gap *= 0.85
 
 

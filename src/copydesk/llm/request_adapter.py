@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from copydesk.llm.catalog import OLLAMA, ModelInfo
+from copydesk.llm.catalog import ModelInfo
 from copydesk.llm.json_output import (
     Schema,
     compact,
@@ -17,6 +18,7 @@ from copydesk.llm.json_output import (
     strip_thinking,
 )
 from copydesk.llm.request import Completion, Message, Request
+from copydesk.llm.schema_dialects import PLAIN, dialect_of, for_prompt, for_provider
 
 REASONING_FIELDS = ("reasoning_content", "thinking_blocks", "reasoning_items", "provider_specific_fields")
 FORMAT_WORDS = r"response[_ ]?(format|mime|schema)|json[_ ]?(schema|object|mode)|schema|output_format|grammar"
@@ -27,40 +29,42 @@ class RequestAdapter:
         self._model = model
         self._lacks: set[str] = set()
         self._most_output = model.max_output_tokens
+        self._dialect = dialect_of(model)
         if model.provider == "deepseek":  # LiteLLM's table says otherwise
             self._lacks.add("json_schema")
-        if model.provider == OLLAMA:  # it enforces a schema without showing it to the model
-            self._lacks.add("reading schemas")
         if not model.native_tools:
             self._lacks.add("tools")
 
     def encode(self, request: Request) -> dict[str, Any]:
-        """LiteLLM's arguments. Instructions join the system message, where prompt caches keep them."""
+        """LiteLLM's arguments."""
         native_tools = bool(request.tools) and "tools" not in self._lacks
         messages = list(request.messages) if native_tools else _tool_turns_as_text(request)
         limit = self._model.output_limit(request.max_tokens)
         body: dict[str, Any] = {"max_tokens": min(limit, self._most_output or limit)}
         if request.temperature is not None and "temperature" not in self._lacks:
             body["temperature"] = request.temperature
-        schema, instructions = request.schema and strict(request.schema), []
+        schema = request.schema and strict(request.schema)
         if native_tools:
             body["tools"] = list(request.tools)
             if request.require_tool and "tool_choice" not in self._lacks:
                 body["tool_choice"] = "required"
         elif request.tools:
-            instructions.append(_describe_tools(request))
+            messages = _add_to_system(messages, _describe_tools(request))
             schema = _call_schema(request.tools) if request.require_tool else schema
         # On many servers a response format leaves the model no way to call a tool.
         may_call = native_tools or (bool(request.tools) and not request.require_tool)
-        if schema and not may_call and "json_schema" not in self._lacks:
-            wanted = {"name": "reply", "schema": schema, "strict": is_closed(schema)}
+        native = schema and not may_call and "json_schema" not in self._lacks and for_provider(schema, self._dialect)
+        if native:
+            wanted = {"name": "reply", "schema": native, "strict": is_closed(native)}
             body["response_format"] = {"type": "json_schema", "json_schema": wanted}
         elif schema and not may_call and "json_object" not in self._lacks:
             body["response_format"] = {"type": "json_object"}
-        if schema and (_format(body) != "json_schema" or "reading schemas" in self._lacks):
+        is_ignored = "reading schemas" in self._lacks
+        if schema and (not native or is_ignored or not self._dialect.shows_schema):
             lead = "Your final answer is" if may_call else "Reply with"
-            instructions.append(f"{lead} only a JSON object that fits this schema:\n{compact(schema)}")
-        return body | {"messages": _add_instructions(messages, instructions)}
+            shown = for_prompt(schema, is_enforced=bool(native and self._dialect.bounds and not is_ignored))
+            messages = _add_to_task(messages, f"{lead} only a JSON object that fits this schema:\n{shown}")
+        return body | {"messages": messages}
 
     def rename_output_limit(self, body: dict[str, Any]) -> dict[str, Any]:
         renamed = {"max_tokens": "max_completion_tokens"} if "max_tokens" in self._lacks else {}
@@ -68,6 +72,10 @@ class RequestAdapter:
 
     def decode(self, request: Request, message: Message, cut: bool, key: str) -> Completion:
         text = strip_thinking(replace_surrogates(message.get("content") or ""))
+        if request.schema and not (text.strip() or cut or message.get("tool_calls")):
+            # LM Studio holds a model that thinks to the grammar from its first token, and calls that its reasoning.
+            thought = replace_surrogates(message.get("reasoning_content") or "").strip()
+            text = thought if thought.startswith("{") else text
         calls = [dict(call) for call in message.get("tool_calls", [])]
         if request.tools and not calls and (written := parse_text_tool_call(text)):
             name, arguments = written
@@ -89,6 +97,11 @@ class RequestAdapter:
 
     def adapt(self, body: dict[str, Any], complaint: str) -> bool:
         """Learns from the provider's objection to `body`. False if there is nothing to learn."""
+        if _format(body) == "json_schema" and re.search(FORMAT_WORDS, complaint, re.IGNORECASE):
+            sent = body["response_format"]["json_schema"]["schema"]
+            if for_provider(sent, PLAIN) != sent:
+                self._dialect = replace(PLAIN, shows_schema=self._dialect.shows_schema)
+                return True
         suspects = {
             "temperature": "temperature" in body and "temperature",
             "tool_choice": "tool_choice" in body and "tool[_ ]choice",
@@ -126,11 +139,15 @@ def _format(body: dict[str, Any]) -> str:
     return str(body.get("response_format", {}).get("type", ""))
 
 
-def _add_instructions(messages: list[Message], instructions: list[str]) -> list[Message]:
-    if not instructions:
-        return messages
+def _add_to_system(messages: list[Message], text: str) -> list[Message]:
     system = [messages[0]["content"]] if messages[0]["role"] == "system" else []
-    return [{"role": "system", "content": "\n\n".join(system + instructions)}, *messages[len(system) :]]
+    return [{"role": "system", "content": "\n\n".join([*system, text])}, *messages[len(system) :]]
+
+
+def _add_to_task(messages: list[Message], text: str) -> list[Message]:
+    """Ends the first user message with the text. Requests then differ only after what a prompt cache can keep."""
+    at = next(number for number, message in enumerate(messages) if message["role"] == "user")
+    return [*messages[:at], messages[at] | {"content": f"{messages[at]['content']}\n\n{text}"}, *messages[at + 1 :]]
 
 
 def _describe_tools(request: Request) -> str:
