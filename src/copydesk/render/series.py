@@ -1,0 +1,75 @@
+"""What a chart shows: a table's figures as series, with periods in time's order."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+
+from babel import Locale, UnknownLocaleError
+from babel.numbers import format_decimal
+
+from copydesk.render.periods import place_in_time
+from copydesk.report.content import Row, Table
+from copydesk.text import one_line
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    values: list[float]  # NaN where the documents give nothing
+
+
+@dataclass(frozen=True)
+class Plot:
+    is_line: bool
+    labels: list[str]
+    times: list[float] | None  # of the labels, if they are periods
+    series: list[Series]
+    unit: str
+    locale: Locale
+
+    @classmethod
+    def of(cls, table: Table, language: str) -> "Plot":
+        assert table.chart
+        locale, is_line = _find_locale(language), table.chart.kind == "line"
+        labels = [one_line(row.label) for row in table.rows]
+        names = [one_line(table.headers[column + 1]) for column in table.chart.columns]
+        grid = [[_value(row, column) for row in table.rows] for column in table.chart.columns]
+        times, series_times = place_in_time(labels, locale), place_in_time(names, locale)
+        if series_times and not times and (is_line or len(labels) == 1):  # time runs along the axis
+            labels, names, times, series_times = names, labels, series_times, None
+            grid = [list(values) for values in zip(*grid, strict=True)]
+        across, down = _order(times, len(labels)), _order(series_times, len(names))
+        series = [Series(names[each], [grid[each][place] for place in across]) for each in down]
+        labels = [labels[place] for place in across]
+        return cls(is_line, labels, times and sorted(times), series, one_line(table.chart.unit), locale)
+
+    @property
+    def values(self) -> list[float]:
+        return [value for series in self.series for value in series.values if not math.isnan(value)]
+
+    def write(self, values: list[float], like: list[float]) -> list[str]:
+        """Figures in the language's format, each with as many decimals as any of `like` has."""
+        exponents = (Decimal(f"{value:.12g}").normalize().as_tuple().exponent for value in like)
+        smallest = min((abs(value) for value in like if value), default=1)
+        decimals = min(max([0, *(-int(each) for each in exponents)]), max(3, 2 - math.floor(math.log10(smallest))))
+        pattern = f"#,##0.{'0' * decimals}".rstrip(".")
+        return [
+            "–" if math.isnan(value) else format_decimal(value + 0.0, pattern, self.locale).replace("-", "−")
+            for value in values
+        ]
+
+
+def _value(row: Row, column: int) -> float:
+    cell = row.cells[column] if column < len(row.cells) else None
+    return cell.value if cell and cell.value is not None and math.isfinite(cell.value) else math.nan
+
+
+def _order(times: list[float] | None, count: int) -> list[int]:
+    return sorted(range(count), key=times.__getitem__) if times else list(range(count))
+
+
+def _find_locale(language: str) -> Locale:
+    try:
+        return Locale.parse(language.replace("-", "_"))
+    except (ValueError, UnknownLocaleError):
+        return Locale("en")
