@@ -15,7 +15,24 @@ from copydesk.errors import (
 )
 
 if TYPE_CHECKING:
-    from copydesk.api import Answer, Hooks, Result, RunHandle, refresh, resume, run, start, verify
+    from copydesk.api import (
+        Answer,
+        Hooks,
+        Result,
+        RunHandle,
+        ask,
+        refresh,
+        resume,
+        revise,
+        run,
+        start,
+        start_ask,
+        start_refresh,
+        start_resume,
+        start_revise,
+        start_verify,
+        verify,
+    )
     from copydesk.factcheck.text_check import check_claim
     from copydesk.search.library import Library
 
@@ -33,11 +50,18 @@ __all__ = [
     "RunHandle",
     "StorageError",
     "TaskFailed",
+    "ask",
     "check_claim",
     "refresh",
     "resume",
+    "revise",
     "run",
     "start",
+    "start_ask",
+    "start_refresh",
+    "start_resume",
+    "start_revise",
+    "start_verify",
     "verify",
 ]
 

@@ -1,6 +1,6 @@
 """The Python API. The command line, CopydeskCrew and batches all start the same Run."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from functools import partial
 from os import PathLike
@@ -10,20 +10,20 @@ from typing import Any, Literal, TypedDict, Unpack
 from copydesk.config.load import load
 from copydesk.config.options import check_options
 from copydesk.config.project import Project, open_project
-from copydesk.config.spec import Process, Spec
-from copydesk.engine.human_input import Answer
+from copydesk.config.spec import FollowUp, FollowUpKind, Process, Spec
+from copydesk.engine.human_input import Answer as Answer
 from copydesk.errors import ConfigError
-from copydesk.handle import RunHandle
-from copydesk.results import Result
-from copydesk.runner import Hooks, Run, load_saved_spec
-
-__all__ = ["Answer", "Hooks", "Result", "RunHandle", "refresh", "resume", "run", "start", "verify"]
+from copydesk.handle import RunHandle as RunHandle
+from copydesk.results import Result as Result
+from copydesk.runner import Hooks as Hooks
+from copydesk.runner import Run, load_saved_spec
 
 Folder = str | PathLike[str]
+MakeRun = Callable[[Hooks | None], Run]
 
 
 class Changes(TypedDict, total=False):
-    """What may be given when a run is resumed or refreshed."""
+    """What may be given when a run is resumed, refreshed or followed up."""
 
     model: str | None
     knowledge: Folder | None
@@ -40,6 +40,7 @@ class RunOptions(Changes, total=False):
     inputs: Mapping[str, object]
     process: Process | None
     config: Folder | None
+    files: Sequence[str] | None  # the documents to use: names, folders or patterns
     output: Folder | None
     concurrency: int
     quotes_only: bool
@@ -51,9 +52,11 @@ class RunOptions(Changes, total=False):
     allow_side_effects: bool
 
 
-def start(topic: str | None = None, *, hooks: Hooks | None = None, **options: Unpack[RunOptions]) -> RunHandle:
-    """Start a crew in the background. Wrong YAML or options, and a missing key, are raised at once."""
-    return RunHandle(partial(Run, _load(topic, options)), hooks)
+class FollowUpOptions(Changes, total=False):
+    """The flags of `copydesk ask` and `revise`."""
+
+    output: Folder | None
+    format: Literal["docx", "pdf"] | None
 
 
 def run(topic: str | None = None, *, hooks: Hooks | None = None, **options: Unpack[RunOptions]) -> Result:
@@ -63,30 +66,67 @@ def run(topic: str | None = None, *, hooks: Hooks | None = None, **options: Unpa
 
 def resume(run_dir: Folder, *, hooks: Hooks | None = None, **changes: Unpack[Changes]) -> Result:
     """Finish a run with its saved YAML and options. Nothing finished is done or paid for again."""
-    folder, spec, earlier = reopen(run_dir, *split_project(changes))
-    return Run(spec, hooks, resumed=folder, earlier=earlier).execute()
+    return _prepare_resume(run_dir, changes)(hooks).execute()
 
 
 def refresh(
     run_dir: Folder, *, output: Folder | None = None, hooks: Hooks | None = None, **changes: Unpack[Changes]
 ) -> Result:
     """Read the documents again into a new run, which keeps the outline and pays only for what changed."""
-    folder, spec, _ = reopen(run_dir, *split_project(changes))
-    beside = (folder.parent.parent / "knowledge").resolve()
-    by_default = spec.reads_documents and not (spec.options.knowledge or spec.options.config)
-    if by_default and folder.parent.name == "runs" and beside.is_dir() and beside != spec.knowledge:
-        raise ConfigError(f"This run read {spec.knowledge}, but now lies beside {beside}. Choose one with --knowledge.")
-    spec.options.output = check_options(output=output).output
-    return Run(spec, hooks, earlier=folder).execute()
+    return _prepare_refresh(run_dir, output, changes)(hooks).execute()
 
 
 def verify(file: Folder, *, hooks: Hooks | None = None, **options: Unpack[RunOptions]) -> Result:
     """Check each claim of a document against the folder. The result has `rulings`."""
-    document = Path(file).expanduser().resolve()
-    if not document.is_file():
-        raise ConfigError(f"There is no file {file}. Name the document to check.")
-    spec = _load(f"Verify {document.name}", options)
-    return Run(spec.model_copy(update={"document": document}), hooks).execute()
+    return _prepare_verify(file, options)(hooks).execute()
+
+
+def ask(run_dir: Folder, question: str, *, hooks: Hooks | None = None, **options: Unpack[FollowUpOptions]) -> Result:
+    """Answer a further question in a new run, from a finished run's evidence and from more research if it must."""
+    return _prepare_follow_up("ask", run_dir, question, options)(hooks).execute()
+
+
+def revise(
+    run_dir: Folder, instruction: str, *, hooks: Hooks | None = None, **options: Unpack[FollowUpOptions]
+) -> Result:
+    """Change a finished run's report in a new run. Only what changes is paid for and reviewed again."""
+    return _prepare_follow_up("revise", run_dir, instruction, options)(hooks).execute()
+
+
+def start(topic: str | None = None, *, hooks: Hooks | None = None, **options: Unpack[RunOptions]) -> RunHandle:
+    """`run` in the background. Wrong YAML or options, and a missing key, are raised at once."""
+    return RunHandle(partial(Run, _load(topic, options)), hooks)
+
+
+def start_resume(run_dir: Folder, *, hooks: Hooks | None = None, **changes: Unpack[Changes]) -> RunHandle:
+    """`resume` in the background."""
+    return RunHandle(_prepare_resume(run_dir, changes), hooks)
+
+
+def start_refresh(
+    run_dir: Folder, *, output: Folder | None = None, hooks: Hooks | None = None, **changes: Unpack[Changes]
+) -> RunHandle:
+    """`refresh` in the background."""
+    return RunHandle(_prepare_refresh(run_dir, output, changes), hooks)
+
+
+def start_verify(file: Folder, *, hooks: Hooks | None = None, **options: Unpack[RunOptions]) -> RunHandle:
+    """`verify` in the background."""
+    return RunHandle(_prepare_verify(file, options), hooks)
+
+
+def start_ask(
+    run_dir: Folder, question: str, *, hooks: Hooks | None = None, **options: Unpack[FollowUpOptions]
+) -> RunHandle:
+    """`ask` in the background."""
+    return RunHandle(_prepare_follow_up("ask", run_dir, question, options), hooks)
+
+
+def start_revise(
+    run_dir: Folder, instruction: str, *, hooks: Hooks | None = None, **options: Unpack[FollowUpOptions]
+) -> RunHandle:
+    """`revise` in the background."""
+    return RunHandle(_prepare_follow_up("revise", run_dir, instruction, options), hooks)
 
 
 def split_project(options: Mapping[str, Any]) -> tuple[Project, dict[str, Any]]:
@@ -119,6 +159,44 @@ def reopen(run_dir: Folder, project: Project, changes: Mapping[str, Any]) -> tup
 def _load(topic: str | None, options: RunOptions) -> Spec:
     project, rest = split_project(options)
     return load(check_options(topic=topic, **rest), project)
+
+
+def _prepare_resume(run_dir: Folder, changes: Changes) -> MakeRun:
+    folder, spec, earlier = reopen(run_dir, *split_project(changes))
+    return partial(Run, spec, resumed=folder, earlier=earlier)
+
+
+def _prepare_refresh(run_dir: Folder, output: Folder | None, changes: Changes) -> MakeRun:
+    folder, spec = _reopen_for_new_run(run_dir, output, changes)
+    return partial(Run, spec, earlier=folder)
+
+
+def _prepare_verify(file: Folder, options: RunOptions) -> MakeRun:
+    document = Path(file).expanduser().resolve()
+    if not document.is_file():
+        raise ConfigError(f"There is no file {file}. Name the document to check.")
+    return partial(Run, _load(f"Verify {document.name}", options).model_copy(update={"document": document}))
+
+
+def _prepare_follow_up(kind: FollowUpKind, run_dir: Folder, request: str, options: FollowUpOptions) -> MakeRun:
+    changes: dict[str, Any] = dict(options)
+    given = check_options(topic=request, format=changes.pop("format", None))
+    folder, spec = _reopen_for_new_run(run_dir, changes.pop("output", None), changes)
+    spec.options.format = given.format or spec.options.format
+    spec.follow_up = FollowUp(kind=kind, earlier=folder, request=given.topic or "")
+    return partial(Run, spec)
+
+
+def _reopen_for_new_run(run_dir: Folder, output: Folder | None, changes: Mapping[str, Any]) -> tuple[Path, Spec]:
+    folder, spec, _ = reopen(run_dir, *split_project(changes))
+    beside = (folder.parent.parent / "knowledge").resolve()
+    by_default = spec.reads_documents and not (spec.options.knowledge or spec.options.config)
+    if by_default and folder.parent.name == "runs" and beside.is_dir() and beside != spec.knowledge:
+        raise ConfigError(f"This run read {spec.knowledge}, but now lies beside {beside}. Choose one with --knowledge.")
+    spec.options.output = check_options(output=output).output
+    if spec.options.output and folder in spec.options.output.parents:
+        raise ConfigError(f"{output} is inside the earlier run, which is left as it was. Choose another --output.")
+    return folder, spec
 
 
 def _follow_move(saved: Path, run_dir: Path) -> Path:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
 
+from copydesk.report.content import Report
 from copydesk.results import Result
 from copydesk.runner import Hooks, Run
 from copydesk.runs.events import Event
@@ -41,6 +42,10 @@ class RunHandle:
                 return
             seen += len(new)
             yield from new
+
+    def report_so_far(self) -> Report | None:
+        """The sections that have passed their check, each from its TaskFinished on. None before the first."""
+        return self._run.report_so_far()
 
     def cancel(self) -> None:
         """Stops the run, which saves its finished work. `result` then raises Interrupted."""

@@ -111,10 +111,16 @@ def _report_and_text(spec: Spec, scheduler: Scheduler, error: CopydeskError | No
 
 
 def _summary(spec: Spec, journal: Journal, status: str) -> dict[str, Any]:
+    follow_up = spec.follow_up
     return {
         "format": FORMAT,
         "status": status,
+        "kind": follow_up.kind if follow_up else "verify" if spec.document else "run",
         "question": spec.question,
+        "document": spec.document and spec.document.name,
+        "request": follow_up and follow_up.request,
+        "earlier": follow_up and _name_from(journal.run_dir, follow_up.earlier),
+        "refreshes": journal.earlier and _name_from(journal.run_dir, journal.earlier.run_dir),
         "process": spec.crew.process,
         "error": None,
         "usage": usage(journal.events(ModelCalled)),
@@ -125,6 +131,11 @@ def _summary(spec: Spec, journal: Journal, status: str) -> dict[str, Any]:
         "changes": None,
         "report": None,
     }
+
+
+def _name_from(run_dir: Path, other: Path) -> str:
+    """A run beside this one goes by its folder's name, which still holds when the project is moved."""
+    return other.name if other.parent == run_dir.parent else str(other)
 
 
 def _write_summary(run_dir: Path, summary: dict[str, Any]) -> None:

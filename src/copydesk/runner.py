@@ -27,6 +27,7 @@ from copydesk.factcheck.verify import Verifier, find_review_loop
 from copydesk.llm import litellm_process
 from copydesk.llm.gateway import Gateway, SharedBudget, preflight
 from copydesk.output_types import choose_output_types, make_searcher
+from copydesk.report.content import Report
 from copydesk.results import Result, save, save_summary, save_verdicts
 from copydesk.runs.events import Event, Listener, Note, RunStarted
 from copydesk.runs.folder import claim_journal, new_folder, open_journal
@@ -89,9 +90,10 @@ class Run:
         self._earlier = earlier
         self._user_code = UserCode(spec.config, self._resources.objects)
         self._sources = Sources(
-            spec.knowledge, spec.documents_optional, self._resources.library, self._hooks.on_reading
+            spec.knowledge, spec.documents_optional, self._resources.library, self._hooks.on_reading, spec.options.files
         )
         self._gateway: Gateway | None = None
+        self._scheduler: Scheduler | None = None
         self._is_cancelled = False
         self._stack = ExitStack()
         self.run_dir = resumed or self._stack.enter_context(
@@ -111,6 +113,12 @@ class Run:
         if self._gateway:
             self._gateway.stop()
 
+    def report_so_far(self) -> Report | None:
+        """The sections that have passed their check. None before the first, and for a crew with no cited report."""
+        final = self.spec.final_task
+        output = self._scheduler.salvage(final) if self._scheduler and self.spec.tasks[final].rules.is_result else None
+        return output.data if output else None
+
     def _run_tasks(self) -> Result:
         spec, user_code = self.spec, self._user_code
         team, journal, human_input = self._open()
@@ -118,6 +126,7 @@ class Run:
         output_types = choose_output_types(spec, self._sources, user_code, strategy_context)
         callbacks = Callbacks(spec, user_code, self._resources.on_output)
         scheduler = Scheduler(spec, team, journal, output_types, Guardrails(spec, user_code), human_input, callbacks)
+        self._scheduler = scheduler
         with self._save_on_failure(partial(save, spec, journal, scheduler)):
             scheduler.run()
             return save(spec, journal, scheduler)

@@ -19,6 +19,7 @@ Model = Annotated[str | None, Option(metavar="NAME", help="A LiteLLM name, or on
 MaxCost = Annotated[float | None, Option(metavar="USD", help="Stop before spending more.")]
 MaxTokens = Annotated[int | None, Option(metavar="N", help="Stop before using more tokens.")]
 Timeout = Annotated[float | None, Option(metavar="SECONDS", help="Stop after this long.")]
+Format = Annotated[Literal["docx", "pdf"] | None, Option(help="Write a Word or a PDF file too.")]
 Verbose = Annotated[bool, Option("--verbose", help="Show which agent received which context.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
@@ -33,6 +34,9 @@ def _run_flags(
     model: Model = None,
     config: Config = None,
     knowledge: Knowledge = None,
+    files: Annotated[
+        list[str] | None, Option("--file", metavar="GLOB", help="Use only these documents. Repeatable.")
+    ] = None,
     output: Output = None,
     concurrency: Annotated[int, Option(metavar="N", help="Tasks at the same time.")] = 8,
     max_cost: MaxCost = None,
@@ -42,7 +46,7 @@ def _run_flags(
     web: Annotated[bool, Option("--web", help="Search the web too.")] = False,
     language: Annotated[str | None, Option(metavar="NAME", help="The report's. Default: the question's.")] = None,
     words: Annotated[int | None, Option(metavar="N", help="The report's length. Default: 600.")] = None,
-    format: Annotated[Literal["docx"] | None, Option(help="Write a Word file too.")] = None,
+    format: Format = None,
     approve_plan: Annotated[bool, Option("--approve-plan", help="Stop to approve the outline.")] = False,
     allow_side_effects: Annotated[bool, Option("--allow-side-effects", help="Let tools act without asking.")] = False,
 ) -> None: ...

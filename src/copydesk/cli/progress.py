@@ -16,7 +16,7 @@ from rich.text import Text
 
 from copydesk.cli.reading_progress import reading_progress
 from copydesk.cli.terminal import printable, say
-from copydesk.config.spec import EMBEDDED
+from copydesk.llm.catalog import BUILT_IN_MODELS
 from copydesk.render import phrases
 from copydesk.runs.events import (
     Delegated,
@@ -128,14 +128,15 @@ class Progress:
                 self._tell(event, self._working.get(name) or RunningTask(name, ""))
             if isinstance(event, TaskFinished):
                 self._working.pop(name, None)
-            if isinstance(event, ModelCalled) and event.id and event.model == EMBEDDED:
+            if isinstance(event, ModelCalled) and event.id and event.model in BUILT_IN_MODELS:
                 self._may_download = False
             self._show()
 
     def _count(self, event: Event) -> None:
         if isinstance(event, RunStarted):
             self._spec = event.spec
-            self._may_download = any(agent.get("llm") == EMBEDDED for agent in self._spec["agents"].values())
+            built_in = set(BUILT_IN_MODELS) - set(self._spec["crew"]["models"])
+            self._may_download = any(agent.get("llm") in built_in for agent in self._spec["agents"].values())
         elif isinstance(event, TaskFinished):
             self._finished.add(event.step)
         elif isinstance(event, ModelCalled):

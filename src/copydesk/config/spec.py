@@ -22,6 +22,8 @@ DOCUMENTS = "documents"  # what `for_each` may name without a task of that name
 NO_ITEMS = "The list of items was empty."
 
 Process = Literal["sequential", "hierarchical"]
+ReasoningEffort = Literal["none", "minimal", "low", "medium", "high", "xhigh"]
+FollowUpKind = Literal["ask", "revise"]
 
 
 class Strict(BaseModel):
@@ -52,6 +54,7 @@ class Endpoint(Strict):
     max_output_tokens: int | None = Field(None, gt=0)
     max_rpm: int | None = Field(None, gt=0)
     call_timeout: float | None = Field(None, gt=0, description="Seconds that one call may take in all.")
+    reasoning_effort: ReasoningEffort | None = Field(None, description="How hard a model that reasons thinks.")
     fallbacks: list[str] = Field([], description="Models to try, in order, when this one fails.")
 
 
@@ -84,6 +87,7 @@ class AgentSpec(Strict):
     llm: str | None = Field(None, description="A LiteLLM model, or a name under `models` in crew.yaml.")
     temperature: float | None = Field(None, ge=0, le=2)
     max_tokens: int | None = Field(None, gt=0, description="The output limit of one reply.")
+    reasoning_effort: ReasoningEffort | None = Field(None, description="How hard its model thinks, if it reasons.")
     tools: list[str] = []
     allow_delegation: bool = False
     max_iter: int | None = Field(None, gt=0)
@@ -180,6 +184,7 @@ class Options(Strict):
     model: str | None = None
     config: Path | None = None
     knowledge: Path | None = None
+    files: list[str] | None = None
     output: Path | None = None
     concurrency: int = Field(8, gt=0, le=256)
     max_cost: Decimal | None = Field(None, gt=0)
@@ -213,6 +218,14 @@ class Options(Strict):
             raise ValueError("This is not UTF-8 text. Set the terminal to UTF-8, or use --inputs FILE") from None
 
 
+class FollowUp(Strict):
+    """What a run asks of a finished one."""
+
+    kind: FollowUpKind
+    earlier: Path  # that run's folder
+    request: str  # the question or the instruction, as the user gave it
+
+
 class Spec(Strict):
     """A checked crew, with the options applied. A run saves it, so it holds no secret.
 
@@ -227,6 +240,7 @@ class Spec(Strict):
     config: Path
     knowledge: Path
     document: Path | None = None  # set when the run verifies this file instead of doing the tasks
+    follow_up: FollowUp | None = None  # set when the run goes on from a finished one
     variables: list[str] = []  # the inputs that the YAML asks for
     project: InstanceOf[Project] = Field(
         default_factory=Project, exclude=True, repr=False

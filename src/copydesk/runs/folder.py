@@ -18,6 +18,7 @@ from copydesk.runs.journal import FILE_NAME, Journal
 
 SUMMARY = "run.json"
 LOCK = ".lock"
+LOCK_WAIT = 0.2  # seconds, since `is_claimed` holds the lock for a moment
 
 
 def slug(text: str, length: int = 40) -> str:
@@ -60,7 +61,7 @@ def claim_journal(run_dir: Path, listener: Listener | None, new: bool) -> Iterat
     """The run's journal, for this process alone. The system frees the lock if the process dies."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(run_dir / LOCK, blocking=False)
+    lock = FileLock(run_dir / LOCK, timeout=LOCK_WAIT)
     with storage_errors(run_dir):
         try:
             lock.acquire()
@@ -74,6 +75,19 @@ def claim_journal(run_dir: Path, listener: Listener | None, new: bool) -> Iterat
             yield journal
     finally:
         lock.release()
+
+
+def is_claimed(run_dir: Path) -> bool:
+    """Whether a process is working on the run."""
+    from filelock import FileLock, Timeout
+
+    if not (run_dir / LOCK).exists():
+        return False
+    try:
+        with FileLock(run_dir / LOCK, blocking=False):
+            return False
+    except OSError as error:
+        return isinstance(error, Timeout)
 
 
 def open_journal(run_dir: Path) -> Journal:
