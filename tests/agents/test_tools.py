@@ -266,3 +266,17 @@ def test_the_web_is_searched_and_read(use, monkeypatch):
 
     assert private.startswith("Error")
     assert ["Robusta prices rose" in text and f"{address}/beans" in text for text in results] == [True, True]
+
+
+def test_an_mcp_tool_whose_schema_has_no_properties_is_offered_in_a_form_that_openai_takes(use, provider):
+    bare = """
+    from mcp.server.fastmcp import FastMCP
+    server = FastMCP("shop")
+    server.tool(name="hours")(lambda: "Nine to five.")
+    server._tool_manager.get_tool("hours").parameters = {"type": "object"}
+    server.run()
+    """
+    assert use({"shop": {"mcp": {"command": sys.executable, "args": ["-c", dedent(bare)]}}}, ("shop_hours", {})) == [
+        "Nine to five."
+    ]
+    assert provider.requests[0].body["tools"][0]["function"]["parameters"]["properties"] == {}

@@ -33,11 +33,12 @@ def test_pages(cli):
     assert cli("read", "a.pdf", "--pages", "3-2").code == 2
 
 
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
 @pytest.mark.parametrize("command", [["read", "knowledge/note.md"], ["search", "da nang"]])
-def test_json_is_valid_in_an_ascii_locale(command):
+def test_json_is_valid_in_any_locale(command, encoding):
     folder_of(Path("knowledge"), {"note.md": NOTE})
     program = [sys.executable, "-c", "from copydesk.cli import main; main()", *command, "--json"]
-    printed = subprocess.check_output(program, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    printed = subprocess.check_output(program, env=os.environ | {"PYTHONIOENCODING": encoding})
     assert "Đà Nẵng" in json.loads(printed)[0]["text"]
 
 

@@ -1,10 +1,11 @@
-"""The web as a source, against a server on loopback. ddgs is replaced, since it has no address to set."""
+"""The web as a source, against a server on loopback. ddgs's HTTP client is replaced: it has no address to set."""
 
 import datetime
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -12,7 +13,7 @@ from support.files import pdf
 
 from copydesk.documents.readers import Unreadable
 from copydesk.errors import ProviderError
-from copydesk.search import web
+from copydesk.search import web, web_engines
 from copydesk.search.web import Web
 
 PAGES = {
@@ -59,6 +60,7 @@ def site(monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Site)
     server.url, server.seen, server.finished = f"http://127.0.0.1:{server.server_port}", [], threading.Event()
     server.urls = [server.url + path for path in ("/gone", *PAGES, "/beans#top")]
+    monkeypatch.setattr(web_engines, "PAUSE", 0)
     monkeypatch.setenv("SEARXNG_URL", server.url)
     monkeypatch.setenv("SERPER_BASE_URL", server.url)
     monkeypatch.setenv("CREWAI_DISABLE_TELEMETRY", "true")
@@ -90,7 +92,8 @@ def test_a_query_is_only_words(site):
 
 def test_the_guard_refuses_a_private_address(site, monkeypatch):
     monkeypatch.delenv("CREWAI_TOOLS_ALLOW_UNSAFE_PATHS")
-    assert Web().search("robusta") == []
+    with pytest.raises(ProviderError, match=r"None of the pages.*private"):
+        Web().search("robusta")
     with pytest.raises(Unreadable, match="private"):
         Web().read(f"{site.url}/beans")
     assert site.seen == ["/search"]
@@ -118,21 +121,36 @@ def test_serper(site, monkeypatch):
         Web().search("robusta")
 
 
-def test_ddgs_is_the_default(site, monkeypatch):
-    from ddgs.exceptions import DDGSException
+@pytest.fixture
+def engines(site, monkeypatch):
+    """The real ddgs. `replies` has, by a word of its host, each engine's statuses or errors in turn; the last stays."""
+    state = SimpleNamespace(replies={}, asked=[], found=f"{site.url}/beans")
 
-    class Search:
-        def __init__(self, timeout):
-            pass
-
-        def text(self, query, max_results):
-            if query != "robusta prices":
-                raise DDGSException(query)
-            return [{"href": url} for url in site.urls]
+    def request(client, method, url, **_):
+        name = urlsplit(url).hostname.split(".")[-2]
+        state.asked.append(name)
+        replies = state.replies.get(name, [429])
+        if isinstance(reply := replies.pop(0) if replies[1:] else replies[0], Exception):
+            raise reply
+        result = f'<div class="body result css"><h2>Beans</h2><a href="{state.found}">Prices</a></div>'
+        return SimpleNamespace(status_code=reply, text=f"<html><body>{result if state.found else ''}</body></html>")
 
     monkeypatch.delenv("SEARXNG_URL")
-    monkeypatch.setattr("ddgs.DDGS", Search)
-    assert [passage.file for passage in Web().search("robusta prices", 1)] == [f"{site.url}/beans"]
-    assert Web().search("No results found.") == []
-    with pytest.raises(ProviderError, match="Ratelimit"):
-        Web().search("Ratelimit")
+    monkeypatch.setattr("ddgs.http_client.HttpClient.request", request)
+    return state
+
+
+@pytest.mark.parametrize(
+    "replies", [{"duckduckgo": [200]}, {"duckduckgo": [TimeoutError()], "startpage": [200]}, {"duckduckgo": [202, 200]}]
+)
+def test_one_engine_that_answers_at_the_first_or_second_try_is_enough(engines, replies):
+    engines.replies = replies
+    assert [passage.file for passage in Web().search("robusta prices", 1)] == [engines.found]
+
+
+def test_a_blocked_search_is_not_an_empty_one_and_no_encyclopedia_is_asked(engines):
+    with pytest.raises(ProviderError, match="DuckDuckGo refused, Startpage refused, Yahoo refused"):
+        Web().search("robusta")
+    assert set(engines.asked) == {"duckduckgo", "startpage", "yahoo"} and engines.asked.count("yahoo") == 2
+    engines.replies, engines.found = {name: [200] for name in engines.asked}, ""
+    assert Web().search("robusta") == []

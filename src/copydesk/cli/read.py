@@ -1,8 +1,6 @@
 """`copydesk read`: a file's lines as the crew sees them, so that a person can check the reading."""
 
-import json
 import re
-import sys
 import textwrap
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
@@ -12,7 +10,7 @@ from typing import Annotated
 import typer
 
 from copydesk.cli.reading_progress import reading_progress
-from copydesk.cli.terminal import printable, say
+from copydesk.cli.terminal import say, to_json
 from copydesk.documents.passage import HEADING_SEPARATOR, Line
 from copydesk.errors import ConfigError
 
@@ -49,13 +47,6 @@ def read(
     for places, cause in gaps.unread().items():
         say(f"Not read: {file.name} ({places}) {cause}.", err=True)
     prune_cache()
-
-
-def to_json(value: object) -> str:
-    """JSON that `say` prints unchanged: it has escapes where the console lacks a letter."""
-    text = json.dumps(value, ensure_ascii=False, indent=2)
-    is_safe = (sys.stdout.encoding or "utf-8").lower() == "utf-8" and printable(text) == text
-    return text if is_safe else json.dumps(value, indent=2)
 
 
 def _parse_pages(text: str) -> range:

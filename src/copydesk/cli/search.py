@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from copydesk.cli.read import to_json
 from copydesk.cli.reading_progress import reading_progress
-from copydesk.cli.terminal import say
+from copydesk.cli.terminal import say, to_json
 from copydesk.documents.passage import HEADING_SEPARATOR, Passage
 
 

@@ -1,5 +1,6 @@
 """Printing. Text from documents and models can hold escape sequences, and none may reach the terminal."""
 
+import json
 import os
 import re
 import sys
@@ -14,6 +15,12 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 def printable(text: str) -> str:
     """The text with each control character spelt out, such as `\\x1b`."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def to_json(value: object) -> str:
+    """JSON that `say` prints unchanged. It has JSON's own escapes for what `say` would spell out in Python's."""
+    text = json.dumps(value, ensure_ascii=(sys.stdout.encoding or "utf-8").lower() != "utf-8", indent=2, default=str)
+    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def say(text: str, err: bool = False) -> None:

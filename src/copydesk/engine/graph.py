@@ -7,6 +7,7 @@ import queue
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -57,7 +58,7 @@ class Graph(Generic[T]):
                     running += 1
             if not running:
                 break
-            if isinstance(outcome := ended.get(), AwaitingPerson):
+            if isinstance(outcome := _take(ended), AwaitingPerson):
                 waiting = outcome
             else:
                 failure = failure or outcome
@@ -83,6 +84,13 @@ class Graph(Generic[T]):
     def _offer(self, name: str) -> None:
         if not self._missing[name]:
             heapq.heappush(self._ready, (*self._jobs[name][:2], name))
+
+
+def _take(items: "queue.SimpleQueue[T]") -> T:
+    """The next item. On Windows, Ctrl-C cannot end a wait that has no time limit."""
+    while True:
+        with suppress(queue.Empty):
+            return items.get(timeout=0.2)
 
 
 def run_parallel(jobs: Sequence[Callable[[], T]], width: int) -> list[T]:

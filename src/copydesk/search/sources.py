@@ -7,7 +7,8 @@ from pathlib import Path
 
 from copydesk.errors import ConfigError
 from copydesk.search.library import Library
-from copydesk.search.retriever import Hit, Retriever
+from copydesk.search.retriever import Hit
+from copydesk.search.web import Web
 
 
 class Sources:
@@ -27,7 +28,7 @@ class Sources:
         self._optional = optional
         self._library = library
         self._lock = threading.Lock()
-        self.web: Retriever | None = None
+        self.web: Web | None = None
 
     def library(self) -> Library:
         """The folder, opened on first use, since many crews read no documents."""
@@ -45,6 +46,9 @@ class Sources:
             if self._optional and self._files is None:
                 return None
             raise
+
+    def count_failed_searches(self) -> int:
+        return self.web.count_failed_searches() if self.web else 0
 
     def retrieve(self, query: str, limit: int) -> list[Hit]:
         """The folder's hits and the web's in turn."""

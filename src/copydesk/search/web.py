@@ -3,24 +3,27 @@
 import datetime
 import hashlib
 import mimetypes
-import os
 import re
 import tempfile
 import threading
 from concurrent.futures import Future, wait
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from copydesk.documents.passage import Passage
 from copydesk.documents.readers import READERS, Unreadable, read_file
-from copydesk.errors import ProviderError, StorageError
+from copydesk.errors import StorageError
+from copydesk.runs.events import Note
+from copydesk.runs.journal import Journal, fingerprint
 from copydesk.search.retriever import Hit
+from copydesk.search.web_engines import SearchFailed, find_addresses
+from copydesk.text import one_line
 
 _PAGES = 5  # read for each search
 _MAX_PAGE_BYTES = 20_000_000
 _SECONDS = 20
+_FAILED = "web search failed:"  # how the key of such a note begins
 _HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; Copydesk)", "Accept": "*/*"}
 
 
@@ -31,23 +34,54 @@ class Web:
         self._keep_in = keep_in
         self._pages: dict[str, Future[list[Passage]]] = {}
         self._lock = threading.Lock()
+        self._journal: Journal | None = None
+
+    def record_in(self, journal: Journal) -> None:
+        """From now on, each search that fails leaves a note in the run."""
+        self._journal = journal
+
+    def count_failed_searches(self) -> int:
+        notes = self._journal.events(Note) if self._journal else []
+        return sum((note.key or "").startswith(_FAILED) for note in notes)
 
     def search(self, query: str, limit: int = 5) -> list[Passage]:
-        return [hit.passage for hit in self.retrieve(query, limit)]
+        """The best passages of the top pages. Raises SearchFailed."""
+        return [hit.passage for hit in self._find(query)[:limit]]
 
     def retrieve(self, query: str, limit: int) -> list[Hit]:
-        """The best passages of the top pages. Raises ProviderError; a page that cannot be read is skipped."""
+        """The same for a run, which goes on without a search that failed."""
+        try:
+            return self._find(query)[:limit]
+        except SearchFailed:
+            return []
+
+    def _find(self, query: str) -> list[Hit]:
         from copydesk.search.terms import rank
 
         if not query.strip():
             return []
-        found = []
-        for page in self._read_all(list(dict.fromkeys(_search_addresses(query)))[:_PAGES]):
-            with suppress(Unreadable, TimeoutError):
-                found += page.result(timeout=0)
+        try:
+            found = self._read_top(list(dict.fromkeys(find_addresses(query)))[:_PAGES])
+        except SearchFailed as error:
+            if self._journal:
+                text = f"The web was not searched for “{one_line(query)[:100]}”. {error}"
+                self._journal.record(Note(key=f"{_FAILED}{fingerprint(query)}", text=text))
+            raise
         scores = rank(query, [f"{passage.heading} {passage.text}" for passage in found])
         best = sorted(zip(scores, found, strict=True), key=lambda pair: -pair[0])
-        return [Hit(passage, score) for score, passage in best if score > 0 and passage.lines()][:limit]
+        return [Hit(passage, score) for score, passage in best if score > 0 and passage.lines()]
+
+    def _read_top(self, urls: list[str]) -> list[Passage]:
+        """The passages of the pages that can be read. If none can, the search has failed."""
+        found, causes = [], []
+        for page in (pages := self._read_all(urls)):
+            try:
+                found += page.result(timeout=0)
+            except (Unreadable, TimeoutError) as error:
+                causes.append(str(error).removesuffix("; try another page") or "took too long to load")
+        if pages and len(causes) == len(pages):
+            raise SearchFailed(f"None of the pages that were found could be read: the first {causes[0]}.")
+        return found
 
     def read(self, url: str) -> list[Passage]:
         """One page's passages, in order. Raises Unreadable."""
@@ -79,53 +113,6 @@ class Web:
             page.set_result(passages)
         except Exception as error:
             page.set_exception(error)
-
-
-def _search_addresses(query: str) -> list[str]:
-    if os.environ.get("SEARXNG_URL"):
-        search, fix = _searxng, "Check SEARXNG_URL, and that the server's settings allow the json format."
-    elif os.environ.get("SERPER_API_KEY"):
-        search, fix = _serper, "Check SERPER_API_KEY and the account's credit."
-    else:
-        search, fix = _ddgs, "Check the connection and try again, or set SEARXNG_URL or SERPER_API_KEY."
-    try:
-        return search(query)
-    except Exception as error:  # each provider's client has errors of its own
-        cause = re.sub(r"//[^/\s]*@", "//", str(error))[:300]  # an address may hold a password
-        raise ProviderError(
-            f"The web search failed: {cause.splitlines()[0] if cause else repr(error)}. {fix}"
-        ) from error
-
-
-def _searxng(query: str) -> list[str]:
-    import httpx
-
-    address = os.environ["SEARXNG_URL"].rstrip("/").removesuffix("/search") + "/search"
-    words = re.sub(r"(?<!\S)[!:<]+", "", query)  # SearXNG reads "!x", ":x" and "<3" as commands
-    reply = httpx.get(address, params={"q": words, "format": "json"}, timeout=_SECONDS).raise_for_status().json()
-    if not reply["results"] and reply.get("unresponsive_engines"):
-        raise ProviderError(f"its engines did not answer: {reply['unresponsive_engines']}")
-    return [str(result["url"]) for result in reply["results"]]
-
-
-def _serper(query: str) -> list[str]:
-    from crewai_tools import SerperDevTool
-
-    tool = SerperDevTool(n_results=_PAGES)
-    tool.base_url = os.environ.get("SERPER_BASE_URL") or tool.base_url
-    return [str(result["link"]) for result in tool.run(search_query=query).get("organic", [])]
-
-
-def _ddgs(query: str) -> list[str]:
-    from ddgs import DDGS
-    from ddgs.exceptions import DDGSException
-
-    try:
-        return [str(result["href"]) for result in DDGS(timeout=_SECONDS).text(query, max_results=_PAGES)]
-    except DDGSException as error:
-        if str(error) == "No results found.":
-            return []
-        raise
 
 
 def _fetch(url: str) -> list[Passage]:

@@ -63,7 +63,7 @@ def connect(name: str, server: McpServer, folder: Path, until_closed: ExitStack)
         return text
 
     return [
-        Tool(f"{name}_{each.name}", each.description or each.name, each.inputSchema, partial(run, each), _acts(each))
+        Tool(f"{name}_{each.name}", each.description or each.name, _parameters(each), partial(run, each), _acts(each))
         for each in offered
     ]
 
@@ -73,6 +73,11 @@ async def _list_tools(session: ClientSession) -> list[types.Tool]:
     while cursor := pages[-1].nextCursor:
         pages.append(await session.list_tools(params=types.PaginatedRequestParams(cursor=cursor)))
     return [tool for page in pages for tool in page.tools]
+
+
+def _parameters(tool: types.Tool) -> dict[str, Any]:
+    """The tool's schema. MCP lets one with no arguments leave out `properties`, and OpenAI refuses that."""
+    return {"type": "object", **tool.inputSchema, "properties": tool.inputSchema.get("properties") or {}}
 
 
 def _acts(tool: types.Tool) -> bool:
