@@ -302,15 +302,17 @@ def test_a_date_that_follows_from_a_term_is_listed(provider, working):
         "Hôm nay, ngày 24 tháng 5 năm 2025, hai bên ký.\n\nHợp đồng có thời hạn 24 tháng kể từ ngày ký.",
     )
     play = each(selection(IN_2027))
-    row = {"document": 1, "cells": [{"value": "2027-05-24", "cites": ["1", "2"], "working": working}]}
-    provider.respond = lambda received: {"rows": [row]} if role(received) == "extractor" else play(received)
+    row = {"question_1": {"value": "2027-05-24", "cites": ["1", "2"], "working": working}}
+    provider.respond = lambda received: (
+        {"rows": {"document_1": row}} if role(received) == "extractor" else play(received)
+    )
     assert rows_of(copydesk.run("Which end in 2027?").report) == ["a — Ends: 2027-05-24"]
 
 
 def test_documents_with_no_usable_answers_are_counted_and_cost_only_themselves(provider):
     save_contracts(30)
     play = each(selection())
-    provider.respond = lambda r: {"rows": []} if role(r) == "extractor" and "firm29" in r.text else play(r)
+    provider.respond = lambda r: {"rows": {}} if role(r) == "extractor" and "firm29" in r.text else play(r)
     result = copydesk.run("When do they end?")
     assert len(rows_of(result.report)) == 24 and "but for 6 that gave no usable answers" in result.text
 

@@ -50,16 +50,16 @@ def pick(words):
 
 def extractor(received):
     """Reads a date for each column of dates, and an amount for any other."""
-    kinds, rows = re.findall(r"^\d+\. \w+ \((\w+)\)", received.text, re.MULTILINE), []
-    for number, text in enumerate(context(received, "document "), 1):
-        cells = []
-        for kind in kinds:
+    kinds, rows = re.findall(r"^\d+\. \w+ \((\w+)\)", received.text, re.MULTILINE), {}
+    for number, text in enumerate(context(received, "document_"), 1):
+        cells = {}
+        for column, kind in enumerate(kinds, 1):
             id, value = re.search(
                 r"\[(\d+)\] .*?" + (r"(\d+ \w+ \d{4})" if kind == "date" else r"\$([\d,]+)"), text
             ).groups()
             value = f"{datetime.strptime(value, '%d %B %Y'):%Y-%m-%d}" if kind == "date" else value.replace(",", "")
-            cells.append({"value": value, "cites": [id]})
-        rows.append({"document": number, "cells": cells})
+            cells[f"question_{column}"] = {"value": value, "cites": [id]}
+        rows[f"document_{number}"] = cells
     return {"rows": rows}
 
 

@@ -11,6 +11,7 @@ from copydesk.agents.turn import Output, Turn
 from copydesk.config.spec import TaskSpec
 from copydesk.documents.passage import Passage
 from copydesk.engine.reply_schema import Choices, narrow
+from copydesk.errors import UnusableReply
 from copydesk.runs.events import Event, Note
 from copydesk.runs.journal import Journal
 from copydesk.runs.step_name import StepName
@@ -85,6 +86,20 @@ class Step:
                 check(reply)
 
         return shape.model_validate_json(self._team.ask(self._turn(narrow(shape, choices or {}), validate)))
+
+    def try_structured(
+        self, shape: type[M], check: Callable[[M], object] | None = None, choices: Choices | None = None, *, loss: str
+    ) -> M | None:
+        """As `ask_structured`, but if no reply can be used it gives None, and notes the `loss`."""
+        try:
+            return self.ask_structured(shape, check, choices)
+        except UnusableReply:
+            self.note_failure(loss)
+            return None
+
+    def note_failure(self, loss: str) -> None:
+        text = f"'{self.agent}' gave no usable reply for '{self.name}', so {loss}. A stronger model may do better."
+        self.record(Note(key=f"failure:{self.name}", text=text))
 
     def delegate(self, work: Callable[["Step"], Output], once: bool = True) -> Output:
         """Has the manager choose who does `work`, and how often."""

@@ -184,6 +184,7 @@ def _choose(step: Step, question: str, offered: Sequence[E], most: int) -> list[
         expected_output=f"The numbers of the best lines, best first: {most} in all.",
         context=[Output("lines", "\n".join(shown))],
         tools=[],
-    ).ask_structured(shape)
+    ).try_structured(shape, loss="the best-ranked lines are quoted")
+    picked = [offered[number - 1] for number in choice.lines] if choice else []
     # A small model often stops early or repeats itself; the ranking makes up the number.
-    return list(dict.fromkeys([*(offered[number - 1] for number in choice.lines), *offered]))[:most]
+    return list(dict.fromkeys([*picked, *offered]))[:most]

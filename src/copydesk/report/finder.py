@@ -1,8 +1,9 @@
 """Looks into the documents for the planner and the researcher. Each look is journalled, so a resume sees the same."""
 
 import threading
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from copydesk.agents.passages import show_passages
@@ -26,6 +27,7 @@ SEARCHED_APART = 6  # up to this many files are each searched by itself, so that
 HITS_A_QUERY = 20
 HITS_IN_MANY_FILES = 100
 LEADS = 3
+FEW_FILES = 30  # up to this many, a schema lists the names
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,15 @@ class Look:
     passages: list[Passage] = field(default_factory=list)  # best first
     coverage: Coverage | None = None
     remark: str = ""  # for the researcher, in place of passages or beside them
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What can be asked of the folder."""
+
+    few_files: list[str] = field(default_factory=list)  # all of them, if a schema can list them
+    has_pages: bool = False
+    has_tables: bool = False
 
 
 class Finder:
@@ -70,6 +81,25 @@ class Finder:
 
         text, is_whole = step.once("catalogue", write, inherit=False)
         return text, is_whole
+
+    def survey(self, step: Step) -> Survey:
+        def compute() -> dict[str, Any]:
+            if not (library := self.folder()):
+                return {}
+            files = library.files
+            # Providers refuse these characters in an enum.
+            is_listed = len(files) <= FEW_FILES and all(f.isprintable() and not set(f) & set('"\\') for f in files)
+            return {
+                "few_files": files if is_listed else [],
+                "has_pages": any(library.profile(file).pages for file in files),
+                "has_tables": any(library.profile(file).tables for file in files),
+            }
+
+        return Survey(**step.once("survey", compute, inherit=False))
+
+    @property
+    def has_web(self) -> bool:
+        return self._sources.web is not None
 
     def find_files(self, step: Step, queries: Sequence[str]) -> str:
         room = min(catalogue.CHARACTERS, room_for_evidence(step)) // (2 * len(queries[:4]))
@@ -157,6 +187,13 @@ class Finder:
             if key not in self._databases:
                 self._databases[key] = TableDatabase(library, key)
             return self._databases[key]
+
+
+def list_names(files: Iterable[str]) -> list[str]:
+    """What a reply may call these files: their names, their folders, and a pattern for each kind of file."""
+    paths = sorted(map(PurePosixPath, files))
+    folders = [f"{folder}/" for path in paths for folder in path.parents[:-1]]
+    return list(dict.fromkeys([*map(str, paths), *folders, *(f"*{path.suffix}" for path in paths)]))
 
 
 def _with_whole_tables(library: Library, ranked: Sequence[Passage], room: int) -> list[Passage]:

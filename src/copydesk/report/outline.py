@@ -10,12 +10,13 @@ from copydesk.agents.turn import Output
 from copydesk.config.outputs import MAX_SECTIONS
 from copydesk.config.spec import Spec
 from copydesk.engine.bounds import Bounds, turn_calls, up_to
+from copydesk.engine.reply_schema import at_most
 from copydesk.engine.retrieval import fit_to_window
 from copydesk.engine.step import Step
 from copydesk.engine.text_review import ReviewedAsText, WithSources
-from copydesk.report.finder import Finder
+from copydesk.report.finder import Finder, list_names
 from copydesk.report.prompts import PROMPTS
-from copydesk.report.sections import PlannedSection, SectionPlan, format_outline, parse_outline, tidy_section
+from copydesk.report.sections import PlannedSection, Query, SectionPlan, format_outline, parse_outline, tidy_section
 from copydesk.report.settings import ReportSettings
 
 WORDS_A_SECTION = 200
@@ -27,7 +28,11 @@ class Outline(BaseModel):
 
 
 class OutlineOrSearch(Outline):
-    find_files: list[str] = Field([], description="Instead of sections: keywords by which to list other documents.")
+    find_files: list[Query] = Field(
+        [],
+        description="Instead of sections: keywords by which to list other documents.",
+        json_schema_extra=at_most(items=4),
+    )
 
 
 class OutlineOutput(ReviewedAsText):
@@ -44,27 +49,31 @@ class OutlineOutput(ReviewedAsText):
 
     def produce(self, step: Step) -> Output:
         count = min(MAX_SECTIONS, max(2, round(self._settings.words / WORDS_A_SECTION)))
-        sections = self.plan(step, f"There is room for about {count} sections.")
+        earlier = [plan for each in step.context if each.name == step.name.root for plan in each.data or []]
+        loss = "the outline stays as it was" if earlier else "the report has one section, on the whole question"
+        sections = self.plan(step, f"There is room for about {count} sections.", loss) or earlier
         question = self._settings.question
         # A catalogue cannot show that the documents don't cover a question, so the researcher looks.
         return outline_output(step, sections or [SectionPlan(heading=question, question=question, queries=[])])
 
-    def plan(self, step: Step, length: str) -> list[SectionPlan]:
+    def plan(self, step: Step, length: str, loss: str) -> list[SectionPlan]:
         """The planner's sections. It may first search the catalogue, if that could not list every document."""
         question, finder = self._settings.question, self._finder
         catalogue, is_whole = finder.catalogue(step, question)
         told = [Output("methods", PROMPTS["methods"]), Output("the folder", catalogue), *self._show_passages(step)]
         last = [today(step), self._settings.language_instruction(f"Queries are in the documents' languages. {length}")]
-        asked = step
-        for number in range(1, 1 if is_whole else CATALOGUE_SEARCHES + 1):
-            reply = asked.with_context(*told, *last).ask_structured(OutlineOrSearch, self._check_files)
-            if reply.sections or not reply.find_files:
-                return list(map(tidy_section, reply.sections))
-            asked = step.substep(f"catalogue {number}")
+        asked, survey = step, finder.survey(step)
+        choices = {"method": ["search", "query", "each"] if survey.has_tables else ["search", "each"]}
+        choices |= {"files": list_names(survey.few_files)} if survey.few_files else {}
+        searches = 0 if is_whole else CATALOGUE_SEARCHES
+        for number in range(searches + 1):
+            shape = OutlineOrSearch if number < searches else Outline
+            reply = asked.with_context(*told, *last).try_structured(shape, self._check_files, choices, loss=loss)
+            if not isinstance(reply, OutlineOrSearch) or reply.sections or not reply.find_files:
+                break
+            asked = step.substep(f"catalogue {number + 1}")
             told.append(Output("the documents that you asked for", finder.find_files(asked, reply.find_files)))
-        return list(
-            map(tidy_section, asked.with_context(*told, *last).ask_structured(Outline, self._check_files).sections)
-        )
+        return list(map(tidy_section, reply.sections)) if reply else []
 
     def parse(self, step: Step, text: str) -> Output:
         sections = parse_outline(text)

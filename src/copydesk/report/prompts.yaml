@@ -14,23 +14,23 @@ methods: |-
 requests: |-
   Ask for more only if something essential is missing, and then make all your `requests` at once. You will see the
   results beside your picks, and pick again. `files` are names or patterns with *; empty means every document.
-  - "search": `text` is keywords. "phrase": it is exact words.
-  - "page": it is a page or a range, such as 12-13, of one file. "section": it is a heading in one file.
-  - "next": it is a line's id, and you get what follows that line.{sql}
-  Where documents differ because one amends or replaces another, pick both lines: that is no conflict.
 
-for_others: ' If a line plainly answers one of the other sections, pick it too: its own researcher may not see it.'
-
-more_matched: ' More passages matched than you see; a search gives only new ones.'
-
-sql_request: |-
-
-  - "sql": it is one SQLite SELECT. Use it for any total, count, ranking or list over a table's rows: never work those
+request_search: '- "search": `text` is keywords.'
+request_phrase: '- "phrase": `text` is exact words.'
+request_page: '- "page": `text` is a page or a range, such as 12-13, of one file.'
+request_section: '- "section": `text` is a heading in one file.'
+request_next: '- "next": `text` is the id of a line, and you get what follows that line.'
+request_sql: |-
+  - "sql": `text` is one SQLite SELECT. Use it for any total, count, ranking or list over a table's rows: never work those
     out from the rows that you see. Its rows go straight to the writer, with your picks, unless you set `see_results`.
 
-no_sql: ' There is no table here for "sql".'
+no_requests: There is no further request. Pick from these lines, and name what is still missing.
 
-last_round: There is no further request. Pick from these lines, and name what is still missing.
+amendments: 'Where documents differ because one amends or replaces another, pick both lines: that is no conflict.'
+
+for_others: 'If a line plainly answers one of the other sections, pick it too: its own researcher may not see it.'
+
+more_matched: More passages matched than you see; a search gives only new ones.
 
 manager_round: These are your picks so far. Do what the manager asks, by `requests`, and keep the picks that still serve.
 
@@ -42,7 +42,7 @@ strategy_result: What you have found, with the id of each line that the section 
 extract: |-
   Answer the same questions about each document below, from that document alone.
   {questions}
-  Give one row for each document, with one cell for each question, in order. `cites` has the ids of the few lines that
+  Under `rows`, answer every question for every document. `cites` has the ids of the few lines of that document that
   state the value. If the document does not say, or the question does not apply to it, leave `value` empty.
   A number is plain digits, in full, such as 1250000.5. A date is YYYY-MM-DD, or YYYY-MM, or YYYY. A yes or no is "yes" or
   "no". Keep text short, and in the document's own words where you can. If you work a value out, cite all that it
@@ -58,7 +58,8 @@ select: |-
     the row, the column, the value that now holds, and the ids of the lines that say so.
   - `leave_out`: the rows that are not of the kind asked about, such as an amendment or a cover letter.
   - `selections`: each gives a count, and the total, mean, lowest and highest of each column of numbers. All its
-    conditions must hold; none means every row. Set `list_rows` if the report should print the rows.
+    conditions must hold; none means every row. Set `list_rows` if the report should print the rows. Columns go by
+    their numbers, and `group_by`, `sort_by` and `first` are 0 unless they are needed.
   - `picks`: ids of any other numbered lines that the section needs.
   - `missing`: any part of the section's question that the table cannot answer, as a short question.
 

@@ -2,35 +2,48 @@
 
 import re
 from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, Field
 
+from copydesk.engine.reply_schema import at_most
 from copydesk.text import one_line
 
 MAX_QUERIES = 6
 MAX_COLUMNS = 8
+MAX_NAMES = 40
 
 Method = Literal["search", "query", "each"]
 ColumnType = Literal["text", "number", "date", "yes or no"]
+Query = Annotated[str, Field(json_schema_extra=at_most(characters=120))]
+Question = Annotated[str, Field(json_schema_extra=at_most(characters=400))]
+FileName = Annotated[str, Field(json_schema_extra=at_most(characters=300))]
 
 _HEADING_MARK = re.compile(r"^(#+|[-*]\s|\d+[.)]\s)\s*")
 _COLUMN = re.compile(rf"(?P<name>.+?)(?: \((?P<type>{'|'.join(get_args(ColumnType))})\))?(?:: (?P<question>.*))?")
 
 
 class Column(BaseModel):
-    name: str = Field(min_length=1, description="A short header, in the report's language.")
-    question: str
+    name: str = Field(
+        min_length=1, description="A short header, in the report's language.", json_schema_extra=at_most(characters=60)
+    )
+    question: Question
     type: ColumnType = "text"
 
 
 class PlannedSection(BaseModel):
-    heading: str = Field(min_length=1)
-    question: str
-    files: list[str] = Field([], description="Names, folders or patterns with *. Empty means every document.")
+    heading: str = Field(min_length=1, json_schema_extra=at_most(characters=120))
+    question: Question
+    files: list[FileName] = Field(
+        [],
+        description="Names, folders or patterns with *. Empty means every document.",
+        json_schema_extra=at_most(items=MAX_NAMES),
+    )
     method: Method = "search"
-    queries: list[str]
-    columns: list[Column] = Field([], description="Only for `each`: what to ask of every document.")
+    queries: list[Query] = Field(json_schema_extra=at_most(items=MAX_QUERIES))
+    columns: list[Column] = Field(
+        [], description="Only for `each`: what to ask of every document.", json_schema_extra=at_most(items=MAX_COLUMNS)
+    )
 
 
 class SectionPlan(PlannedSection):
@@ -53,9 +66,9 @@ def tidy_section(section: PlannedSection) -> SectionPlan:
     return SectionPlan(
         heading=one_line(section.heading) or "?",
         question=one_line(section.question),
-        files=list(filter(None, map(one_line, section.files))),
+        files=list(dict.fromkeys(filter(None, map(one_line, section.files)))),
         method=section.method,
-        queries=list(filter(None, map(one_line, section.queries[:MAX_QUERIES]))),
+        queries=list(dict.fromkeys(filter(None, map(one_line, section.queries))))[:MAX_QUERIES],
         columns=columns,
     )
 

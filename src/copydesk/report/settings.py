@@ -21,6 +21,7 @@ class ReportSettings:
     criteria: list[str]  # of all the review loops
     research_tasks: list[str]
     reviewed_tasks: set[str]
+    tasks_with_tools: set[str]
     planner_of: dict[str, tuple[str, TaskSpec]]  # for a task that walks an outline, the task that makes it
     opening: str | None  # the task that writes the answer above the sections
     reviser: TaskSpec | None  # a task that corrects cited sentences
@@ -41,6 +42,7 @@ class ReportSettings:
             criteria=list(dict.fromkeys(criterion for loop in spec.crew.reviews for criterion in loop.criteria)),
             research_tasks=[name for name, task in tasks.items() if task.output == "evidence"],
             reviewed_tasks={name for loop in spec.crew.reviews for name in loop.tasks},
+            tasks_with_tools={name for name in tasks if spec.tools_for(name)},
             planner_of={
                 name: (task.for_each, tasks[task.for_each])
                 for name, task in tasks.items()

@@ -15,6 +15,7 @@ from copydesk.engine.output_type import Brief
 from copydesk.engine.retrieval import room_for_evidence
 from copydesk.engine.step import Step
 from copydesk.engine.text_review import ReviewedAsText, WithSources
+from copydesk.errors import UnusableReply
 from copydesk.factcheck.evidence import Evidence, EvidenceLine, in_reading_order, show_evidence, show_lines
 from copydesk.report.documents import DocumentItem
 from copydesk.report.finder import Finder
@@ -22,6 +23,7 @@ from copydesk.report.outline import OutlineOutput, today
 from copydesk.report.prompts import PROMPTS
 from copydesk.report.research.each import research_each
 from copydesk.report.research.picking import MAX_ROUNDS, Research
+from copydesk.report.research.pool import EvidencePool
 from copydesk.report.sections import SectionPlan, format_outline
 from copydesk.report.settings import ReportSettings
 
@@ -95,7 +97,9 @@ class EvidenceOutput(ReviewedAsText):
             research.coverage += old.coverage
             lines = research.pool.keep(old.lines)
             research.pool.passages.update(line.passage for line in lines)
-            new = research.pick(step, lines, Output("your picks", PROMPTS["manager_round"]))
+            new = research.pick(
+                step, lines, Output("your picks", PROMPTS["manager_round"]), kept=[line.id for line in lines]
+            )
             ids = {line.id for line in new.lines}
             new = replace(
                 new, rows=[row for row in old.rows if ids.issuperset(row.cites)], selected_rows=old.selected_rows
@@ -104,7 +108,7 @@ class EvidenceOutput(ReviewedAsText):
             task = self._settings.planner_of[step.task_name][1]
             sent_back = Output("the section that was sent back", format_outline([plan]))
             asked = replace(step.substep("plan").with_context(sent_back), task=task)
-            planned = next(iter(self._planner.plan(asked, PROMPTS["plan_again"])), plan)
+            planned = next(iter(self._planner.plan(asked, PROMPTS["plan_again"], "the section keeps its plan")), plan)
             new = self._pick(replace(step, agent=researcher), planned.model_copy(update={"others": plan.others}))
         return self._output(step, replace(new, seen=new.seen | old.seen))
 
@@ -126,7 +130,8 @@ class EvidenceOutput(ReviewedAsText):
         room = int((step.task.sources or DEFAULT_SOURCES) * CHARACTERS_A_SOURCE * share)
         room = min(room, 4 * room_for_evidence(step))
         told = [today(step), self._settings.language_instruction()]
-        research = Research(self._finder, plan, self._finder.choose(step, plan.files), room, told)
+        pool = EvidencePool(has_tools=step.task_name in self._settings.tasks_with_tools)
+        research = Research(self._finder, plan, self._finder.choose(step, plan.files), room, told, pool)
         # Evidence in the context, such as a draft under review, can be picked by its ids too.
         research.pool.keep(
             [line for each in step.context if isinstance(each.data, Evidence) for line in each.data.lines]
@@ -143,7 +148,11 @@ class EvidenceOutput(ReviewedAsText):
         lines = research.look_first(step, queries)
         if not step.task.strategy:
             return research.pick(step, lines)
-        thought = self._run_strategy(step, research, lines)
+        try:
+            thought = self._run_strategy(step, research, lines)
+        except UnusableReply:
+            step.note_failure("its lines are picked without the strategy")
+            return research.pick(step.substep("picks", strategy=None), lines)
         found = in_reading_order(line for line in research.pool.lines.values() if line.id.startswith("t"))
         named = [line for line in found if line.id in thought.text] or found[:MOST_LINES_UNNAMED]
         findings = Output("what you have found", thought.text)

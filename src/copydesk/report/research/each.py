@@ -6,9 +6,10 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import accumulate
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from copydesk.agents.turn import Output
+from copydesk.engine.reply_schema import at_most
 from copydesk.engine.retrieval import room_for_evidence
 from copydesk.engine.step import Step
 from copydesk.factcheck.coverage import Coverage
@@ -17,9 +18,10 @@ from copydesk.language import wording
 from copydesk.llm.catalog import estimate_tokens
 from copydesk.report.prompts import PROMPTS
 from copydesk.report.research.extraction import Cell, DocumentRow, extract_rows, fits_type
-from copydesk.report.research.picking import MAX_MISSING, Research
+from copydesk.report.research.picking import Research
+from copydesk.report.research.replies import MAX_MISSING, MAX_PICKS
 from copydesk.report.research.selection import Selection, select_rows, sum_up
-from copydesk.report.sections import Column
+from copydesk.report.sections import Column, Question
 from copydesk.report.settings import ReportSettings
 from copydesk.search.terms import rank
 from copydesk.text import numbered, one_line
@@ -33,18 +35,18 @@ SAMPLE_ROWS = 30
 class Correction(BaseModel):
     row: int
     column: int
-    value: str
-    cites: list[str]
+    value: str = Field(json_schema_extra=at_most(characters=300))
+    cites: list[str] = Field(json_schema_extra=at_most(items=6))
 
     model_config = {"coerce_numbers_to_str": True}
 
 
 class Selections(BaseModel):
-    corrections: list[Correction] = []
-    leave_out: list[int] = []
-    selections: list[Selection]
-    picks: list[str] = []
-    missing: list[str] = []
+    corrections: list[Correction] = Field([], json_schema_extra=at_most(items=MOST_ROWS // 4))
+    leave_out: list[int] = Field([], json_schema_extra=at_most(items=MOST_ROWS))
+    selections: list[Selection] = Field(json_schema_extra=at_most(items=MOST_SELECTIONS))
+    picks: list[str] = Field([], json_schema_extra=at_most(items=MAX_PICKS))
+    missing: list[Question] = Field([], json_schema_extra=at_most(items=MAX_MISSING))
 
     model_config = {"coerce_numbers_to_str": True}
 
@@ -74,11 +76,15 @@ def research_each(step: Step, research: Research, queries: Sequence[str], settin
         Output("the table", _show_table(rows, amending, min(TABLE_TOKENS, room_for_evidence(step)))),
         Output("lines that may amend a document", show_lines([*amending, *others]) or "None."),
     )
-    reply = replace(asked, cite=pool.cite).ask_structured(Selections, check)
+    choices = _list_choices(len(rows), len(columns)) | pool.choices([*amending, *others], "picks", "cites")
+    choices |= {} if amending or others or "cites" not in choices else {"corrections": []}
+    loss = "the section lists every document, with no condition applied"
+    chosen = replace(asked, cite=pool.cite).try_structured(Selections, check, choices, loss=loss) if rows else None
+    reply = chosen or Selections(selections=[])
     for each in reply.corrections:
         rows[each.row - 1].cells[each.column - 1] = Cell(one_line(each.value), [pool.lines[id] for id in each.cites])
     kept = [row for number, row in enumerate(rows, 1) if number not in reply.leave_out]
-    evidence = _gather(reply, kept, columns, research, settings.language)
+    evidence = _gather(reply, kept, columns, research, settings.language) if rows else Evidence([], [], [plan.question])
     coverage = Coverage(
         method="each",
         seen=sum(row.is_whole for row in rows),
@@ -87,7 +93,15 @@ def research_each(step: Step, research: Research, queries: Sequence[str], settin
         failed=len(files) - len(rows),
         **research.finder.count_folder(step),
     )
-    return replace(evidence, coverage=[coverage], seen=frozenset([*files, *pool.files]))
+    seen = frozenset([*(row.file for row in rows), *pool.files])
+    return replace(evidence, coverage=[coverage], seen=seen, failure=None if chosen else "research")
+
+
+def _list_choices(rows: int, columns: int) -> dict[str, list[str]]:
+    """The numbers that a reply may give, as strings, which are all that some providers take in an enum."""
+    of_columns, of_rows = ([str(number) for number in range(1, count + 1)] for count in (columns, rows))
+    choices = {"column": of_columns, "group_by": ["0", *of_columns], "sort_by": ["0", *of_columns]}
+    return choices | ({"row": of_rows, "leave_out": of_rows} if rows <= MOST_ROWS else {})
 
 
 def _show_table(rows: Sequence[DocumentRow], amending: Sequence[EvidenceLine], room: int) -> str:

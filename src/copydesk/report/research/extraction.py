@@ -2,51 +2,41 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
+from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, create_model
 
 from copydesk.agents.turn import Output
 from copydesk.engine.graph import run_parallel
+from copydesk.engine.reply_schema import at_most
 from copydesk.engine.retrieval import room_for_evidence
 from copydesk.engine.step import Step
-from copydesk.engine.text_review import require_each
-from copydesk.errors import TaskFailed
+from copydesk.errors import UnusableReply
 from copydesk.factcheck.evidence import EvidenceLine, show_lines
 from copydesk.llm.catalog import estimate_tokens
 from copydesk.report.documents import Excerpt, read_excerpt
 from copydesk.report.finder import Finder
 from copydesk.report.prompts import PROMPTS
 from copydesk.report.research.pool import EvidencePool
-from copydesk.report.sections import Column
+from copydesk.report.sections import Column, ColumnType
 from copydesk.text import numbered, one_line
 
 TOKENS_A_CALL = 8000
 CELLS_A_CALL = 24  # a reply takes time by its length, and calls run side by side
 TOKENS_A_CELL = 30
-FORMS = {"number": r"-?\d+(\.\d+)?", "date": r"\d{4}(-\d\d){0,2}", "yes or no": "yes|no", "text": "(?s).*"}
+MOST_FAULTS = 8  # that a model is told of at once
+# Written in the part of regular expressions that every server's grammar reads.
+FORMS = {"number": r"-?[0-9]{1,30}(\.[0-9]{1,30})?", "date": "[0-9]{4}(-[0-9]{2}){0,2}", "yes or no": "yes|no"}
 
 
 class Answered(BaseModel):
-    value: str
-    cites: list[str]
-    working: str = ""
+    value: str = Field(json_schema_extra=at_most(characters=500))
+    cites: list[str] = Field(json_schema_extra=at_most(items=6))
+    working: str = Field("", json_schema_extra=at_most(characters=120))
 
     model_config = {"coerce_numbers_to_str": True}
-
-
-class DocumentAnswers(BaseModel):
-    document: int
-    cells: list[Answered]
-    amends: list[str] = []
-
-    model_config = {"coerce_numbers_to_str": True}
-
-
-class Answers(BaseModel):
-    rows: list[DocumentAnswers]
 
 
 @dataclass(frozen=True)
@@ -84,7 +74,7 @@ def extract_rows(
 
 
 def fits_type(value: str, column: Column) -> bool:
-    return not value or bool(re.fullmatch(FORMS[column.type], value))
+    return not value or column.type not in FORMS or bool(re.fullmatch(FORMS[column.type], value))
 
 
 def _label(batch: Sequence[Excerpt]) -> str:
@@ -100,47 +90,67 @@ def _pack(excerpts: Sequence[Excerpt], tokens: int, most: int) -> list[list[Exce
     return batches
 
 
+@cache
+def _make_shape(types: tuple[ColumnType, ...]) -> Any:
+    """A reply that has, under each document's key, one required key for each column, in that column's form."""
+    cells: dict[str, Any] = {"text": Answered}
+    for name, form in FORMS.items():
+        value = Field(json_schema_extra={"pattern": f"^({form})?$"})
+        cells[name] = create_model(name.title().replace(" ", ""), __base__=Answered, value=(str, value))
+    fields: dict[str, Any] = {f"question_{number}": (cells[name], ...) for number, name in enumerate(types, 1)}
+    fields["amends"] = (list[str], Field([], json_schema_extra=at_most(items=6)))
+    row: Any = create_model("Row", __config__=Answered.model_config, **fields)
+    return create_model("Answers", rows=(dict[str, row], ...))
+
+
 def _ask(step: Step, batch: Sequence[Excerpt], columns: Sequence[Column]) -> list[DocumentRow]:
+    """The batch's rows. If no reply is right throughout, those that were right in some reply."""
     pool = EvidencePool()
+    excerpts = {f"document_{number}": each for number, each in enumerate(batch, 1)}
     shown = [
-        Output(f"document {number}{'' if each.is_whole else ' (parts of it)'}", show_lines(pool.add(each.passages)))
-        for number, each in enumerate(batch, 1)
+        Output(f"{key}{'' if each.is_whole else ' (parts of it)'}", show_lines(pool.add(each.passages)))
+        for key, each in excerpts.items()
     ]
+    rows: dict[str, DocumentRow] = {}
 
-    def check(reply: Answers) -> None:
-        require_each("document", (row.document for row in reply.rows), len(batch))
-        for row in reply.rows:
-            _check_row(row, batch[row.document - 1].file, columns, pool)
+    def read(reply: Any) -> None:
+        faults = []
+        for key, excerpt in excerpts.items():
+            try:
+                rows[key] = _read_row(reply.rows.get(key), excerpt, columns, pool)
+            except ValueError as fault:
+                faults.append(f"{key}: {fault}")
+        if faults:
+            raise ValueError(" ".join(faults[:MOST_FAULTS]))
 
-    def lines(ids: list[str]) -> list[EvidenceLine]:
+    shape = _make_shape(tuple(column.type for column in columns))
+    choices = {"rows": list(excerpts), **pool.choices(pool.lines.values(), "cites", "amends")}
+    try:
+        read(step.with_context(*shown).ask_structured(shape, read, choices))
+    except UnusableReply:
+        if lost := [excerpt.file for key, excerpt in excerpts.items() if key not in rows]:
+            step.note_failure(f"these documents count as not read: {', '.join(lost)}")
+    return [rows[key] for key in excerpts if key in rows]
+
+
+def _read_row(reply: Any, excerpt: Excerpt, columns: Sequence[Column], pool: EvidencePool) -> DocumentRow:
+    """One document's answers. The ValueError's words are for the model."""
+    if reply is None:
+        raise ValueError("It is missing from `rows`.")
+
+    def find_lines(ids: list[str]) -> list[EvidenceLine]:
+        pool.check(ids)
+        if any(pool.lines[id].passage.file != excerpt.file for id in ids):
+            raise ValueError("It cites a line of another document.")
         return [pool.lines[id] for id in dict.fromkeys(ids)]
 
-    with suppress(TaskFailed):  # the coverage says how many documents went unanswered
-        rows = sorted(step.with_context(*shown).ask_structured(Answers, check).rows, key=lambda row: row.document)
-        return [
-            DocumentRow(
-                excerpt.file,
-                [
-                    Cell(one_line(c.value), lines(c.cites), c.working) if c.value.strip() else Cell("")
-                    for c in row.cells
-                ],
-                lines(row.amends),
-                excerpt.is_whole,
-            )
-            for excerpt, row in zip(batch, rows, strict=True)
-        ]
-    return []
-
-
-def _check_row(row: DocumentAnswers, file: str, columns: Sequence[Column], pool: EvidencePool) -> None:
-    subject = f"Document {row.document}"
-    if len(row.cells) != len(columns):
-        raise ValueError(f"{subject} needs exactly {len(columns)} cells.")
-    pool.check(ids := [*row.amends, *(id for cell in row.cells for id in cell.cites)])
-    if any(pool.lines[id].passage.file != file for id in ids):
-        raise ValueError(f"{subject} cites a line of another document.")
-    for cell, column in zip(row.cells, columns, strict=True):
-        if not fits_type(cell.value.strip(), column):
-            raise ValueError(f"{subject}: {cell.value!r} is not in the form of a {column.type}.")
-        if cell.value.strip() not in ("", "no") and not cell.cites:
-            raise ValueError(f"{subject}: {cell.value!r} cites no line.")
+    cells = []
+    for number, column in enumerate(columns, 1):
+        cell: Answered = getattr(reply, f"question_{number}")
+        value = one_line(cell.value)
+        if not fits_type(value, column):
+            raise ValueError(f"{value!r} is not in the form of a {column.type}.")
+        if value not in ("", "no") and not cell.cites:
+            raise ValueError(f"{value!r} cites no line.")
+        cells.append(Cell(value, find_lines(cell.cites), cell.working) if value else Cell(""))
+    return DocumentRow(excerpt.file, cells, find_lines(reply.amends), excerpt.is_whole)

@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from pydantic import BaseModel, Field
-
 from copydesk.agents.turn import Output
 from copydesk.documents.passage import Line, Passage
 from copydesk.engine.retrieval import fit_to_window
 from copydesk.engine.step import Step
 from copydesk.factcheck.coverage import Coverage
 from copydesk.factcheck.evidence import Evidence, EvidenceLine, show_lines
-from copydesk.report.finder import Finder, Look
+from copydesk.report.finder import Finder, Look, list_names
 from copydesk.report.prompts import PROMPTS
 from copydesk.report.research.pool import EvidencePool
+from copydesk.report.research.replies import MAX_MISSING, MAX_REQUESTS, Picks, PicksOrAnything, choose_shape
 from copydesk.report.research.requests import Request, carry_out
 from copydesk.report.sections import SectionPlan
 from copydesk.search.library import Library
@@ -21,24 +20,9 @@ from copydesk.search.terms import rank
 from copydesk.text import one_line
 
 MAX_ROUNDS = 3  # after the first look
-MAX_REQUESTS = 6
-MAX_MISSING = 3
+BEST_LINES = 12  # taken in place of a researcher's picks
+LOSS = "the section rests on the lines that match its question best"
 LARGEST_TABLES = 2_000_000  # characters of tables that are loaded before a query is asked for
-
-
-class Picks(BaseModel):
-    picks: list[str]
-    conflicts: list[list[str]] = []
-    missing: list[str] = []
-    search_again: list[str] = []
-    requests: list[Request] = []
-    see_results: bool = Field(False, description="True only to see what `sql` gives before the writer does.")
-
-    model_config = {"coerce_numbers_to_str": True}
-
-    @property
-    def ids(self) -> list[str]:
-        return list(dict.fromkeys([*self.picks, *(id for group in self.conflicts for id in group)]))
 
 
 @dataclass
@@ -54,6 +38,7 @@ class Research:
     coverage: list[Coverage] = field(default_factory=list)
     asked: dict[str, str] = field(default_factory=dict)  # each request so far, and what came of it
     table_files: list[str] = field(default_factory=list)  # those last described, since a table's name depends on them
+    has_seen_all: bool = False  # the whole folder was shown, so no search of it can find more
 
     def look_first(self, step: Step, queries: Sequence[str]) -> list[EvidenceLine]:
         """A small folder or small files whole, and else the best passages, with a lead from a few other files."""
@@ -61,10 +46,12 @@ class Research:
         if self.plan.method == "query":
             lines = self._add(step, finder.search(step, queries, self.files, self.room // 8))
         elif whole := finder.read_if_small(step):
-            lines = self._add(step, self._as_read(step, whole))
+            lines, self.has_seen_all = self._add(step, self._as_read(step, whole)), True
         else:
             lines = self.look_within(step, queries)
         lines += self._add(step, Look(finder.search_web(step, queries, self.room)))
+        if self.has_seen_all:
+            return lines
         others = [each for each in finder.search_others(step, queries, self.files) if each not in self.pool.passages]
         return lines + self.pool.add_lines((each, _best_line(each, queries)) for each in others if each.lines())
 
@@ -74,14 +61,18 @@ class Research:
             return self._add(step, self._as_read(step, whole))
         return self._add(step, self.finder.search(step, queries, self.files, self.room))
 
-    def pick(self, step: Step, lines: list[EvidenceLine], *more: Output) -> Evidence:
-        """The researcher's picks, after up to MAX_ROUNDS of requests."""
+    def pick(self, step: Step, lines: list[EvidenceLine], *more: Output, kept: Sequence[str] = ()) -> Evidence:
+        """The researcher's picks, after up to MAX_ROUNDS of requests. `kept` are the ids that it picked before."""
         asked, results = step, list[EvidenceLine]()
         for round in range(MAX_ROUNDS + 1):
-            picks = self._ask(asked, lines, more, is_last=round == MAX_ROUNDS)
+            reply = self._ask(asked, lines, more, is_last=round == MAX_ROUNDS)
+            if reply is None:
+                best = Picks(picks=[*kept, *(line.id for line in self._rank(lines)[:BEST_LINES])])
+                return replace(self._evidence(best, results), failure="research")
+            picks, kept = reply, reply.ids
             searches = [Request(kind="search", text=query, files=self.plan.files) for query in picks.search_again]
             requests = [each for each in [*picks.requests, *searches] if str(each) not in self.asked][:MAX_REQUESTS]
-            if not requests or round == MAX_ROUNDS:
+            if not requests:
                 break
             asked = step.substep(f"round {round + 2}")
             found = [self._carry_out(asked, request, self.room // len(requests)) for request in requests]
@@ -97,20 +88,52 @@ class Research:
         read, folder = len({passage.file for passage in whole}), self.finder.count_folder(step)
         return Look(whole, Coverage(method="read", seen=read, total=read, documents=read, **folder))
 
-    def _ask(self, step: Step, lines: list[EvidenceLine], more: Sequence[Output], is_last: bool) -> Picks:
-        tables = self._describe_tables(step)
-        how = PROMPTS["requests"].format(sql=PROMPTS["sql_request" if tables else "no_sql"])
-        if self.plan.others and not any(each.is_complete for each in self.coverage):
-            how += PROMPTS["for_others"]
-        if any(each.method == "search" and len(self.pool.passages) < each.total for each in self.coverage):
-            how += PROMPTS["more_matched"]
-        context = [Output("requests", PROMPTS["last_round"] if is_last else how), *self.told]
-        context += [Output("tables", tables)] if tables and not is_last else []
+    def _rank(self, lines: Sequence[EvidenceLine]) -> list[EvidenceLine]:
+        """The lines that share a word with the section's question and queries, best first."""
+        texts = [" ".join([line.passage.heading, *line.quote.context, line.quote.text]) for line in lines]
+        scored = zip(rank(" ".join([self.plan.question, *self.plan.queries]), texts), lines, strict=True)
+        return [line for score, line in sorted(scored, key=lambda each: -each[0]) if score]
+
+    def _ask(
+        self, step: Step, lines: list[EvidenceLine], more: Sequence[Output], is_last: bool
+    ) -> PicksOrAnything | None:
+        tables = "" if is_last else self._describe_tables(step)
+        kinds = [] if is_last else self._list_kinds(step, lines, bool(tables))
+        context = [Output("requests", self._explain(kinds)), *self.told]
+        context += [Output("tables", tables)] if tables else []
         context.append(Output("lines of the documents", show_lines(lines) or "The search found nothing."))
         if self.asked:
             context.append(Output("your requests", "\n".join(f"{what}: {came}" for what, came in self.asked.items())))
+        given = [line for each in step.context if isinstance(each.data, Evidence) for line in each.data.lines]
+        choices = {"kind": kinds, **self.pool.choices([*given, *lines], "picks", "conflicts")}
+        if folder := self.finder.survey(step).few_files:
+            # Only names that it knows of: a new file elsewhere must not change the request, or a refresh would pay.
+            choices["files"] = list_names(self.pool.files.intersection(folder))
         asked = replace(step, cite=self.pool.cite).with_context(*context, *more)
-        return asked.ask_structured(Picks, lambda picks: self.pool.check(picks.ids))
+        reply = asked.try_structured(choose_shape(kinds), lambda picks: self.pool.check(picks.ids), choices, loss=LOSS)
+        return PicksOrAnything.model_validate(reply.model_dump()) if reply else None
+
+    def _list_kinds(self, step: Step, lines: Sequence[EvidenceLine], has_tables: bool) -> list[str]:
+        """The kinds of request that could find something new."""
+        has_more = bool(self.files) and not self.has_seen_all
+        possible = {
+            "search": has_more or self.finder.has_web,
+            "phrase": has_more,
+            "page": has_more and self.finder.survey(step).has_pages,
+            "section": has_more,
+            "next": has_more and bool(lines),
+            "sql": has_tables,
+        }
+        return [kind for kind, is_possible in possible.items() if is_possible]
+
+    def _explain(self, kinds: Sequence[str]) -> str:
+        parts = [PROMPTS["requests" if kinds else "no_requests"], *(PROMPTS[f"request_{kind}"] for kind in kinds)]
+        parts.append(PROMPTS["amendments"])
+        if self.plan.others and not self.has_seen_all:
+            parts.append(PROMPTS["for_others"])
+        if kinds and any(each.method == "search" and len(self.pool.passages) < each.total for each in self.coverage):
+            parts.append(PROMPTS["more_matched"])
+        return "\n".join(parts)
 
     def _describe_tables(self, step: Step) -> str:
         """The tables that SQL can read: those of the section's files for a query, and else those that it has met."""

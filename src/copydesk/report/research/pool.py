@@ -8,7 +8,8 @@ from copydesk.runs.journal import fingerprint
 
 
 class EvidencePool:
-    def __init__(self) -> None:
+    def __init__(self, has_tools: bool = False) -> None:
+        self._has_tools = has_tools
         self.lines: dict[str, EvidenceLine] = {}
         self.passages: set[Passage] = set()  # those that it has seen whole
         self._numbered = 0
@@ -32,6 +33,11 @@ class EvidencePool:
     def keep(self, lines: list[EvidenceLine]) -> list[EvidenceLine]:
         self.lines.update({line.id: line for line in lines})
         return lines
+
+    def choices(self, shown: Iterable[EvidenceLine], *fields: str) -> dict[str, list[str]]:
+        """The ids that these fields of a reply may have. Not known beforehand if a tool may show more lines."""
+        ids = [line.id for line in shown]
+        return {} if self._has_tools else dict.fromkeys(fields, ids)
 
     def check(self, ids: Iterable[str]) -> None:
         if unknown := [id for id in dict.fromkeys(ids) if id not in self.lines]:

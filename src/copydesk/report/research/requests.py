@@ -4,21 +4,23 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from copydesk.documents.passage import Passage
+from copydesk.engine.reply_schema import at_most
 from copydesk.engine.step import Step
 from copydesk.factcheck.coverage import Coverage
 from copydesk.report.finder import Finder, Look
 from copydesk.report.research.pool import EvidencePool
+from copydesk.report.sections import MAX_NAMES, FileName
 from copydesk.search import navigation
 from copydesk.search.library import Library
 
 
 class Request(BaseModel):
     kind: Literal["search", "phrase", "page", "section", "next", "sql"]
-    text: str
-    files: list[str] = []
+    text: str = Field(json_schema_extra=at_most(characters=1500))
+    files: list[FileName] = Field([], json_schema_extra=at_most(items=MAX_NAMES))
 
     model_config = {"coerce_numbers_to_str": True}
 

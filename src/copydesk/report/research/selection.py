@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from copydesk.documents.locator import Locator
 from copydesk.documents.passage import Passage
+from copydesk.engine.reply_schema import at_most
 from copydesk.language import without_accents
 from copydesk.report.research.extraction import DocumentRow, fits_type
 from copydesk.report.sections import Column
@@ -27,15 +28,19 @@ _TESTS: dict[str, Callable[[Any, Any], bool]] = {
 class Condition(BaseModel):
     column: int
     test: Literal["=", "≠", "<", "≤", ">", "≥", "contains", "is empty", "is not empty"]
-    value: str = Field("", description="A date may be a year or a month: = 2031 matches every day of 2031.")
+    value: str = Field(
+        "",
+        description="A date may be a year or a month: = 2031 matches every day of 2031.",
+        json_schema_extra=at_most(characters=120),
+    )
 
     model_config = {"coerce_numbers_to_str": True}
 
 
 class Selection(BaseModel):
-    conditions: list[Condition] = []
-    group_by: int = Field(0, description="A column, or 0.")
-    sort_by: int = Field(0, description="A column, or 0.")
+    conditions: list[Condition] = Field([], json_schema_extra=at_most(items=8))
+    group_by: int = 0
+    sort_by: int = 0
     descending: bool = False
     first: int = Field(0, description="How many rows to keep after sorting, or 0 for all.")
     list_rows: bool = True

@@ -1,0 +1,124 @@
+"""What a planner's and a researcher's schemas rule out, and what it costs when no reply can be used."""
+
+import re
+
+import pytest
+from support.fake_roles import cast, lines, role
+from support.office_folder import by_role, extractor, pick, plan, save, save_contracts, save_long_reports
+from support.office_folder import trusting_reviewer as reviewer
+
+import copydesk
+
+ENDS = [{"name": "Ends", "question": "When does it end?", "type": "date"}]
+
+
+def allowed(received, name):
+    """The strings that the request's schema lets a field of this name have."""
+    schema = received.schema
+    models = (schema, *schema["$defs"].values())
+    field = next(model["properties"][name] for model in models if name in model.get("properties", {}))
+    while "items" in field:
+        field = field["items"]
+    return schema["$defs"][field["$ref"].rpartition("/")[2]]["enum"]
+
+
+def unbounded(node):
+    """The strings and lists of a schema on which a model could run on."""
+    if isinstance(node, dict):
+        is_open = {"string": {"maxLength", "enum", "pattern"}, "array": {"maxItems"}}.get(str(node.get("type")))
+        yield from [node] if is_open and not is_open & node.keys() else []
+        for child in node.values():
+            yield from unbounded(child)
+
+
+def ask_each(**roles):
+    planner = plan(method="each", files=["contracts/"], columns=ENDS)
+    selector = lambda received: {"selections": [{"sort_by": "1", "descending": True}]}  # noqa: E731
+    return cast(**{"planner": planner, "extractor": extractor, "selector": selector, "reviewer": reviewer} | roles)
+
+
+def test_a_schema_offers_only_the_files_lines_and_requests_that_there_are(provider):
+    save_long_reports()
+    save("mail/a.txt", "Tea is at four.")
+    provider.respond = cast(planner=plan(files=["north.md"], queries=["sold"]), researcher=pick("sold"))
+    copydesk.run("Boats?")
+    planner, researcher = provider.requests[:2]
+    assert set(allowed(planner, "files")) == {"north.md", "south.md", "west.md", "mail/a.txt", "mail/", "*.md", "*.txt"}
+    assert allowed(planner, "method") == ["search", "each"]
+    assert allowed(researcher, "picks") == allowed(researcher, "conflicts") == list(lines(researcher))
+    assert allowed(researcher, "kind") == ["search", "phrase", "section", "next"]
+    assert not [*unbounded(planner.schema), *unbounded(researcher.schema)]
+
+
+def test_a_researcher_who_saw_every_document_is_offered_no_search(provider):
+    save("a.txt", "The yard sold 41 boats.")
+    provider.respond = cast(planner=plan(), researcher=lambda received: {"picks": ["1"], "search_again": ["boats"]})
+    copydesk.run("Boats?")
+    (researcher,) = by_role(provider, "researcher")
+    assert list(researcher.schema["properties"]) == ["picks", "conflicts", "missing"]
+
+
+def test_every_document_and_column_has_a_required_key_and_a_form(provider):
+    save_contracts(3)
+    provider.respond = ask_each()
+    assert re.findall(r"2028-03-01|2027-03-03", copydesk.run("When do they end?").outputs["research[1]"])
+    asked, selector = provider.requests[1:3]
+    shapes = asked.schema["$defs"]
+    assert asked.schema["properties"]["rows"]["required"] == ["document_1", "document_2", "document_3"]
+    assert shapes["Row"]["required"] == ["question_1", "amends"] and allowed(asked, "cites") == list(lines(asked))
+    form = shapes["Date"]["properties"]["value"]["pattern"]
+    assert [bool(re.search(form, value)) for value in ("2027-03", "", "March 2027")] == [True, True, False]
+    assert allowed(selector, "leave_out") == ["1", "2", "3"] and allowed(selector, "sort_by") == ["0", "1"]
+    assert not list(unbounded(asked.schema))
+
+
+@pytest.mark.parametrize(
+    ("failing", "note"),
+    [("planner", "one section, on the whole question"), ("researcher", "lines that match its question best")],
+)
+def test_a_step_with_no_usable_reply_costs_only_itself(provider, failing, note):
+    save("a.txt", "The north yard sold 41 boats.\n\nTea comes at four.")
+    roles = {"planner": plan(queries=["boats sold"]), "researcher": pick("sold"), failing: lambda received: "Sorry."}
+    provider.respond = cast(**roles)
+    result = copydesk.run("How many boats were sold?")
+    assert "41 boats" in result.text and "Tea" not in result.text
+    assert any(note in each for each in result.summary["notes"])
+    assert result.report.sections[0].failure == ("research" if failing == "researcher" else None)
+
+
+def test_a_researcher_who_fails_in_a_later_round_keeps_its_picks(provider):
+    save_long_reports()
+    replies = [lambda received: pick("painter")(received) | {"search_again": ["storm"]}]
+    provider.respond = cast(
+        planner=plan(files=["north.md"], queries=["painter"]),
+        researcher=lambda received: replies.pop()(received) if replies else {"picks": ["none"]},
+    )
+    assert "north yard hired a painter" in copydesk.run("Who?").outputs["research[1]"]
+
+
+def test_one_wrong_row_costs_only_its_document(provider):
+    save_contracts(3)
+
+    def careless(received):
+        reply = extractor(received)
+        reply["rows"]["document_2"]["question_1"]["cites"] = ["1"]
+        return reply
+
+    provider.respond = ask_each(extractor=careless)
+    result = copydesk.run("When do they end?")
+    assert [(each.seen, each.failed) for each in result.report.sections[0].coverage] == [(2, 1)]
+    assert any("count as not read: contracts/firm01.txt." in each for each in result.summary["notes"])
+
+
+def test_with_no_usable_row_nothing_is_counted(provider):
+    save_contracts(3)
+    provider.respond = ask_each(extractor=lambda received: "Sorry.")
+    result = copydesk.run("How many end in 2027?")
+    assert "Documents that match" not in result.text and "selector" not in map(role, provider.requests)
+
+
+def test_a_failed_selection_lists_every_row_and_says_so(provider):
+    save_contracts(3)
+    provider.respond = ask_each(selector=lambda received: {"selections": [{"sort_by": 9}]})
+    result = copydesk.run("When do they end?")
+    assert result.outputs["research[1]"].count(" — Ends") == 3 and result.report.sections[0].failure == "research"
