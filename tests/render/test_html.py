@@ -58,7 +58,7 @@ def test_choosing_a_citation_shows_its_passage_with_the_words_marked(visit, widt
     assert "finance/q4_review.pdf, page 2" in page.inner_text("#passage")
     assert "The year ended well." in page.inner_text("#passage")
     assert page.inner_text("#passage mark") == "Revenue was 8.4 billion dong, against 7.5 billion."
-    page.get_by_text("[3]").first.click()
+    page.locator(".inference").get_by_text("[3]").click()
     assert "Inference" in page.inner_text("#passage footer")
     assert 0 < page.locator("#passage mark").bounding_box()["y"] < 700
     page.keyboard.press("Escape")

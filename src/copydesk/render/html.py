@@ -6,15 +6,18 @@ import hashlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import jinja2
 from markupsafe import Markup
 
+from copydesk.factcheck.claims import ClaimState
 from copydesk.language import wording
+from copydesk.render import for_author as author
 from copydesk.render import phrases
+from copydesk.render.blocks import Picture, Span
 from copydesk.render.free_text import SafeMarkdown
-from copydesk.render.layout import lay_out
+from copydesk.render.layout import lay_out, short_title, title_of
 from copydesk.report.content import Report
 from copydesk.runs import timeline
 from copydesk.runs.events import Event, Reasoned
@@ -22,6 +25,7 @@ from copydesk.text import visible
 
 PAGE = Path(__file__).with_name("page")
 LONGEST_COMPARED = 6000  # words; comparing is quadratic, so a longer revision is shown whole
+LONGEST_UNBROKEN = 12  # characters before a mark that go to the next line with it
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(PAGE),
     autoescape=True,
@@ -33,7 +37,7 @@ TEMPLATES = jinja2.Environment(
 
 def to_html(report: Report | None, text: str, question: str = "") -> str:
     """report.html, which holds what report.md does. `text` is shown when the crew writes no cited report."""
-    return _render(report, text, question, for_author=False)
+    return _render(report, text, question, for_author=False, advice=[])
 
 
 def to_run_html(report: Report | None, text: str, summary: dict[str, Any], events: list[Event]) -> str:
@@ -44,6 +48,10 @@ def to_run_html(report: Report | None, text: str, summary: dict[str, Any], event
         summary.get("question", ""),
         for_author=True,
         summary=summary,
+        advice=author.advise(report) if report else [],
+        research=author.lay_out_research(report) if report else [],
+        citations={citation.number: citation for citation in report.citations} if report else {},
+        surroundings=author.surroundings,
         tasks=timeline.group_by_task(events),
         clock=timeline.WorkClock(events),
         span=timeline.span,
@@ -60,8 +68,12 @@ def _render(report: Report | None, text: str, question: str, for_author: bool, *
         for_author=for_author,
         language=language,
         words=wording(language),
-        title=(report.question if report else question) or wording(language)["report"],
-        blocks=lay_out(report, for_author) if report else [],
+        title=title_of(report) if report else short_title(question, language),
+        blocks=lay_out(report) if report else [],
+        states=get_args(ClaimState),
+        kind=lambda block: type(block).__name__,
+        pieces=_pieces,
+        chart=lambda picture: _chart(picture, language),
         partial=bool(report and report.partial),
         free_text=Markup("" if report else SafeMarkdown().render(text)),
         script=Markup(script),
@@ -69,6 +81,29 @@ def _render(report: Report | None, text: str, question: str, for_author: bool, *
         **run,
     )
     return visible(page)
+
+
+def _pieces(span: Span) -> Iterator[tuple[str, int | None, bool]]:
+    """The span's text in pieces, each with the working that it opens, and whether the marks must stay on its line."""
+    rest, unplaced = span.text, []
+    for figure, number in sorted(span.figures, key=lambda each: span.text.find(each[0])):
+        if found := figure and re.search(rf"(?<![\d.,]){re.escape(figure)}(?![.,]?\d)", rest):
+            yield from [(rest[: found.start()], None, False), (figure, number, False)]
+            rest = rest[found.end() :]
+        else:
+            unplaced.append(number)
+    for number in unplaced:
+        yield from [(f"{rest} (", None, False), ("", number, False)]
+        rest = ")"
+    start = max(rest.rfind(" ") + 1, len(rest) - LONGEST_UNBROKEN)
+    yield from [(rest[:start], None, False), (rest[start:], None, True)]
+
+
+def _chart(picture: Picture, language: str) -> str:
+    """As an image, in which no script could run."""
+    from copydesk.render.charts import draw_chart
+
+    return "data:image/svg+xml;base64," + base64.b64encode(draw_chart(picture.table, language, "svg")).decode()
 
 
 def _thoughts(task: timeline.TaskHistory) -> list[str]:

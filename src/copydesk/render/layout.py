@@ -1,240 +1,182 @@
-"""The parts of a report, in order and in words. Each format only decides how a kind of block looks."""
+"""The parts of a report, in order and in words. Each format only decides how a kind of block looks.
 
-import math
+These blocks are all that a file to send may hold. What only the author sees is in `for_author.py`.
+"""
+
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
-from copydesk.documents.passage import HEADING_SEPARATOR
 from copydesk.factcheck.claims import ClaimState
-from copydesk.factcheck.coverage import describe_all
+from copydesk.factcheck.coverage import Coverage, describe_all
 from copydesk.language import wording
+from copydesk.render.blocks import Block, Items, Span, Text, TextKind
+from copydesk.render.body import Body
+from copydesk.render.formats import format_date, format_number, plain
 from copydesk.render.phrases import count
-from copydesk.report.content import Citation, Report, Section, Sentence
-from copydesk.text import one_line
+from copydesk.render.sources import describe_place, lay_out_source
+from copydesk.report.content import Report, Section
 
-MOST_FILES = 20  # named in one list; run.json has them all
-MOST_SENTENCES = 5  # in one paragraph
+LONGEST_TITLE = 110  # characters of a question that may stand as the title
 
-BlockKind = Literal["title", "notice", "answer", "heading", "appendix", "paragraph", "item", "aside", "source"]
 Words = dict[str, Any]
 
-_LIKE_A_CITATION = re.compile(r"[\[［]((?=[^\w\[\]［］]*\d)(?:[^\w\[\]［］]|\d)+)[\]］]")
 
-
-@dataclass(frozen=True)
-class Span:
-    """A stretch of plain text, then its tag, then its citations."""
-
-    text: str
-    state: ClaimState | None = None
-    tag: str = ""
-    citations: list[int] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class LayoutBlock:
-    kind: BlockKind
-    spans: list[Span]
-    label: str = ""  # set in bold before the spans
-    source: Citation | None = None
-    context: str = ""  # of a source's line
-
-
-def lay_out(report: Report, for_author: bool = False) -> list[LayoutBlock]:
-    """The report's blocks. Only its author sees the names of uncited files, and advice on what to do next."""
-    words = wording(report.language)
-    if for_author:
-        words |= {name: f"{words[name]} {advice}" for name, advice in words["advice"].items()}
-    files = [*_files(report, words), *_unreadable(report, words)] if for_author else _count_unreadable(report, words)
-    blocks = [_block("title", report.question or words["report"])]
-    if report.partial:
-        blocks.append(_block("notice", words["partial"]))
-    if not report.sections:
-        blocks += [] if report.partial else _no_answer(report, words)
-        return [*blocks, *_checks(report, words), *files]
-    states = _states(report)
-    if report.digest:
-        blocks.append(_block("notice", words["digest"]))
-    if states["unchecked"] or not report.reviewed:
-        blocks.append(_block("notice", words["no_review"]))
-    # Where nothing was reviewed the notice says so once, and a tag on every sentence would only be clutter.
-    tagged = {"inference", "unchecked"} if states["supported"] else {"inference"}
+def lay_out(report: Report) -> list[Block]:
+    words, states = wording(report.language), _states(report)
+    # Where nothing was reviewed a notice says so once, and a tag on every sentence would only be clutter.
+    body = Body(report, {"inference", "unchecked"} if states["supported"] else {"inference"})
+    blocks: list[Block] = [*_opening(report, words)]
     for section in report.sections:
-        blocks += _section(section, report, {state: words[state] for state in tagged}, words)
-        blocks += _coverage(section, report, words)
-    for part in (_disagreements, _not_found, _checks):
-        blocks += part(report, words)
-    return [*blocks, *files, *_sources(report, words)]
+        blocks += [line("heading", section.heading)] if section.heading else []
+        blocks += _before_section(section, report, words)
+        blocks += body.lay_out(section)
+        blocks += _after_section(section, report, words)
+    if _has_text(report):
+        blocks += [*_disagreements(report, body, words), *_not_found(report, words)]
+    blocks += _checks(report, words)
+    if body.workings:
+        blocks += [line("appendix", words["calculations"]), *body.workings]
+    if report.citations:
+        blocks += [line("appendix", words["sources"]), *(lay_out_source(c, report.language) for c in report.citations)]
+    return blocks
+
+
+def title_of(report: Report) -> str:
+    return plain(report.title) or short_title(report.question, report.language)
+
+
+def short_title(prompt: str, language: str) -> str:
+    """A short prompt, or the one short question in a long one, or else the word "Report"."""
+    questions = [each for each in re.split(r"(?<=[.?!])\s+|\n", prompt.strip()) if each.endswith("?")]
+    candidates = [plain(each) for each in [prompt, *(questions if len(questions) == 1 else [])]]
+    return next((each for each in candidates if 0 < len(each) <= LONGEST_TITLE), wording(language)["report"])
+
+
+def line(kind: TextKind, text: str, label: str = "") -> Text:
+    return Text(kind, [Span(plain(text))], plain(label))
 
 
 def checked_line(report: Report) -> str:
     """What was checked, in one line for the terminal."""
     states, words = _states(report), wording("en")
     counts = ", ".join(f"{states[state]} {words[state]}" for state in get_args(ClaimState) if states[state])
+    cells = sum(bool(cell) for s in report.sections for table in s.tables for row in table.rows for cell in row.cells)
     files = {citation.file for citation in report.citations if citation.file}
-    line = f"{count(states.total(), 'sentence')}{f' ({counts})' if counts else ''}"
-    line += f" citing {count(len(report.citations), 'passage')} in {count(len(files), 'file')}"
-    return line + (f"; {len(report.removed)} removed as unsupported" if report.removed else "")
+    text = count(states.total() - cells, "sentence") + (f" and {count(cells, 'cell')}" if cells else "")
+    text += f" ({counts})" if counts else ""
+    text += f" citing {count(len(report.citations), 'passage')} in {count(len(files), 'file')}"
+    return text + (f"; {len(report.removed)} removed as unsupported" if report.removed else "")
 
 
-def _no_answer(report: Report, words: Words) -> Iterator[LayoutBlock]:
-    """That the documents don't cover the question, if all were read. Otherwise, what was searched."""
-    why = "not_covered" if any(each.is_complete for each in report.coverage) else "nothing_found"
-    why = "nothing_passed" if report.removed or report.has_evidence else "no_match" if report.digest else why
-    yield _block("answer", words[why])
-    if report.coverage:
-        yield _block("aside", f"{describe_all(report.coverage, words['coverage'])}.", words["coverage"]["label"])
-    if queries := dict.fromkeys(query for each in report.coverage for query in each.queries):
-        yield _block("aside", "; ".join(f"“{query}”" for query in queries), words["coverage"]["searched"])
-
-
-def _coverage(section: Section, report: Report, words: Words) -> Iterator[LayoutBlock]:
-    """What the section rests on. Where that is the same for all, it is said once, under the first."""
-    phrases, shown = words["coverage"], section.coverage
-    statements = {describe_all(each.coverage, phrases) for each in report.sections}
-    if not shown or (len(statements) == 1 and section is not report.sections[0]):
-        return
-    searches = {each.describe(phrases) for each in shown if each.method == "search"}
-    if not section.heading and len(searches) > 1:
-        text = "; ".join(
-            filter(None, [describe_all((c for c in shown if c.method != "search"), phrases), phrases["several"]])
-        )
-    else:
-        text = describe_all(shown, phrases)
-    yield _block("aside", f"{text}.", phrases["label"])
+def _has_text(report: Report) -> bool:
+    return any(section.sentences or section.tables for section in report.sections)
 
 
 def _states(report: Report) -> Counter[str]:
-    return Counter(sentence.state for section in report.sections for sentence in section.sentences)
+    states = Counter[str](sentence.state for section in report.sections for sentence in section.sentences)
+    rows = (row for section in report.sections for table in section.tables for row in table.rows)
+    return states + Counter(cell.state for row in rows for cell in row.cells if cell)
 
 
-def _line(text: str) -> str:
-    """One line, in which a document's own [3] cannot be taken for one of our citations."""
-    return _LIKE_A_CITATION.sub(r"⟦\1⟧", one_line(text))
+def _opening(report: Report, words: Words) -> Iterator[Block]:
+    yield line("title", title_of(report))
+    if report.date:
+        yield line("date", format_date(report.date, report.language))
+    if report.partial:
+        yield line("notice", words["partial"])
+    if _has_text(report):
+        if report.digest:
+            yield line("notice", words["digest"])
+        if report.outcome == "untrusted":
+            yield line("notice", words["untrusted"])
+        if _states(report)["unchecked"] or not report.reviewed:
+            yield line("notice", words["no_review"])
+    elif not report.partial:
+        yield line("answer", words[report.outcome])
+        if report.coverage:
+            yield line("aside", f"{_describe(report.coverage, report)}.", words["coverage"]["label"])
 
 
-def _block(kind: BlockKind, text: str, label: str = "") -> LayoutBlock:
-    return LayoutBlock(kind, [Span(_line(text))], _line(label))
+def _before_section(section: Section, report: Report, words: Words) -> Iterator[Block]:
+    """Why a section is empty, or is not what was asked for."""
+    if section.sentences or section.tables:
+        if section.failure:
+            yield line("aside", f"{words['failures'][section.failure]} {words['only_quotations']}")
+        elif section.quotes_only and not report.digest and report.outcome != "untrusted":
+            yield line("aside", words["quotes_only"])
+    elif section.failure:
+        yield line("paragraph", f"{words['failures'][section.failure]} {words['left_empty']}")
+    elif section.heading:
+        was_written = any(removed.section == section.heading for removed in report.removed)
+        yield line("paragraph", words["section_removed" if was_written else "section_empty"])
 
 
-def _span(sentence: Sentence, tags: dict[str, str]) -> Span:
-    return Span(_line(sentence.text), sentence.state, tags.get(sentence.state, ""), sentence.citations)
-
-
-def _quotation(text: str, source: Citation, words: Words, heading: str = "") -> Span:
-    """A quotation after its context. Code cannot tell which heading changes a line's meaning, so it prints them all.
-
-    Only the section's own `heading`, which stands above it already, is left out.
-    """
-    context = HEADING_SEPARATOR.join(entry for entry in source.context if entry != heading)
-    under = f"({words['under']}: {context}) " if context else ""
-    return Span(_line(f"{under}“{one_line(text)}”"), "quoted", citations=[source.number])
-
-
-def _section(section: Section, report: Report, tags: dict[str, str], words: Words) -> Iterator[LayoutBlock]:
-    digest, sources = report.digest, {citation.number: citation for citation in report.citations}
-    if section.heading:
-        yield _block("heading", section.heading)
-    if section.quotes_only and not digest:
-        yield _block("aside", words["quotes_only"])
-    spans = [
-        replace(_quotation(each.text, sources[each.citations[0]], words, section.heading), citations=each.citations)
-        if each.state == "quoted"
-        else _span(each, tags)
-        for each in section.sentences
-        if not each.is_row
-    ]
-    if (len(spans) > 1 and all(span.state == "quoted" for span in spans)) or (digest and section.heading):
-        yield from (LayoutBlock("item", [span]) for span in spans)
-    elif spans:
-        size = math.ceil(len(spans) / math.ceil(len(spans) / MOST_SENTENCES))
-        for start in range(0, len(spans), size):
-            yield LayoutBlock("paragraph" if section.heading else "answer", spans[start : start + size])
-    yield from (LayoutBlock("item", [_span(each, tags)]) for each in section.sentences if each.is_row)
+def _after_section(section: Section, report: Report, words: Words) -> Iterator[Block]:
     if section.unlisted_rows:
-        yield _block("aside", words["unlisted_rows"].format(count=section.unlisted_rows))
-    for sentence in section.sentences:
-        if sentence.working:
-            yield LayoutBlock(
-                "aside", [Span(_line(sentence.working), citations=sentence.citations)], words["working"] + ":"
-            )
-    if section.unresolved:
-        yield _block("aside", "; ".join(text.rstrip(".") for text in section.unresolved) + ".", words["unmet"] + ":")
+        yield line("aside", words["unlisted_rows"].format(count=format_number(section.unlisted_rows, report.language)))
+    for criterion in section.unresolved:
+        yield line("aside", words["unmet"].format(criterion=criterion.rstrip(".")), words["shortcoming"])
+    if section.coverage and len(_coverages(report)) > 1:
+        yield line("aside", f"{_section_coverage(section, report, words)}.", words["coverage"]["label"])
 
 
-def _place(citation: Citation, words: Words) -> str:
-    locator = citation.place.describe(words["locators"])
-    return _line(", ".join(filter(None, [citation.file, locator])))
+def _coverages(report: Report) -> list[str]:
+    """What the sections rest on. Where that is the same for all, it is said once, with the checks."""
+    return list(dict.fromkeys(_describe(each.coverage, report) for each in report.sections if each.coverage))
 
 
-def _disagreements(report: Report, words: Words) -> Iterator[LayoutBlock]:
+def _section_coverage(section: Section, report: Report, words: Words) -> str:
+    searches = {_describe([each], report) for each in section.coverage if each.method == "search"}
+    if section.heading or len(searches) <= 1:
+        return _describe(section.coverage, report)
+    others = _describe((each for each in section.coverage if each.method != "search"), report)
+    return "; ".join(filter(None, [others, words["coverage"]["several"]]))
+
+
+def _describe(coverages: Iterable[Coverage], report: Report) -> str:
+    """A table that was queried is named only if it is cited."""
+    phrases, cited = wording(report.language)["coverage"], {citation.file for citation in report.citations}
+    unnamed = {"file": phrases["a_table"]}
+    return describe_all(
+        (each if each.file in cited else each.model_copy(update=unnamed) for each in coverages), phrases
+    )
+
+
+def _disagreements(report: Report, body: Body, words: Words) -> Iterator[Block]:
     citations = {citation.number: citation for citation in report.citations}
     if report.disagreements:
-        yield _block("heading", words["disagreements"])
+        yield line("heading", words["disagreements"])
     for place, numbers in enumerate(report.disagreements, 1):
         if len(report.disagreements) > 1:
-            yield LayoutBlock("paragraph", [], words["disagreement"].format(number=place))
-        for number in numbers:
-            quote = _quotation(citations[number].quote, citations[number], words)
-            yield LayoutBlock("item", [quote], _place(citations[number], words) + ":")
+            yield Text("paragraph", [], words["disagreement"].format(number=place))
+        sides = [citations[number] for number in numbers]
+        labels = [words["label"].format(name=describe_place(side, report.language)) for side in sides]
+        yield Items(
+            [Text("paragraph", [body.quote(s.quote, s)], label) for s, label in zip(sides, labels, strict=True)]
+        )
 
 
-def _not_found(report: Report, words: Words) -> Iterator[LayoutBlock]:
+def _not_found(report: Report, words: Words) -> Iterator[Block]:
     if report.not_found:
-        yield _block("heading", words["not_found"])
-    yield from (_block("item", question) for question in report.not_found)
+        yield line("heading", words["not_found"])
+        yield Items([line("paragraph", question) for question in report.not_found])
 
 
-def _checks(report: Report, words: Words) -> Iterator[LayoutBlock]:
+def _checks(report: Report, words: Words) -> Iterator[Block]:
     counts = _states(report) + Counter(removed=len(report.removed))
-    if counts:
-        yield _block("appendix", words["checks"])
-    for name in (*get_args(ClaimState), "removed"):
-        if counts[name]:
-            yield _block("item", words[f"{name}_means"], f"{words[name].capitalize()} ({counts[name]}):")
-
-
-def _some(names: Iterable[str], words: Words) -> str:
-    names = list(names)
-    more = [words["more"].format(count=len(names) - MOST_FILES)] if len(names) > MOST_FILES else []
-    return ", ".join([*names[:MOST_FILES], *more])
-
-
-def _files(report: Report, words: Words) -> Iterator[LayoutBlock]:
-    cited = list(dict.fromkeys(citation.file for citation in report.citations if citation.file))
-    if cited or report.unused_files:
-        yield _block("appendix", words["files"])
-    seen = set(report.seen_files)
-    unseen = [file for file in report.unused_files if file not in seen]
-    for key, files in (("cited", cited), ("unused", report.seen_files), ("unseen", unseen)):
-        if files:
-            yield _block("item", _some(files, words), f"{words[key]} ({len(files)}):")
-
-
-def _count_unreadable(report: Report, words: Words) -> list[LayoutBlock]:
-    number = len(report.unreadable_files)
-    return [_block("aside", f"{number}.", words["unreadable"] + ":")] if number else []
-
-
-def _unreadable(report: Report, words: Words) -> Iterator[LayoutBlock]:
-    """The files that were not read.
-
-    Files with the same cause share a line, so that a folder of scans doesn't bury the one corrupt file.
-    """
-    by_cause: dict[str, list[str]] = {}
-    for file, cause in report.unreadable_files.items():
-        by_cause.setdefault(cause, []).append(file)
-    if by_cause:
-        yield _block("appendix", words["unreadable"])
-    yield from (_block("item", cause, _some(files, words) + ":") for cause, files in by_cause.items())
-
-
-def _sources(report: Report, words: Words) -> Iterator[LayoutBlock]:
-    if report.citations:
-        yield _block("appendix", words["sources"])
-    for citation in report.citations:
-        context = _line(HEADING_SEPARATOR.join(citation.context))
-        yield LayoutBlock("source", [Span(_line(citation.quote))], _place(citation, words), citation, context)
+    facts = [
+        (f"{words[name].capitalize()} ({format_number(counts[name], report.language)})", words[f"{name}_means"])
+        for name in (*get_args(ClaimState), "removed")
+        if counts[name]
+    ]
+    items = [line("paragraph", text, words["label"].format(name=name)) for name, text in facts]
+    if _has_text(report) and len(coverages := _coverages(report)) == 1:
+        items.append(line("paragraph", f"{coverages[0]}.", words["coverage"]["label"]))
+    if report.unreadable_files:
+        number = format_number(len(report.unreadable_files), report.language)
+        items.append(line("paragraph", f"{number}.", words["label"].format(name=words["unreadable"])))
+    if items:
+        yield line("appendix", words["checks"])
+        yield Items(items, is_small=True)

@@ -12,8 +12,9 @@ from docx.shared import Cm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 from markdown_it.tree import SyntaxTreeNode
 
+from copydesk.render.blocks import Block, Items, Source, Span, Text
 from copydesk.render.free_text import SafeMarkdown
-from copydesk.render.layout import LayoutBlock, lay_out
+from copydesk.render.layout import lay_out
 from copydesk.report.content import Report
 from copydesk.text import one_line, visible
 
@@ -23,6 +24,7 @@ STYLES = {
     "title": "Title",
     "heading": "Heading 1",
     "appendix": "Heading 2",
+    "date": "Subtitle",
     "item": "List Bullet",
     "paragraph": "Normal",
 }
@@ -58,23 +60,32 @@ def _blank() -> Document:
     return document
 
 
-def _add_block(document: Document, block: LayoutBlock) -> None:
-    paragraph = document.add_paragraph(style=STYLES.get(block.kind, block.kind.capitalize()))
-    if block.source:
-        mark = {qn("w:id"): str(block.source.number)}
-        paragraph._p.append(OxmlElement("w:bookmarkStart", {**mark, qn("w:name"): f"source_{block.source.number}"}))
+def _add_block(document: Document, block: Block) -> None:
+    if isinstance(block, Source):
+        paragraph = document.add_paragraph(style="Source")
+        mark = {qn("w:id"): str(block.number)}
+        paragraph._p.append(OxmlElement("w:bookmarkStart", {**mark, qn("w:name"): f"source_{block.number}"}))
         paragraph._p.append(OxmlElement("w:bookmarkEnd", mark))
-        paragraph.add_run(f"[{block.source.number}] {block.label}\n").bold = True
+        paragraph.add_run(f"[{block.number}] {block.label}\n").bold = True
         if block.context:
             paragraph.add_run(f"{block.context}\n").italic = True
-    elif block.label:
+        paragraph.add_run(" ".join(each.text for each in block.excerpts if isinstance(each, Span)))
+    elif isinstance(block, Items):
+        for item in block.items:
+            _add_text(document.add_paragraph(style=STYLES["item"]), item)
+    elif isinstance(block, Text):
+        _add_text(document.add_paragraph(style=STYLES.get(block.kind, block.kind.capitalize())), block)
+
+
+def _add_text(paragraph: Paragraph, block: Text) -> None:
+    if block.label:
         paragraph.add_run(f"{block.label} ").bold = True
     for place, span in enumerate(block.spans):
         paragraph.add_run(f" {span.text}" if place else span.text)
         if span.tag:
             tag = paragraph.add_run(f" ({span.tag})")
             tag.italic, tag.font.color.rgb = True, WARM
-        for number in span.citations:
+        for number in span.marks:
             run = paragraph.add_run(f"[{number}]")
             run.font.superscript, run.font.color.rgb = True, ACCENT
             link = OxmlElement("w:hyperlink", {qn("w:anchor"): f"source_{number}"})

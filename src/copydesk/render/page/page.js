@@ -1,25 +1,98 @@
-// Choosing a citation opens its passage beside the text. Without scripts, the link leads to the same passage below.
+// A mark, a cell or a calculated figure opens a panel beside the text. Without scripts, its link leads to the same below.
 const panel = document.getElementById("passage");
-let chosen = null;
+const content = panel.querySelector("div");
+const closer = panel.querySelector("button");
+let opener = null;
+
+const split = (text) => (text ?? "").split(" ").filter(Boolean);
+
+// What a link stands for: its cell, or its sentence and those before it that share its marks.
+function claimsOf(link) {
+  const claims = [link.closest(".sentence") ?? link];
+  if (!link.matches(".cite")) return claims;
+  const group = [...(link.closest("p, ul, ol")?.querySelectorAll(".sentence[data-state]") ?? [])];
+  for (let at = group.indexOf(claims[0]) - 1; at >= 0 && !group[at].querySelector(".cite"); at--) claims.push(group[at]);
+  return claims;
+}
+
+function copy(id, lines) {
+  const figure = document.getElementById(id).cloneNode(true);
+  figure.removeAttribute("id");
+  const parts = [...figure.querySelectorAll("[data-line]")];
+  const named = parts.filter((part) => lines.includes(part.dataset.line));
+  for (const part of named.length ? named : parts) part.classList.add("marked");
+  return figure;
+}
+
+function show(link) {
+  const claims = claimsOf(link);
+  const lines = claims.flatMap((claim) => split(claim.dataset.lines));
+  const ids = link.dataset.also ? split(link.dataset.also) : [link.hash.slice(1)];
+  if (!panel.contains(link)) {
+    unchoose();
+    opener = link;
+    for (const claim of claims) claim.classList.add("chosen");
+  }
+  content.replaceChildren(...ids.map((id) => copy(id, lines)));
+  for (const footer of panel.querySelectorAll("footer")) footer.hidden = footer.dataset.state !== claims[0].dataset.state;
+  if (!panel.open) {
+    // An entry of its own lets Back close the panel. Going back must not scroll the page too.
+    history.scrollRestoration = "manual";
+    history.pushState("panel", "");
+    panel.show();
+  }
+  closer.focus({ preventScroll: true });
+  content.scrollTop = 0;
+  content.querySelector(".source:first-child .marked")?.scrollIntoView({ block: "nearest" });
+  for (const around of content.querySelectorAll(".around")) {
+    around.scrollTop = around.querySelector("mark").offsetTop - around.clientHeight / 3;
+  }
+  opener.scrollIntoView({ block: "nearest" });
+}
+
+function unchoose() {
+  for (const claim of document.querySelectorAll(".chosen")) claim.classList.remove("chosen");
+}
+
+function hide() {
+  if (!panel.open) return;
+  panel.close();
+  unchoose();
+  opener.focus({ preventScroll: true });
+}
+
+function dismiss() {
+  hide();
+  if (history.state === "panel") history.back();
+}
 
 document.addEventListener("click", (event) => {
-  const citation = event.target.closest("a.cite");
-  if (!citation || !panel.showPopover) return;
-  event.preventDefault();
-  chosen?.classList.remove("chosen");
-  chosen = citation.closest(".sentence") ?? citation;
-  chosen.classList.add("chosen");
-  const source = document.querySelector(citation.getAttribute("href")).cloneNode(true);
-  panel.querySelector("div").replaceChildren(...source.children);
-  panel.querySelector("footer").textContent = chosen.title;
-  citation.focus(); // closing the panel comes back here
-  panel.togglePopover(true);
-  panel.querySelector("button").focus();
-  const text = panel.querySelector("blockquote");
-  text.scrollTop = panel.querySelector("mark").offsetTop - text.clientHeight / 4;
-  chosen.scrollIntoView({ block: "nearest" });
+  const link = event.target.closest("a");
+  if (link?.matches(".cite, .cell, .figure")) {
+    event.preventDefault();
+    show(link);
+  } else if (panel.open && link?.matches("nav a")) {
+    event.preventDefault();
+    hide();
+    location.replace(link.href);
+  } else if (panel.open && (event.target === closer || !panel.contains(event.target)) && getSelection().isCollapsed) {
+    dismiss();
+  } else if (event.target === closer) {
+    dismiss();
+  }
 });
 
-panel.addEventListener("toggle", () => {
-  if (!panel.matches(":popover-open")) chosen?.classList.remove("chosen");
+document.addEventListener("keydown", (event) => {
+  if (!panel.open) return;
+  if (event.key === "Escape") dismiss();
+  if (event.key !== "Tab") return;
+  event.preventDefault();
+  const stops = [...panel.querySelectorAll("a, button, [tabindex]")];
+  const at = stops.indexOf(document.activeElement);
+  stops.at(event.shiftKey ? Math.max(at, 0) - 1 : (at + 1) % stops.length).focus();
+});
+
+addEventListener("popstate", () => {
+  hide();
+  setTimeout(() => panel.open || (history.scrollRestoration = "auto"));
 });

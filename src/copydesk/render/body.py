@@ -1,0 +1,129 @@
+"""A section's own words as blocks: paragraphs, lists, tables and charts, with few marks."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from copydesk.documents.passage import HEADING_SEPARATOR
+from copydesk.language import wording
+from copydesk.render.blocks import Block, Grid, Items, Picture, Span, Text, Working
+from copydesk.render.formats import format_arithmetic, plain
+from copydesk.render.sources import NO_VALUE, is_numeric
+from copydesk.report.content import Calculation, Citation, Report, Section, Sentence, Table
+from copydesk.text import one_line
+
+MOST_SENTENCES = 5  # in one paragraph
+
+
+class Body:
+    """Lays out one report's sections, and gathers the workings of their figures."""
+
+    def __init__(self, report: Report, tagged: set[str]) -> None:
+        self.workings: list[Working] = []
+        self._report = report
+        self._tagged = tagged  # the states that are said beside a sentence
+        self._words = wording(report.language)
+        self._citations = {citation.number: citation for citation in report.citations}
+        self._tables = 0
+
+    def lay_out(self, section: Section) -> Iterator[Block]:
+        start = 0
+        for table in sorted(section.tables, key=lambda table: table.after):
+            yield from self._sentences(section.sentences[start : table.after], section)
+            yield from self._table(table)
+            start = table.after
+        yield from self._sentences(section.sentences[start:], section)
+        if rows := [self._span(each, section.heading) for each in section.sentences if each.is_row]:
+            yield Items([Text("paragraph", [span]) for span in rows])
+
+    def quote(self, text: str, source: Citation, lines: Sequence[int] = (), heading: str = "") -> Span:
+        """A quotation after its context. Code cannot tell which heading changes a line's meaning, so it prints all.
+
+        Only the section's own `heading`, which stands above it already, is left out.
+        """
+        quoted = [line for line in source.lines if line.id in lines] or source.lines
+        entries = dict.fromkeys(entry for line in quoted for entry in line.context if entry != heading)
+        under = self._words["under"].format(context=HEADING_SEPARATOR.join(entries)) + " " if entries else ""
+        text = plain(under + self._words["quotation"].format(text=one_line(text)))
+        return Span(text, "quoted", marks=[source.number], sources=[source.number], lines=[each.id for each in quoted])
+
+    def _sentences(self, sentences: Sequence[Sentence], section: Section) -> Iterator[Block]:
+        for form, run in groupby((each for each in sentences if not each.is_row), key=lambda each: each.form):
+            spans = [self._sentence(each, section.heading) for each in run]
+            are_quotes = len(spans) > 1 and all(span.state == "quoted" for span in spans)
+            if form != "prose" or are_quotes or (self._report.digest and section.heading):
+                yield Items([Text("paragraph", [span]) for span in _thin_marks(spans)], form == "numbered")
+                continue
+            size = math.ceil(len(spans) / math.ceil(len(spans) / MOST_SENTENCES))
+            for start in range(0, len(spans), size):
+                yield Text("paragraph" if section.heading else "answer", _thin_marks(spans[start : start + size]))
+
+    def _sentence(self, sentence: Sentence, heading: str) -> Span:
+        if sentence.state != "quoted":
+            return self._span(sentence, heading)
+        quotation = self.quote(sentence.text, self._citations[sentence.citations[0]], sentence.lines, heading)
+        return replace(quotation, marks=sentence.citations, sources=sentence.citations)
+
+    def _span(self, sentence: Sentence, place: str) -> Span:
+        """`place` is the heading, or the row and column, by which its calculations can be found."""
+        tag = self._words[sentence.state] if sentence.state in self._tagged else ""
+        figures = [self._add_calculation(each, place) for each in sentence.calculations]
+        if sentence.working and not figures:
+            formula = Span(plain(sentence.working), marks=sentence.citations, lines=sentence.lines)
+            figures = [self._add_working("", place, formula, [])]
+        cited = sentence.citations
+        return Span(plain(sentence.text), sentence.state, tag, cited, cited, sentence.lines, figures)
+
+    def _add_calculation(self, calculation: Calculation, place: str) -> tuple[str, int]:
+        language = self._report.language
+        operands = [
+            Span(
+                plain(self._words["named"].format(name=format_arithmetic(each.value, language), value=each.name)),
+                marks=[each.citation] if each.citation else [],
+            )
+            for each in calculation.operands
+            if each.name
+        ]
+        formula = format_arithmetic(f"{calculation.expression} = {calculation.result}", language)
+        return self._add_working(plain(calculation.figure), place, Span(plain(formula)), operands)
+
+    def _add_working(self, figure: str, place: str, formula: Span, operands: list[Span]) -> tuple[str, int]:
+        name = figure or self._words["working"]
+        label = plain(f"{name} ({place})" if place else name)
+        for known in self.workings:  # the answer often repeats a section's figure
+            if (known.formula, known.operands) == (formula, operands) and known.label.startswith(name):
+                return figure, known.number
+        self.workings.append(Working(len(self.workings) + 1, label, formula, operands))
+        return figure, len(self.workings)
+
+    def _table(self, table: Table) -> Iterator[Block]:
+        self._tables += 1
+        rows = [
+            [
+                Span(plain(row.label)),
+                *(
+                    replace(self._span(cell, f"{row.label}, {header}"), marks=[]) if cell else Span(NO_VALUE)
+                    for header, cell in zip(table.headers[1:], row.cells, strict=True)
+                ),
+            ]
+            for row in table.rows
+        ]
+        cells = [cell for row in rows for cell in row]
+        marks = sorted({number for cell in cells for number in cell.sources})
+        name = self._words["table_caption"].format(number=self._tables, caption=table.caption).strip()
+        caption = Span(plain(name), marks=marks, sources=marks, lines=sorted({n for c in cells for n in c.lines}))
+        numeric = [at > 0 and is_numeric(row[at].text for row in rows) for at in range(len(table.headers))]
+        yield Grid(caption, [plain(header) for header in table.headers], rows, numeric)
+        if table.chart:
+            description = self._words["charts"][table.chart.kind].format(number=self._tables, caption=table.caption)
+            yield Picture(table, f"report-chart-{self._tables}.png", plain(description))
+
+
+def _thin_marks(spans: list[Span]) -> list[Span]:
+    """Sentences in a row that rest on the same sources share the marks of the last. A quotation keeps its own."""
+    thinned: list[Span] = []
+    for (state, _), group in groupby(spans, key=lambda span: (span.state, span.sources)):
+        run = list(group)
+        thinned += run if state == "quoted" else [*(replace(span, marks=[]) for span in run[:-1]), run[-1]]
+    return thinned

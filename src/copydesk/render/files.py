@@ -1,0 +1,38 @@
+"""Every file that a run's folder gets for its report."""
+
+from typing import Any
+
+from copydesk.config.spec import Spec
+from copydesk.render.blocks import Picture
+from copydesk.render.html import to_html, to_run_html
+from copydesk.render.layout import lay_out
+from copydesk.report.content import Report
+from copydesk.runs.events import Event
+
+CHART_FILES = "report-chart-*.png"
+
+
+def render_files(
+    spec: Spec, report: Report | None, text: str, summary: dict[str, Any], events: list[Event]
+) -> dict[str, str | bytes]:
+    """Each file's name and content. `text` is report.md, and `summary` is what run.json will hold."""
+    files: dict[str, str | bytes] = {
+        "report.md": text.rstrip("\n") + "\n",
+        "report.html": to_html(report, text, spec.question),
+        "run.html": to_run_html(report, text, summary, events),
+    }
+    if report:
+        files |= _draw_charts(report)
+    if spec.options.format == "docx":
+        from copydesk.render.word import to_docx
+
+        files["report.docx"] = to_docx(report, text)
+    return files
+
+
+def _draw_charts(report: Report) -> dict[str, bytes]:
+    if not (pictures := [block for block in lay_out(report) if isinstance(block, Picture)]):
+        return {}
+    from copydesk.render.charts import draw_chart
+
+    return {picture.file: draw_chart(picture.table, report.language, "png") for picture in pictures}

@@ -1,0 +1,53 @@
+"""Text, numbers and dates as a report prints them."""
+
+import re
+from datetime import date
+from decimal import Decimal
+from functools import cache
+
+from babel import Locale, UnknownLocaleError
+from babel.dates import format_date as format_babel_date
+from babel.numbers import format_decimal, get_decimal_symbol
+
+from copydesk.text import one_line
+
+_LIKE_A_CITATION = re.compile(r"[\[［]((?=[^\w\[\]［］]*\d)(?:[^\w\[\]［］]|\d)+)[\]］]")
+_OPERATORS = {"*": "×", "/": "÷", "-": "−", "**": "^"}
+
+
+def plain(text: str) -> str:
+    """One line, in which a document's own [3] cannot be taken for one of our marks."""
+    return _LIKE_A_CITATION.sub(r"⟦\1⟧", one_line(text))
+
+
+@cache
+def locale_of(language: str) -> Locale:
+    try:
+        return Locale.parse(language.replace("-", "_"))
+    except (ValueError, UnknownLocaleError):
+        return Locale("en")
+
+
+def format_number(number: float | Decimal, language: str) -> str:
+    return format_decimal(number, locale=locale_of(language), decimal_quantization=False)
+
+
+def format_date(day: str, language: str) -> str:
+    """A YYYY-MM-DD date in words. Anything else stays as it is."""
+    try:
+        return format_babel_date(date.fromisoformat(day), "long", locale_of(language))
+    except ValueError:
+        return day
+
+
+def format_arithmetic(expression: str, language: str) -> str:
+    """Code's arithmetic in print: "(8400.5 - 7500) / 7500" is "(8.400,5 − 7.500) ÷ 7.500" in Vietnamese."""
+
+    def spell(found: re.Match[str]) -> str:
+        if not found["whole"]:
+            # Where the comma is the decimal mark, it cannot part a function's arguments too.
+            return ("," if point == "." else ";") if found[0] == "," else _OPERATORS[found[0]]
+        return format_number(int(found["whole"]), language) + (point + found["part"] if found["part"] else "")
+
+    point = get_decimal_symbol(locale_of(language))
+    return re.sub(r"(?P<whole>\d{1,25})(?:\.(?P<part>\d+))?|\*\*|[*/,-]", spell, expression)
