@@ -60,11 +60,22 @@ def test_the_first_review_must_answer_each_criterion_and_name_min_findings(provi
     assert "2. Paragraph 2 is vague." in sent(provider, "revise")[0].text
 
 
-def test_the_reviser_must_say_how_it_handled_each_finding(provider, crew):
+def test_a_reviser_who_never_says_how_it_handled_a_finding_costs_only_the_revision(provider, crew):
     provider.respond = cast(critic=never_satisfied, rewriter=lambda received: {"text": "New.", "handled": []})
     crew(tasks(**TASKS), crew=loop())
-    with pytest.raises(copydesk.TaskFailed, match="each finding"):
-        copydesk.run()
+    result = copydesk.run()
+    assert (result.text, roles(provider)) == ("Done.", ["critic", *["rewriter"] * 3])
+    assert result.unresolved["draft"][0] == "Not met: It is short. Cut it."
+    assert "Not revised" in result.unresolved["draft"][1] and "each finding" in result.summary["notes"][0]
+    assert provider.requests[-1].schema["properties"]["handled"]["required"] == ["1"]
+
+
+def test_a_draft_whose_review_fails_is_delivered_and_said_to_be_unreviewed(provider, crew):
+    provider.respond = cast(critic=lambda received: "Looks fine.")
+    crew(tasks(**TASKS), crew=loop())
+    result = copydesk.run()
+    assert result.text == "Done." and "Not reviewed" in result.unresolved["draft"][0]
+    assert provider.requests[-1].schema["properties"]["criteria"]["required"] == ["1", "2"]
 
 
 def test_later_tasks_receive_the_last_draft_under_either_name(provider, crew):

@@ -2,36 +2,49 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import cast
+from typing import Annotated
 
 from pydantic import BaseModel, Field, create_model
 
 from copydesk.agents.turn import Output
 from copydesk.config.spec import ReviewLoop
 from copydesk.engine.output_type import Change, OutputType, Review
-from copydesk.engine.reply_schema import Choices
+from copydesk.engine.reply_schema import Choices, Numbered, at_most, in_order, number_keys
 from copydesk.engine.step import M, Step
+from copydesk.errors import UnusableReply
 from copydesk.text import numbered
 
 WithSources = Callable[[Step], Step]  # hands a step the passages that its task asks for
 
+REMARK = 400  # characters
+MOST_FINDINGS = 12
+NOT_REVIEWED = "Not reviewed: the reviewer gave no usable reply."
+NOT_REVISED = "Not revised: the reviser gave no usable reply."
+
+Finding = Annotated[str, Field(json_schema_extra=at_most(characters=2 * REMARK))]
+
 
 class Criterion(BaseModel):
-    number: int
+    why: str = Field(
+        "",
+        description="If it is not met, what to change. Otherwise empty.",
+        json_schema_extra=at_most(characters=REMARK),
+    )
     met: bool
-    why: str = Field(description="If it is not met, what to change. Otherwise empty.")
 
 
 class Critique(BaseModel):
-    criteria: list[Criterion]
-    findings: list[str] = Field(
-        description="Other faults that must be mended: where, and how. None approves the draft."
+    criteria: Numbered[Criterion] = {}
+    findings: list[Finding] = Field(
+        description="Other faults that must be mended: where, and how. None approves the draft.",
+        json_schema_extra=at_most(items=MOST_FINDINGS),
     )
 
 
 class Handled(BaseModel):
-    finding: int
-    how: str = Field(description="In one line: what you changed, or why you did not.")
+    how: str = Field(
+        description="In one line: what you changed, or why you did not.", json_schema_extra=at_most(characters=REMARK)
+    )
 
 
 class Rewrite(BaseModel):
@@ -55,15 +68,19 @@ def criteria_prompt(loop: ReviewLoop, first: bool) -> list[Output]:
     return told
 
 
-def unmet_findings(loop: ReviewLoop, first: bool, criteria: list[Criterion], findings: list[str]) -> list[str]:
+def with_least_findings(shape: type[M], least: int) -> type[M]:
+    """The shape, with `findings` of which a server with a grammar gives at least so many."""
+    bounds = at_most(items=least + MOST_FINDINGS) | {"minItems": least}
+    return create_model(shape.__name__, __base__=shape, findings=(list[Finding], Field(json_schema_extra=bounds)))
+
+
+def unmet_findings(loop: ReviewLoop, first: bool, criteria: dict[str, Criterion], findings: list[str]) -> list[str]:
     """Unmet criteria and findings. Raises ValueError if the reviewer left out something that the loop asks for."""
     findings = list(dict.fromkeys(finding.strip() for finding in findings if finding.strip()))
     if first and len(findings) < loop.min_findings:
         raise ValueError(f"Name at least {loop.min_findings} distinct, concrete faults under `findings`.")
-    if not loop.criteria:
-        return findings
-    require_each("criterion", (criterion.number for criterion in criteria), len(loop.criteria))
-    return [f"Not met: {loop.criteria[c.number - 1]} {c.why}".strip() for c in criteria if not c.met] + findings
+    answers = zip(loop.criteria, in_order("criterion", criteria, len(loop.criteria)), strict=True)
+    return [f"Not met: {text} {answer.why}".strip() for text, answer in answers if not answer.met] + findings
 
 
 @dataclass(frozen=True)
@@ -80,15 +97,13 @@ class Revising(Step):
         self, shape: type[M], check: Callable[[M], object] | None = None, choices: Choices | None = None
     ) -> M:
         def check_all(reply: M) -> None:
-            entries = cast(list[Handled], vars(reply)["handled"])
-            require_each("finding under `handled`", (entry.finding for entry in entries), self.findings)
+            entries = in_order("finding under `handled`", vars(reply)["handled"], self.findings)
             if check:
                 check(reply)
-            self.handled.update({entry.finding: entry.how for entry in entries})
+            self.handled.update({number: entry.how for number, entry in enumerate(entries, 1)})
 
-        reply = super().ask_structured(
-            create_model(shape.__name__, __base__=shape, handled=(list[Handled], ...)), check_all
-        )
+        shape = create_model(shape.__name__, __base__=shape, handled=(Numbered[Handled], ...))
+        reply = super().ask_structured(shape, check_all, {**(choices or {}), "handled": number_keys(self.findings)})
         check_all(reply)  # a reply recalled from the journal may not have been through it
         return reply
 
@@ -108,16 +123,27 @@ class ReviewedAsText(OutputType):
         def found(critique: Critique) -> list[str]:
             return unmet_findings(loop, first, critique.criteria, critique.findings)
 
-        return Review(
-            found(self.with_sources(step).with_context(*criteria_prompt(loop, first)).ask_structured(Critique, found))
-        )
+        if NOT_REVISED in draft.unresolved:
+            return Review([], counts=False)
+        shape = with_least_findings(Critique, loop.min_findings) if first and loop.min_findings else Critique
+        asked = self.with_sources(step).with_context(*criteria_prompt(loop, first))
+        try:
+            return Review(found(asked.ask_structured(shape, found, {"criteria": number_keys(len(loop.criteria))})))
+        except UnusableReply as error:
+            step.note(f"The draft goes on without this review. {error}")
+            return Review([], NOT_REVIEWED, counts=False)
 
     def revise(self, step: Step, draft: Output, review: Review) -> tuple[Output, list[Change]]:
         revising = Revising(**vars(step), findings=len(review.findings))
-        revised = self.produce(revising)
+        try:
+            revised = self.produce(revising)
+        except UnusableReply as error:
+            step.note(f"The draft goes on without this revision. {error}")
+            return replace(draft, unresolved=[*draft.unresolved, *review.findings, NOT_REVISED]), []
         changes = [Change(finding, revising.handled.get(n, "")) for n, finding in enumerate(review.findings, 1)]
         changes[-1] = replace(changes[-1], before=draft.text, after=revised.text)
         return revised, changes
 
     def finalize(self, draft: Output, review: Review) -> Output:
-        return replace(draft, unresolved=[*draft.unresolved, *review.findings])
+        findings = [NOT_REVIEWED] if review.data == NOT_REVIEWED else review.findings
+        return replace(draft, unresolved=[*draft.unresolved, *findings])

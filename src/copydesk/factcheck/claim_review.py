@@ -10,8 +10,10 @@ from pydantic import BaseModel, Field
 from copydesk.agents.turn import Output
 from copydesk.config.spec import ReviewLoop
 from copydesk.documents.passage import Passage
+from copydesk.engine.reply_schema import Numbered, at_most, in_order, number_keys
 from copydesk.engine.step import Step
-from copydesk.engine.text_review import Criterion, criteria_prompt, require_each, unmet_findings
+from copydesk.engine.text_review import REMARK, Criterion, criteria_prompt, unmet_findings, with_least_findings
+from copydesk.errors import UnusableReply
 from copydesk.factcheck.claims import Claim, ClaimState, Draft
 from copydesk.factcheck.decoy import Decoy, make_decoy
 from copydesk.factcheck.evidence import EvidenceLine, fit_evidence_to_window, show_lines
@@ -39,24 +41,24 @@ LABELS = {
 
 
 class Verdict(BaseModel):
-    number: int
+    # The reason comes first, so that a small model's verdict follows from it.
+    why: str = Field(
+        "", description="What differs from its lines. Empty if nothing.", json_schema_extra=at_most(characters=REMARK)
+    )
     verdict: Literal["supported", "inference", "unsupported"]
-    why: str = Field("", description="Empty unless unsupported.")
 
 
 class Verdicts(BaseModel):
-    verdicts: list[Verdict]
-    criteria: list[Criterion] = []
-
-
-class VerdictsAndFindings(Verdicts):
-    findings: list[str]
+    verdicts: Numbered[Verdict]
+    criteria: Numbered[Criterion] = {}
 
 
 @dataclass(frozen=True)
 class Judgement:
-    draft: Draft  # with the verdicts, and the findings about it as a whole
-    is_trusted: bool  # if not, the reviewer passed the decoy on each try, and the claims are as they were
+    """A draft with its verdicts and findings. Unless the review counts, its claims are as they were."""
+
+    draft: Draft
+    outcome: Literal["counts", "untrusted", "failed"]  # it passed the decoy on each try, or gave no usable reply
 
 
 def review_claims(step: Step, name: str, draft: Draft, loop: ReviewLoop, first: bool) -> Judgement:
@@ -76,20 +78,23 @@ def review_claims(step: Step, name: str, draft: Draft, loop: ReviewLoop, first: 
         entries = _shuffle(waiting, decoy.claim, evidence, rng)
         shown = Output(name, "\n".join(_entry(n, claim, evidence) for n, claim in enumerate(entries, 1)))
         asked = step.substep("again") if attempt else step
-        asked = fit_evidence_to_window(
-            replace(asked, context=[output for output in step.context if output.name != name])
-        )
-        verdicts, findings = _ask(asked.with_context(*told, shown), len(entries), loop, first)
+        others = [output for output in step.context if output.name != name]
+        asked = fit_evidence_to_window(replace(asked, context=[*others, *told, shown]))
+        try:
+            verdicts, findings = _ask(asked, len(entries), loop, first)
+        except UnusableReply as error:
+            asked.record(Note(key=f"failed:{asked.name}", text=f"What it was to review counts as unchecked. {error}"))
+            return Judgement(draft, "failed")
         verdict_on = dict(zip(map(id, entries), verdicts, strict=True))
         rejected = [c for c in waiting if c.is_sentence and verdict_on[id(c)].verdict == "unsupported"]
         draft = replace(draft, rejected=draft.rejected | {evidence[e].quote.text for c in rejected for e in c.cites})
         if verdict_on[id(decoy.claim)].verdict == "unsupported":
             judged = [_judge(c, verdict_on[id(c)], decoy, draft) if c.needs_review else c for c in draft.claims]
             findings = [finding for finding in findings if not decoy.is_mentioned_in(_remark(finding, loop), draft)]
-            return Judgement(replace(draft, claims=judged, unresolved=findings), True)
+            return Judgement(replace(draft, claims=judged, unresolved=findings), "counts")
         missed.append(decoy)
         step.record(Note(key=f"planted:{asked.name}", text=PASSED_THE_DECOY))
-    return Judgement(draft, False)
+    return Judgement(draft, "untrusted")
 
 
 def _rest(name: str, draft: Draft) -> list[Output]:
@@ -142,12 +147,13 @@ def _entry(number: int, claim: Claim, evidence: Mapping[str, EvidenceLine]) -> s
 
 
 def _ask(step: Step, count: int, loop: ReviewLoop, first: bool) -> tuple[list[Verdict], list[str]]:
-    def findings(reply: Verdicts) -> list[str]:
-        require_each("numbered entry", (verdict.number for verdict in reply.verdicts), count)
-        return unmet_findings(loop, first, reply.criteria, getattr(reply, "findings", []))
+    def read(reply: Verdicts) -> tuple[list[Verdict], list[str]]:
+        verdicts = in_order("numbered entry", reply.verdicts, count)
+        return verdicts, unmet_findings(loop, first, reply.criteria, getattr(reply, "findings", []))
 
-    reply = step.ask_structured(VerdictsAndFindings if first and loop.min_findings else Verdicts, findings)
-    return sorted(reply.verdicts, key=lambda verdict: verdict.number), findings(reply)
+    shape = with_least_findings(Verdicts, loop.min_findings) if first and loop.min_findings else Verdicts
+    keys = {"verdicts": number_keys(count), "criteria": number_keys(len(loop.criteria))}
+    return read(step.ask_structured(shape, read, keys))
 
 
 def _judge(claim: Claim, verdict: Verdict, decoy: Decoy, draft: Draft) -> Claim:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BaseModel, Field
 
@@ -10,6 +10,7 @@ from copydesk.agents.passages import own_context
 from copydesk.agents.turn import Output
 from copydesk.config.spec import Spec
 from copydesk.documents.passage import Passage
+from copydesk.engine.reply_schema import Numbered, at_most, number_keys
 from copydesk.engine.retrieval import Searcher, room_for_evidence
 from copydesk.engine.step import Step
 from copydesk.errors import ConfigError, TaskFailed
@@ -36,22 +37,24 @@ CATALOGUE_CHARACTERS = 6000
 ASK = (
     "Each numbered claim is to be checked against the documents in the catalogue. Give keyword queries that would find "
     "the lines that confirm or refute it: one for each fact or figure that it rests on, in the documents' own terms, "
-    "and in each language that they use. Leave out a claim whose own words will find them. Judge nothing yet."
+    "and in each language that they use. Give none for a claim whose own words will find them. Judge nothing yet."
 )
 
 
 class Search(BaseModel):
-    claim: int
-    queries: list[str] = []
+    queries: list[Annotated[str, Field(json_schema_extra=at_most(characters=150))]] = Field(
+        [], json_schema_extra=at_most(items=MOST_QUERIES)
+    )
     sql: str = Field(
         "",
         description="Only for a total, count, mean or ranking over a listed table: one SQLite SELECT that works it out "
         "from the rows. Never put the claim's own figure in it.",
+        json_schema_extra=at_most(characters=1000),
     )
 
 
 class Searches(BaseModel):
-    searches: list[Search] = []
+    searches: Numbered[Search] = {}
 
 
 @dataclass(frozen=True)
@@ -64,20 +67,20 @@ class ClaimSearch:
         """The lines for each claim. A model that can judge is asked once, for all of them, where to look."""
         found = [self._search(step, claim.text) for claim in claims]
         tables = self._load_tables([passage.file for passages in found for passage in passages])
-        searches = {search.claim: search for search in self._ask(step, claims, tables)}
+        searches = self._ask(step, claims, tables)
         chosen = []
         for number, (claim, passages) in enumerate(zip(claims, found, strict=True), 1):
-            search = searches.get(number, Search(claim=number))
+            search = searches.get(str(number), Search())
             lines = [*_query(step, tables, search.sql), *_best_lines(claim.text, passages)]
             for query in filter(str.strip, search.queries[:MOST_QUERIES]):
                 lines += _rank_lines(query, self._search(step, query))[:LINES_A_QUERY]
             chosen.append(list(dict.fromkeys(lines)))
         return chosen
 
-    def _ask(self, step: Step, claims: Sequence[Claim], tables: "TableDatabase | None") -> list[Search]:
+    def _ask(self, step: Step, claims: Sequence[Claim], tables: "TableDatabase | None") -> dict[str, Search]:
         library, texts = self.library, [one_line(claim.text) for claim in claims]
         if self.spec.options.quotes_only or not library:
-            return []
+            return {}
         room = min(CATALOGUE_CHARACTERS, room_for_evidence(step))
         catalogue = step.once("catalogue", lambda: write_catalogue(library, " ".join(texts), room)[0], inherit=False)
         context = [Output("catalogue", catalogue), *([Output("tables", tables.description[:room])] if tables else [])]
@@ -89,10 +92,10 @@ class ClaimSearch:
             tools=[],
         )
         try:
-            return asked.ask_structured(Searches).searches
+            return asked.ask_structured(Searches, choices={"searches": number_keys(len(claims))}).searches
         except TaskFailed:
             step.note("The model gave no usable queries, so the claims were searched for in their own words.")
-            return []
+            return {}
 
     def _search(self, step: Step, query: str) -> list[Passage]:
         found = self.searcher.search(step, query, 2 * PASSAGES_A_QUERY)

@@ -9,6 +9,22 @@ from copydesk.factcheck.coverage import Coverage
 from copydesk.factcheck.evidence import EvidenceLine, Failure
 
 ClaimState = Literal["quoted", "supported", "inference", "unchecked"]
+Cause = Literal[
+    "reviewer",  # who gave a reason, in the report's language
+    "unsupported",  # the reviewer gave none
+    "untrusted",
+    "not_reviewed",
+    "conclusion",  # in a heading
+    "no_citation",
+    "unknown_id",
+    "named_id",
+    "too_long",
+    "misquotation",
+    "figure",  # it is neither cited nor worked out
+    "column",  # the figure is another column's
+    "scale",
+    "table",  # its row or its table failed
+]
 
 
 @dataclass(frozen=True)
@@ -56,6 +72,7 @@ class Draft:
     language: str = ""
     fixed_heading: str = ""  # the author's own words, printed even if nothing was found
     failure: Failure | None = None
+    is_final: bool = False  # a step failed, so no further review or revision is tried
 
 
 class ClaimVerdict(BaseModel):
@@ -63,6 +80,6 @@ class ClaimVerdict(BaseModel):
 
     locator: str
     text: str
-    state: ClaimState | Literal["failed", "untrusted"]  # "untrusted": its reviewer passed the decoy
+    state: ClaimState | Literal["failed", "untrusted"]  # "untrusted": its reviewer passed the decoy, or failed
     reason: str
     evidence: list[str]

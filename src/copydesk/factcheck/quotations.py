@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import accumulate
 
 from copydesk.factcheck.checks import quotation
 from copydesk.factcheck.claims import Claim, Draft
+from copydesk.factcheck.evidence import EvidenceLine, in_reading_order
 
 BEST_LINES = 3
 
@@ -21,3 +23,9 @@ def without_faults(draft: Draft) -> Draft:
 def quote_unrejected(draft: Draft, ids: Iterable[str]) -> list[Claim]:
     """These lines as quotations, but for any that a sentence cited when the reviewer rejected it."""
     return [quotation(line) for id in ids if (line := draft.evidence[id]).quote.text not in draft.rejected]
+
+
+def quote_best(lines: list[EvidenceLine], words: int) -> list[Claim]:
+    """The first of the lines, up to about so many words, as quotations in their authors' order."""
+    fitting = sum(total <= words for total in accumulate(len(line.quote.text.split()) for line in lines))
+    return [quotation(line) for line in in_reading_order(lines[: max(fitting, BEST_LINES)])]

@@ -24,6 +24,7 @@ from copydesk.text import one_line
 CLAIMS_A_REVIEW = 12
 NO_JUDGE = "Code found no fault, and only a model that can judge could approve it. Name one with --model."
 NOT_TRUSTED = "The reviewer twice passed a planted false sentence. Name a stronger model with --model."
+NO_REPLY = "The reviewer gave no usable reply. Try again, or name a stronger model with --model."
 OUT_OF_CONTEXT = (
     "Its source says this only under “{}”, which the document leaves out. Add that, or name a model with --model to "
     "judge whether it matters."
@@ -63,6 +64,7 @@ class Verifier:
         step.record(TaskStarted(task=step.task_name, agent=step.agent))
         evidence: dict[str, EvidenceLine] = {}
         can_judge = not self.spec.options.quotes_only
+        unjudged = ("untrusted", NOT_TRUSTED) if can_judge else ("unchecked", NO_JUDGE)
         with step.limits():
             found = self.search.find_lines(step, [claim for _, claim in part])
             claims = [_check_by_code(claim, lines, evidence) for (_, claim), lines in zip(part, found, strict=True)]
@@ -71,21 +73,23 @@ class Verifier:
             elif any(claim.needs_review for claim in claims):
                 judged = review_claims(step, "entries", Draft(claims, evidence), find_review_loop(self.spec), True)
                 claims = [claim if claim.is_reviewed else replace(claim, state=None) for claim in judged.draft.claims]
+                unjudged = ("untrusted", NO_REPLY) if judged.outcome == "failed" else unjudged
         step.record(TaskFinished(task=step.task_name, agent=step.agent))
-        return [_verdict(*original, claim, evidence, can_judge) for original, claim in zip(part, claims, strict=True)]
+        return [_verdict(*original, claim, evidence, unjudged) for original, claim in zip(part, claims, strict=True)]
 
 
 def _verdict(
-    locator: str, original: Claim, claim: Claim, evidence: dict[str, EvidenceLine], can_judge: bool
+    locator: str, original: Claim, claim: Claim, evidence: dict[str, EvidenceLine], unjudged: tuple[str, str]
 ) -> ClaimVerdict:
+    """`unjudged` is the state and the reason of a claim on which nobody ruled."""
     # The reviewer names lines by their ids, which the reader never sees.
     places = {id: f"{line.passage.file}, {line.quote.locator}" for id, line in evidence.items()}
     fault = re.sub(r"\bE\d+\b", lambda id: f"[{places[id[0]]}]" if id[0] in places else id[0], claim.fault)
     return ClaimVerdict(
         locator=locator,
         text=original.text,
-        state="failed" if claim.fault else claim.state or ("untrusted" if can_judge else "unchecked"),
-        reason=fault or ("" if claim.state else NOT_TRUSTED if can_judge else NO_JUDGE),
+        state="failed" if claim.fault else claim.state or unjudged[0],
+        reason=fault or ("" if claim.state else unjudged[1]),
         evidence=[_show(evidence[id]) for id in claim.cites],
     )
 

@@ -7,21 +7,33 @@ from copydesk.engine.step import Step
 from copydesk.engine.text_review import ReviewedAsText, WithSources
 from copydesk.render.markdown import to_markdown
 from copydesk.report.assembly import assemble
+from copydesk.report.content import Report
 from copydesk.report.settings import ReportSettings
 from copydesk.search.library import Library
 
 
 class ReportOutput(ReviewedAsText):
-    def __init__(self, with_sources: WithSources, settings: ReportSettings, folder: Callable[[], Library | None]):
+    def __init__(
+        self,
+        with_sources: WithSources,
+        settings: ReportSettings,
+        folder: Callable[[], Library | None],
+        count_failed_searches: Callable[[], int] = int,
+    ):
         super().__init__(with_sources)
         self._settings = settings
         self._folder = folder
+        self._count_failed_searches = count_failed_searches
 
     def produce(self, step: Step) -> Output:
-        report = assemble(step.context, self._settings, self._folder())
+        report = self._assemble(step)
         return step.output(to_markdown(report), report)
 
     def salvage(self, step: Step) -> Output | None:
         """The sections that were finished, marked as partial."""
-        report = assemble(step.context, self._settings, self._folder()).model_copy(update={"partial": True})
+        report = self._assemble(step).model_copy(update={"partial": True})
         return step.output(to_markdown(report), report) if report.sections else None
+
+    def _assemble(self, step: Step) -> Report:
+        report = assemble(step.context, self._settings, self._folder())
+        return report.model_copy(update={"failed_searches": self._count_failed_searches()})

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, PlainSerializer, computed_field
 
 from copydesk.documents.locator import Locator
-from copydesk.factcheck.claims import ClaimState
+from copydesk.factcheck.claims import Cause, ClaimState
 from copydesk.factcheck.coverage import Coverage
 
 
@@ -101,23 +101,37 @@ class Cell(Sentence):
 
 class Row(BaseModel):
     label: str
-    cells: list[Cell | None]  # None where the documents give nothing
+    cells: list[Cell | None]  # None where the documents give nothing, or the cell failed its check
+    left_out: list[int] = []  # the indexes of the cells that failed
 
 
 class Chart(BaseModel):
-    """A picture of a table. Each row is a category or period, and each of `columns` a series."""
+    """A picture of those cells of a table that share one unit. `Table.series` gives its data."""
 
     kind: Literal["bar", "line"]
-    columns: list[int]  # indexes into a row's cells; they share one unit
+    columns: list[int]  # indexes into a row's cells
+    rows: list[int] | None = None  # None for all
+    by_row: bool = False  # each row is a series and each column a category or period, instead of the reverse
     unit: str = ""
 
 
 class Table(BaseModel):
-    caption: str
+    caption: str  # with its unit; it may be empty
     headers: list[str]  # the first stands over the rows' labels
     rows: list[Row]
     after: int  # how many of the section's sentences come before it
     chart: Chart | None = None
+
+    def series(self) -> tuple[list[str], list[tuple[str, list[Cell | None]]]]:
+        """The chart's categories, and each series' name with its cell in each."""
+        if not (chart := self.chart):
+            return [], []
+        rows = self.rows if chart.rows is None else [self.rows[at] for at in chart.rows]
+        if chart.by_row:
+            series = [(row.label, [row.cells[at] for at in chart.columns]) for row in rows]
+            return [self.headers[at + 1] for at in chart.columns], series
+        series = [(self.headers[at + 1], [row.cells[at] for row in rows]) for at in chart.columns]
+        return [row.label for row in rows], series
 
 
 class Section(BaseModel):
@@ -128,7 +142,7 @@ class Section(BaseModel):
     failure: Literal["research", "writing", "review"] | None = None  # the step that got no usable reply
     unresolved: list[str] = []  # criteria that the last review still found unmet
     coverage: list[Coverage] = []
-    unlisted_rows: int = 0  # selected, but not among the sentences
+    unlisted_rows: int = 0  # rows of its tables that failed their check, or that there was no room for
 
 
 Outcome = Literal[
@@ -139,7 +153,9 @@ Outcome = Literal[
 class Removed(BaseModel):
     section: str
     text: str
-    reason: str
+    reason: str  # the reviewer's words, or code's, which are English
+    cause: Cause = "reviewer"  # unless it is "reviewer", enough to say the reason in any language
+    detail: str = ""  # the figure, quotation or id at fault
 
 
 class Report(BaseModel):
@@ -160,6 +176,7 @@ class Report(BaseModel):
     unused_files: list[str] = []  # not cited
     seen_files: list[str] = []  # those of them of which an agent was shown something
     unreadable_files: dict[str, str] = {}  # file: cause
+    failed_searches: int = 0  # web searches that could not be made
     omitted: dict[str, list[str]] = {}  # by file, what was left out because its pages do not show it
 
     @property

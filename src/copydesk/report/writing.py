@@ -1,22 +1,25 @@
 """`output: sentences`: the writer returns sentences that cite ids, and code checks each one at once."""
 
 from dataclasses import replace
+from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from copydesk.agents.turn import Output
 from copydesk.config.spec import ReviewLoop, Spec
 from copydesk.engine.bounds import Bounds, turn_calls, up_to
 from copydesk.engine.output_type import Brief, Change, OutputType, Review
+from copydesk.engine.reply_schema import at_most
 from copydesk.engine.step import Step
+from copydesk.errors import UnusableReply
 from copydesk.factcheck.checks import check_claim, cited_texts, find_misquotation
 from copydesk.factcheck.claim_review import TRIES
 from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.evidence import Evidence, EvidenceLine, ListedRow, fit_evidence_to_window
 from copydesk.factcheck.figures.check import unsupported_figures
-from copydesk.factcheck.quotations import without_faults
+from copydesk.factcheck.quotations import quote_best, without_faults
 from copydesk.report.prompts import PROMPTS
-from copydesk.report.revision import INLINE_IDS, Written, review_draft, revise_draft
+from copydesk.report.revision import INLINE_IDS, LONGEST_SENTENCE, Written, review_draft, revise_draft
 from copydesk.report.sections import SectionPlan
 from copydesk.report.settings import ReportSettings
 from copydesk.runs.step_name import StepName
@@ -37,14 +40,16 @@ class Sentences(BaseModel):
         description="Not printed; it tests the reviewer. The text of `spare`, changed so that its lines plainly "
         "contradict it: swap two names, or cause and effect, take another column's figure, reverse a direction or "
         "negate it. It reads as naturally, and has no figure, and if possible no word, that those lines lack.",
+        json_schema_extra=at_most(characters=LONGEST_SENTENCE),
     )
 
 
 class Overview(Sentences):
     # Two sections may each hold one side of a disagreement, so whoever sees all the evidence looks too.
-    conflicts: list[list[str]] = Field(
+    conflicts: list[Annotated[list[str], Field(json_schema_extra=at_most(items=6))]] = Field(
         [],
         description="Groups of ids, not marked already, that give different figures or facts for the very same thing.",
+        json_schema_extra=at_most(items=4),
     )
 
 
@@ -60,7 +65,9 @@ class SentencesOutput(OutputType):
         evidence = _gather_evidence(step.context)
         draft = self._write(step, evidence) if evidence.lines else Draft([], {})
         draft = replace(draft, coverage=evidence.coverage, seen=evidence.seen, is_whole_report=self._is_short(step))
-        draft = replace(draft, language=evidence.language, failure=evidence.failure if step.item else None)
+        draft = replace(
+            draft, language=evidence.language, failure=draft.failure or (evidence.failure if step.item else None)
+        )
         if getattr(step.item, "is_fixed", False):
             draft = replace(draft, fixed_heading=step.item.heading)
         is_final = step.task_name not in self._settings.reviewed_tasks
@@ -118,7 +125,19 @@ class SentencesOutput(OutputType):
         lines, question = {line.id: line for line in evidence.lines}, self._settings.question
         told = [Output("coverage", PROMPTS["coverage"]), self._settings.language_instruction(self._length(step))]
         sees_all = not step.item or self._is_short(step)
-        reply = fit_evidence_to_window(step).with_context(*told).ask_structured(Overview if sees_all else Sentences)
+        most = self._words(step) // 12 + 4 + (len(lines) if step.item else 0)  # a list may need one for each line
+        shape = create_model(
+            "Sentences",
+            __base__=Overview if sees_all else Sentences,
+            sentences=(list[Written], Field(json_schema_extra=at_most(items=most))),
+        )
+        try:
+            asked = fit_evidence_to_window(step).with_context(*told)
+            reply = asked.ask_structured(shape, choices={"cites": lines, "conflicts": lines})
+        except UnusableReply as error:
+            step.note(f"Its evidence is quoted instead. {error}")
+            quotations = quote_best(evidence.lines, self._words(step))
+            return Draft(quotations, lines, quotes_only=True, failure="writing", is_final=True)
         noticed = [ids for ids in getattr(reply, "conflicts", []) if len(set(ids)) > 1 and set(ids) <= lines.keys()]
         claims = [sentence.to_claim(lines, question) for sentence in reply.sentences if sentence.text.strip()]
         lists_rows = step.task_name != self._settings.opening
@@ -149,13 +168,16 @@ class SentencesOutput(OutputType):
 
     def _length(self, step: Step) -> str:
         if self._is_short(step):
-            words = self._settings.words if self._settings.is_length_asked else SHORT_REPORT
-            return PROMPTS["only_section"].format(
-                words=words, or_fewer="" if self._settings.is_length_asked else ", or fewer"
-            )
+            or_fewer = "" if self._settings.is_length_asked else ", or fewer"
+            return PROMPTS["only_section"].format(words=self._words(step), or_fewer=or_fewer)
+        return f"Aim for about {self._words(step)} words."
+
+    def _words(self, step: Step) -> int:
+        if self._is_short(step):
+            return self._settings.words if self._settings.is_length_asked else SHORT_REPORT
         answer = min(self._settings.words * ANSWER_SHARE, LONGEST_ANSWER)
         share = (self._settings.words - answer) / step.count if step.item else answer
-        return f"Aim for about {max(20, round(share, -1)):.0f} words."
+        return max(20, int(round(share, -1)))
 
 
 def _row_claim(row: ListedRow, lines: dict[str, EvidenceLine], question: str) -> Claim:
