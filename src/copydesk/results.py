@@ -9,14 +9,16 @@ from copydesk.config.spec import NO_ITEMS, Spec
 from copydesk.engine.scheduler import Scheduler
 from copydesk.errors import CopydeskError
 from copydesk.factcheck.claims import ClaimVerdict
-from copydesk.report.changes import changes_between
+from copydesk.language import wording
+from copydesk.report.changes import list_changed_tasks, list_changes
 from copydesk.report.content import Report
 from copydesk.runs.events import ModelCalled, Note
-from copydesk.runs.folder import SUMMARY, file_of, read_summary, write_atomically
+from copydesk.runs.folder import SUMMARY, file_of, read_summary, storage_errors, write_atomically
 from copydesk.runs.journal import FORMAT, Journal
 from copydesk.runs.migrations import upgrade_report
 from copydesk.runs.usage import usage
 
+RENDERED = ("report.md", "report.html", "run.html", "changes.md")
 PARTIAL = "> **Partial.** The run stopped before its end. These are the tasks that it finished."
 
 
@@ -49,7 +51,7 @@ class Result:
 
 def save(spec: Spec, journal: Journal, scheduler: Scheduler, error: CopydeskError | None = None) -> Result:
     """Writes the run's files. run.json goes last, so that it never says "done" of files that aren't there."""
-    from copydesk.render.html import to_html, to_run_html
+    from copydesk.render.files import CHART_FILES, render_files
 
     folder = journal.run_dir
     finished = [output for name in spec.tasks for output in scheduler.outputs_of(name)]
@@ -65,21 +67,14 @@ def save(spec: Spec, journal: Journal, scheduler: Scheduler, error: CopydeskErro
         "unresolved": {output.name: output.unresolved for output in finished if output.unresolved},
         "report": report and report.model_dump(),
     }
-    if journal.earlier and not error:
-        before = (read_summary(journal.earlier.run_dir) or {}).get("report")
-        more["changes"] = changes_between(journal.earlier, journal, before and Report(**upgrade_report(before)), report)
-        write_atomically(
-            folder / "changes.md", "".join(f"- {line}\n" for line in more["changes"]) or "Nothing changed.\n"
-        )
-    summary = _summary(spec, journal, error.status if error else "done") | more
-    if text:
-        write_atomically(folder / "report.md", text.rstrip("\n") + "\n")
-        write_atomically(folder / "report.html", to_html(report, text, spec.question))
-        write_atomically(folder / "run.html", to_run_html(report, text, summary, journal.events()))
-    if text and spec.options.format == "docx":
-        from copydesk.render.word import to_docx
-
-        write_atomically(folder / "report.docx", to_docx(report, text))
+    changes = None if error else _list_changes(journal, report)
+    summary = _summary(spec, journal, error.status if error else "done") | more | {"changes": changes}
+    rendered = render_files(spec, report, text, summary, journal.events()) if text else {}
+    if changes is not None:
+        rendered["changes.md"] = _changes_to_markdown(changes, report)
+    for file, content in rendered.items():
+        write_atomically(folder / file, content)
+    _remove_others(folder, [*RENDERED, CHART_FILES, f"report.{spec.options.format or 'md'}"], {*rendered, *files})
     _write_summary(folder, summary)
     return Result(folder, text, report, {output.name: output.text for output in finished}, summary)
 
@@ -97,6 +92,29 @@ def save_summary(spec: Spec, journal: Journal, status: str, **more: Any) -> dict
     summary = _summary(spec, journal, status) | more
     _write_summary(journal.run_dir, summary)
     return summary
+
+
+def _list_changes(journal: Journal, report: Report | None) -> list[str] | None:
+    if not journal.earlier:
+        return None
+    before = (read_summary(journal.earlier.run_dir) or {}).get("report")
+    if before and report:
+        return list_changes(Report(**upgrade_report(before)), report, with_evidence=True)
+    return list_changed_tasks(journal.earlier, journal)
+
+
+def _changes_to_markdown(changes: list[str], report: Report | None) -> str:
+    from copydesk.render.markdown import escape
+
+    nothing = wording(report.language if report else "en")["change"]["nothing"]
+    return "".join(f"- {escape(line)}\n" for line in changes) or f"{nothing}\n"
+
+
+def _remove_others(folder: Path, patterns: list[str], kept: set[str]) -> None:
+    """Removes what was written before a resume and not again, since it could be sent as the run's result."""
+    for path in (path for pattern in patterns for path in folder.glob(pattern) if path.name not in kept):
+        with storage_errors(path):
+            path.unlink()
 
 
 def _report_and_text(spec: Spec, scheduler: Scheduler, error: CopydeskError | None) -> tuple[Report | None, str]:

@@ -157,6 +157,7 @@ class Run:
         for tool in dict.fromkeys(tool for name in spec.tasks for tool in spec.tools_for(name)):
             toolbox.get(tool)
         journal = self._begin_journal()
+        web.record_in(journal)
         _warn(journal, spec, folder)
         gateway = self._gateway = keep(closing(Gateway(spec, journal, journal.earlier, self._resources.shared_budget)))
         if self._is_cancelled:

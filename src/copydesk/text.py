@@ -1,6 +1,8 @@
 """Small helpers for plain text."""
 
+import os
 import re
+import shlex
 import unicodedata
 from collections.abc import Iterable
 
@@ -19,6 +21,13 @@ def one_line(text: str) -> str:
     if not text.isprintable() or "  " in text:
         text = " ".join(visible(text).split())
     return unicodedata.normalize("NFC", text.strip())
+
+
+def shell_word(text: str) -> str:
+    """The text as one word of a command for the user to type. On Windows, cmd.exe knows only double quotes."""
+    if os.name != "nt":
+        return shlex.quote(text)
+    return text if re.fullmatch(r"[\w.:/\\~-]+", text) else '"{}"'.format(text.replace('"', '""'))
 
 
 def numbered(lines: Iterable[str]) -> str:

@@ -1,17 +1,16 @@
 """The command line: the only code that prints."""
 
 import io
-import json
 import os
-import shlex
 import signal
 import sys
 from importlib import import_module
 
 import typer
 
-from copydesk.cli.terminal import say
+from copydesk.cli.terminal import say, to_json
 from copydesk.errors import ConfigError, CopydeskError, Interrupted, LimitReached
+from copydesk.text import shell_word
 
 # Each command, and the file under cli/ that has its function.
 COMMANDS = {
@@ -52,7 +51,7 @@ def _dispatch(args: list[str]) -> int:
         args = ["run", *args]
     try:
         if " " in args[0]:
-            raise ConfigError(f"Give the question with --topic: copydesk --topic {shlex.quote(args[0])}")
+            raise ConfigError(f"Give the question with --topic: copydesk --topic {shell_word(args[0])}")
         _app(args[0])(args, prog_name="copydesk")
     except SystemExit as ended:
         return int(ended.code or 0)
@@ -85,7 +84,7 @@ def _as_json(error: CopydeskError) -> str:
 
     summary = (error.run_dir and read_summary(error.run_dir)) or {}
     failure = {"status": error.status, "error": str(error), "run_dir": error.run_dir}
-    return json.dumps(summary | failure, indent=2, default=str)
+    return to_json(summary | failure)
 
 
 def _explain_error(error: CopydeskError) -> str:
@@ -93,7 +92,7 @@ def _explain_error(error: CopydeskError) -> str:
         return str(error)
     from copydesk.cli.run import short
 
-    command = f"copydesk resume {shlex.quote(str(short(error.run_dir)))}"
+    command = f"copydesk resume {shell_word(str(short(error.run_dir)))}"
     if isinstance(error, LimitReached) and error.remedy:
         command += f" {error.remedy}"
     return f"{error}\nFinished work is saved. To continue: {command}"

@@ -1,7 +1,6 @@
 """`copydesk init`: a new project."""
 
 import re
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +9,7 @@ import typer
 from copydesk.cli.terminal import say
 from copydesk.config.paths import FILES, shipped
 from copydesk.errors import ConfigError, StorageError
+from copydesk.text import shell_word
 
 # A project may have these already, and then keeps its own.
 EXTRAS = {
@@ -51,7 +51,7 @@ def init(
         say("knowledge/ holds a fictional sample: replace it with your own documents.")
     if has_pyproject:
         say("Its own pyproject.toml is unchanged, so start the crew with `copydesk run`, not `crewai run`.")
-    say(f"Next: cd {shlex.quote(str(folder))} && copydesk check && copydesk run")
+    say(f"Next: cd {shell_word(str(folder))} && copydesk check && copydesk run")
 
 
 def _project(example: str | None) -> dict[str, bytes]:

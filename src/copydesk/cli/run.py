@@ -1,6 +1,5 @@
 """`copydesk run`, `resume`, `refresh` and `verify`."""
 
-import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from copydesk.cli import options as flags
-from copydesk.cli.terminal import say
+from copydesk.cli.terminal import say, to_json
 
 if TYPE_CHECKING:
     from copydesk.api import Hooks, Result
@@ -92,7 +91,7 @@ def _watch(work: Callable[["Hooks"], "Result"], verbose: bool, as_json: bool) ->
         person = TerminalReviewer(progress) if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
         result = work(Hooks(on_event=progress, on_resume=progress.earlier, person=person, on_reading=progress.reading))
     whole = {**result.summary, "run_dir": result.run_dir, "path": result.path, "text": result.text}
-    say(json.dumps(whole, indent=2, default=str) if as_json else "\n".join(_last_lines(result)))
+    say(to_json(whole) if as_json else "\n".join(_last_lines(result)))
     if any(ruling.state in ("failed", "untrusted") for ruling in result.rulings):
         raise typer.Exit(1)
 
@@ -110,12 +109,14 @@ def _last_lines(result: "Result") -> Iterator[str]:
     yield from _format_list(
         "Unresolved", [f"{task}: {text}" for task, texts in result.unresolved.items() for text in texts]
     )
+    unread = result.report.unreadable_files if result.report else {}
+    yield from _format_list("Not read", [f"{file} {cause}" for file, cause in unread.items()])
     for ruling in result.rulings:
         if ruling.state in ("failed", "untrusted", "unchecked"):
             yield f"{WORDS[ruling.state].capitalize()} ({ruling.locator}): {ruling.text}"
             yield from [f"  {ruling.reason}"] if ruling.state == "failed" else []
     yield from dict.fromkeys(r.reason for r in result.rulings if r.state in ("untrusted", "unchecked"))
-    others = [suffix for suffix in (".html", ".docx") if result.path.with_suffix(suffix).exists()]
+    others = [suffix for suffix in (".html", ".docx", ".pdf") if result.path.with_suffix(suffix).exists()]
     yield f"Report:  {short(result.path)}" + (f" (and {', '.join(others)})" if others else "")
     if (page := result.run_dir / "run.html").exists():
         yield f"Run:     {short(page)} (for you, not to send)"

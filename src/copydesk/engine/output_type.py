@@ -23,7 +23,7 @@ class Review:
 
     @property
     def text(self) -> str:
-        return numbered(self.findings) or "Approved."
+        return numbered(self.findings) or ("Approved." if self.counts else "Not reviewed.")
 
 
 @dataclass(frozen=True)
