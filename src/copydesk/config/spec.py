@@ -157,7 +157,11 @@ class ReviewLoop(Strict):
 class ReportTemplate(Strict):
     """What every report of a crew has in common."""
 
-    outline: list[str] = Field([], description="Headings that all appear, in this order.")
+    outline: list[str] = Field(
+        [],
+        description="Headings that all appear, in this order. Write `Heading: what belongs under it` to say more.",
+        json_schema_extra={"items": {"type": ["string", "object"]}},
+    )
     reference_docx: str | None = Field(None, description="A Word file beside the YAML, for its styles and letterhead.")
 
 
@@ -224,6 +228,7 @@ class FollowUp(Strict):
     kind: FollowUpKind
     earlier: Path  # that run's folder
     request: str  # the question or the instruction, as the user gave it
+    first_question: str = ""  # what was filled in for {topic} when the YAML was read
 
 
 class Spec(Strict):

@@ -41,7 +41,7 @@ def choose_output_types(
         "outline": outline,
         "evidence": (DigestEvidence if is_digest else EvidenceOutput)(with_sources, settings, finder, outline, text),
         "sentences": (DigestSentences if is_digest else SentencesOutput)(settings),
-        "report": ReportOutput(with_sources, settings, sources.folder),
+        "report": ReportOutput(with_sources, settings, sources.folder, sources.count_failed_searches),
     }
     return {
         name: ModelOutput(with_sources, partial(user_code.model, task.output_model))
