@@ -17,7 +17,8 @@ FORKS = multiprocessing.get_context("forkserver")
 def start(*args, largest_file=None):
     """What it prints goes to child.log."""
     FORKS.set_forkserver_preload([__name__])
-    os.environ |= {"PYTHONPATH": str(Path(__file__).parents[1]), "PRELOAD_COPYDESK": "1"}
+    tests = Path(__file__).parents[1]
+    os.environ |= {"PYTHONPATH": f"{tests}{os.pathsep}{tests.parent / 'src'}", "PRELOAD_COPYDESK": "1"}
     process = FORKS.Process(target=_run, args=(list(map(str, args)), dict(os.environ), largest_file), daemon=True)
     process.start()
     return process
