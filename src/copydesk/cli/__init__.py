@@ -26,6 +26,7 @@ COMMANDS = {
     "lessons": "lessons",
     "batch": "batch",
     "worker": "batch",
+    "serve": "serve",
 }
 ABOUT = "A question and a folder of documents in, a checked and cited report out. With no command, `run`."
 
