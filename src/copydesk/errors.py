@@ -28,6 +28,10 @@ class ProviderUnusable(ProviderError):
     """No request can succeed: a rejected key, an empty account or an unknown model."""
 
 
+class WindowShrank(ProviderError):
+    """A prompt was fitted to a larger context window than its model turned out to have. It can be fitted again."""
+
+
 class TaskFailed(CopydeskError):
     """A model did not do its task within the task's bounds."""
 
