@@ -12,7 +12,7 @@ from copydesk.factcheck.claims import ClaimVerdict
 from copydesk.language import wording
 from copydesk.report.changes import list_changed_tasks, list_changes
 from copydesk.report.content import Report
-from copydesk.runs.events import ModelCalled, Note
+from copydesk.runs.events import Note
 from copydesk.runs.folder import SUMMARY, file_of, read_summary, storage_errors, write_atomically
 from copydesk.runs.journal import FORMAT, Journal
 from copydesk.runs.migrations import upgrade_report
@@ -141,7 +141,7 @@ def _summary(spec: Spec, journal: Journal, status: str) -> dict[str, Any]:
         "refreshes": journal.earlier and _name_from(journal.run_dir, journal.earlier.run_dir),
         "process": spec.crew.process,
         "error": None,
-        "usage": usage(journal.events(ModelCalled)),
+        "usage": usage(journal.events()),
         "currency": spec.crew.currency and spec.crew.currency.model_dump(mode="json"),
         "notes": [note.text for note in journal.events(Note)],
         "unresolved": {},

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, field_validator
 
+from copydesk.config.addresses import Address
 from copydesk.config.outputs import OUTPUT_RULES, OutputKind, OutputRules
 from copydesk.config.project import Project
 from copydesk.config.strategies import Strategy
@@ -47,7 +48,7 @@ class Prices(Strict):
 
 class Endpoint(Strict):
     model: str = Field(description="LiteLLM's name for the model.")
-    base_url: str | None = None
+    base_url: Address | None = None
     api_key_env: str | None = Field(None, description="The variable that holds the key.")
     prices: Prices | None = None
     context_window: int | None = Field(None, gt=0)
@@ -67,7 +68,7 @@ class McpServer(Strict):
     command: str | None = None
     args: list[str] = []
     env: list[str] = Field([], description="Names of the variables to pass on.")
-    url: str | None = None
+    url: Address | None = None
 
 
 class ToolSpec(Strict):

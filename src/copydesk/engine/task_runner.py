@@ -1,8 +1,10 @@
 """Does one task or item: a draft, then its review loop and a person's answer, where the YAML asks for them."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
+from typing import TypeVar
 
 from copydesk.agents.turn import Output
 from copydesk.config.spec import ReviewLoop, Spec
@@ -11,7 +13,10 @@ from copydesk.engine.human_input import Answer, HumanInput
 from copydesk.engine.output_type import OutputType, Review
 from copydesk.engine.review_loop import review_loop
 from copydesk.engine.step import Step
+from copydesk.errors import WindowShrank
 from copydesk.runs.events import Reviewed, Revised
+
+T = TypeVar("T")
 
 MAX_COMMENTS = 20
 
@@ -38,10 +43,13 @@ class TaskRunner:
         return bool(self.spec.manager and self.step.agent and not self.output_type.is_handed_over)
 
     def draft(self) -> Output:
-        return self._attempt(self.step)
+        return _refit(partial(self._attempt, self.step))
 
     def finish(self, draft: Output) -> tuple[Output, Review]:
         """The result, and the last review."""
+        return _refit(partial(self._finish, draft))
+
+    def _finish(self, draft: Output) -> tuple[Output, Review]:
         reviewed = self._supervise(self._run_review_loop(self.step, draft))
         tasks = [self.spec.tasks[name] for name in self.spec.tasks_in_unit(self.step.task_name)]
         if not (self.output_type.needs_approval or any(task.human_input for task in tasks)):
@@ -131,6 +139,13 @@ class TaskRunner:
         step = self.step.substep(f"comment {number}").with_prior_actions()
         step = step.with_context(last, Output("a person's comment", answer.comment))
         return self._run_review_loop(step, self._attempt(step))
+
+
+def _refit(work: Callable[[], T]) -> T:
+    """Does the work, and again whenever its model's context window turns out smaller than was assumed."""
+    while True:
+        with suppress(WindowShrank):
+            return work()
 
 
 def _assign_agent(step: Step, work: Callable[[Step], Output]) -> Output:

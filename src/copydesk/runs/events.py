@@ -85,6 +85,28 @@ class ModelCalled(Event):
     charged: str = "0"  # the dollars counted against the limits, as a decimal
     scope: str = ""  # the task whose limits it counted against
     reused: bool = False  # copied, for free, from the run that this one refreshes
+    attempt: str = ""  # the key of its CallSent
+
+
+@dataclass(frozen=True, kw_only=True)
+class CallSent(Event):
+    """A request that may be billed is on its way. Until it is answered or refused, it counts at its worst case."""
+
+    kind = "sent"
+    task: str
+    agent: str
+    model: str
+    scope: str  # the task whose limits it counts against
+    tokens: int
+    cost: str  # dollars, as a decimal
+
+
+@dataclass(frozen=True, kw_only=True)
+class CallRefused(Event):
+    """A request was refused or never arrived, and so was not billed."""
+
+    kind = "refused"
+    attempt: str  # the key of its CallSent
 
 
 @dataclass(frozen=True, kw_only=True)
