@@ -25,7 +25,7 @@ from copydesk.render.fonts import SANS, choose_fonts, spell_out
 from copydesk.render.series import Plot
 from copydesk.report.content import Table
 
-WIDTH, HEIGHT, TALLEST = 454, 215, 560
+WIDTH, HEIGHT, TALLEST = 454, 190, 560
 PLOT_WIDTH = WIDTH - 60
 SIZE, LINE = 8.5, 10.5  # of type
 INK, SOFT, RULE = "#1f2328", "#5c636b", "#e3e5e8"
@@ -62,7 +62,7 @@ def draw_chart(table: Table, language: str, format: Literal["svg", "png"]) -> by
         with matplotlib.style.context(["default", settings]):
             about = dict.fromkeys(["Date", "Creator", "Format", "Type"] if format == "svg" else ["Software"])
             _draw(plot).savefig(file, format=format, dpi=220, metadata=about)
-    return _tidy_svg(file.getvalue(), fonts[0].family) if format == "svg" else file.getvalue()
+    return _tidy_svg(file.getvalue(), [font.family for font in fonts]) if format == "svg" else file.getvalue()
 
 
 def _register(path: str) -> str:
@@ -78,10 +78,10 @@ def _spell_out(plot: Plot, missing: set[str]) -> Plot:
     return replace(plot, labels=labels, series=series, unit=spell_out(plot.unit, missing))
 
 
-def _tidy_svg(svg: bytes, family: str) -> bytes:
+def _tidy_svg(svg: bytes, chosen: list[str]) -> bytes:
     """Names fonts that a reader has, and drops the prologue and a style that would leak into a page around it."""
     text = re.sub(r"<style.*?</style>", "", svg[svg.index(b"<svg") :].decode(), count=1)
-    families = ", ".join([*(f"'{name}'" for name in dict.fromkeys([family, *SANS])), "sans-serif"])
+    families = ", ".join([*(f"'{name}'" for name in dict.fromkeys([*chosen, *SANS])), "sans-serif"])
     return re.sub(r'(<text style="[^"]*?font-family: )[^;"]*', rf"\1{families}", text).encode()
 
 

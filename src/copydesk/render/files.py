@@ -6,6 +6,7 @@ from copydesk.config.spec import Spec
 from copydesk.render.blocks import Picture
 from copydesk.render.html import to_html, to_run_html
 from copydesk.render.layout import lay_out
+from copydesk.render.printed import render_printed
 from copydesk.report.content import Report
 from copydesk.runs.events import Event
 
@@ -15,18 +16,20 @@ CHART_FILES = "report-chart-*.png"
 def render_files(
     spec: Spec, report: Report | None, text: str, summary: dict[str, Any], events: list[Event]
 ) -> dict[str, str | bytes]:
-    """Each file's name and content. `text` is report.md, and `summary` is what run.json will hold."""
+    """Each file's name and content. `text` is report.md, and `summary` is what run.json will hold.
+
+    What the author should know of the Word file or the PDF is added to the summary's notes.
+    """
+    printed, notes = render_printed(spec, report, text)
+    summary["notes"] += notes
     files: dict[str, str | bytes] = {
+        **printed,
         "report.md": text.rstrip("\n") + "\n",
         "report.html": to_html(report, text, spec.question),
         "run.html": to_run_html(report, text, summary, events),
     }
     if report:
         files |= _draw_charts(report)
-    if spec.options.format == "docx":
-        from copydesk.render.word import to_docx
-
-        files["report.docx"] = to_docx(report, text)
     return files
 
 

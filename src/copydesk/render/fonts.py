@@ -18,21 +18,24 @@ def load_fonts() -> typst.Fonts:
     return typst.Fonts(font_paths=[Path(package.origin).parent / "mpl-data" / "fonts" / "ttf"])
 
 
-def choose_fonts(text: str) -> tuple[list[typst.FontInfo], set[str]]:
-    """Sans-serif fonts that between them set the text, best first, and the characters that no font has."""
-    wanted = {char for char in text if needs_glyph(char)}
+def choose_fonts(text: str, with_bitmaps: bool = False) -> tuple[list[typst.FontInfo], set[str]]:
+    """Sans-serif fonts that between them set the text, best first, and the characters that no font has.
+
+    Fonts of coloured emoji are bitmaps, which Typst can set and matplotlib cannot.
+    """
+    wanted = {char for char in text if _needs_glyph(char)}
     faces = _regular_faces()
     usual = [faces[family] for family in SANS if family in faces]
-    chosen = [next((face for face in usual if wanted <= _characters(face.path, face.index)), usual[-1])]
-    wanted -= _characters(chosen[0].path, chosen[0].index)
+    chosen = [next((face for face in usual if wanted <= _characters(face.path, face.index, with_bitmaps)), usual[-1])]
+    wanted -= _characters(chosen[0].path, chosen[0].index, with_bitmaps)
     for face in sorted(faces.values(), key=lambda face: ("Sans" not in face.family, face.family)):
-        if wanted and (found := wanted & _characters(face.path, face.index)):
+        if wanted and (found := wanted & _characters(face.path, face.index, with_bitmaps)):
             chosen.append(face)
             wanted -= found
     return chosen, wanted
 
 
-def needs_glyph(char: str) -> bool:
+def _needs_glyph(char: str) -> bool:
     is_unseen = unicodedata.category(char) in ("Cc", "Cf") or "\ufe00" <= char <= "\ufe0f"
     return not (is_unseen or char.isspace())
 
@@ -54,11 +57,11 @@ def _squeeze(name: str) -> str:
 
 
 @cache
-def _characters(path: str, index: int) -> frozenset[str]:
+def _characters(path: str, index: int, with_bitmaps: bool) -> frozenset[str]:
     try:
         with TTFont(path, fontNumber=index, lazy=True) as font:
             has_outlines = any(table in font for table in ("glyf", "CFF ", "CFF2")) and "sbix" not in font
             font.setGlyphOrder([str(number) for number in range(font["maxp"].numGlyphs)])  # names are slow to read
-            return frozenset(map(chr, font.getBestCmap() or {})) if has_outlines else frozenset()
+            return frozenset(map(chr, font.getBestCmap() or {})) if has_outlines or with_bitmaps else frozenset()
     except Exception:  # fontTools raises many kinds for a damaged font
         return frozenset()

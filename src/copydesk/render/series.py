@@ -4,11 +4,12 @@ import math
 from dataclasses import dataclass
 from decimal import Decimal
 
-from babel import Locale, UnknownLocaleError
+from babel import Locale
 from babel.numbers import format_decimal
 
+from copydesk.render.formats import locale_of
 from copydesk.render.periods import place_in_time
-from copydesk.report.content import Row, Table
+from copydesk.report.content import Cell, Table
 from copydesk.text import one_line
 
 
@@ -30,10 +31,10 @@ class Plot:
     @classmethod
     def of(cls, table: Table, language: str) -> "Plot":
         assert table.chart
-        locale, is_line = _find_locale(language), table.chart.kind == "line"
-        labels = [one_line(row.label) for row in table.rows]
-        names = [one_line(table.headers[column + 1]) for column in table.chart.columns]
-        grid = [[_value(row, column) for row in table.rows] for column in table.chart.columns]
+        locale, is_line = locale_of(language), table.chart.kind == "line"
+        categories, cells = table.series()
+        labels, names = [one_line(each) for each in categories], [one_line(name) for name, _ in cells]
+        grid = [[_value(cell) for cell in each] for _, each in cells]
         times, series_times = place_in_time(labels, locale), place_in_time(names, locale)
         if series_times and not times and (is_line or len(labels) == 1):  # time runs along the axis
             labels, names, times, series_times = names, labels, series_times, None
@@ -59,17 +60,9 @@ class Plot:
         ]
 
 
-def _value(row: Row, column: int) -> float:
-    cell = row.cells[column] if column < len(row.cells) else None
+def _value(cell: Cell | None) -> float:
     return cell.value if cell and cell.value is not None and math.isfinite(cell.value) else math.nan
 
 
 def _order(times: list[float] | None, count: int) -> list[int]:
     return sorted(range(count), key=times.__getitem__) if times else list(range(count))
-
-
-def _find_locale(language: str) -> Locale:
-    try:
-        return Locale.parse(language.replace("-", "_"))
-    except (ValueError, UnknownLocaleError):
-        return Locale("en")
