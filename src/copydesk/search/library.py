@@ -123,6 +123,10 @@ class Library:
     def profile(self, file: str) -> Profile:
         return Profile(*self._entries[self._resolve_name(file)].profile)
 
+    def version(self, file: str) -> str:
+        """A name for the content of one of `files`, which changes when that does."""
+        return self._entries[self._resolve_name(file)].parsed
+
     def summary(self, file: str) -> str:
         """The file's first headings, or its first words."""
         return self._entries[file].summary
