@@ -69,7 +69,10 @@ def save(spec: Spec, journal: Journal, scheduler: Scheduler, error: CopydeskErro
     }
     changes = None if error else _list_changes(journal, report)
     summary = _summary(spec, journal, error.status if error else "done") | more | {"changes": changes}
+    known = len(summary["notes"])
     rendered = render_files(spec, report, text, summary, journal.events()) if text else {}
+    for note in summary["notes"][known:]:  # of a file that could not be printed
+        journal.record(Note(key=f"note:{note}", text=note))
     if changes is not None:
         rendered["changes.md"] = _changes_to_markdown(changes, report)
     for file, content in rendered.items():
