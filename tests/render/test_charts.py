@@ -80,3 +80,4 @@ def test_many_long_labels_fit_on_a_page():
     table = charted([(f"Branch {number} " + "of the north " * 9, number) for number in range(70)])
     width, height = Image.open(io.BytesIO(draw_chart(table, "en", "png"))).size
     assert height < 1.3 * width
+    assert sum(text.startswith("Branch") for text in texts(table)) == 70

@@ -103,6 +103,12 @@ def test_a_long_table_repeats_its_header_and_a_tall_row_runs_on():
     assert "".join(shown).count("word") == 2000
 
 
+def test_deep_lists_and_overlong_links_are_printed():
+    deep = "".join(f"{'  ' * level}- level{level}x\n" for level in range(30))
+    shown = letters("".join(pages(to_pdf(None, f"{deep}\n[far](https://example.com/{'z' * 9000})"))))
+    assert "level29x" in shown and shown.count("z") == 9000
+
+
 def test_vietnamese_needs_no_installed_font():
     script = """if True:
         import functools, sys, typst
@@ -141,10 +147,8 @@ def test_a_crew_with_free_text_gets_a_pdf(free_crew, cli, tmp_path):
 
 
 def test_a_pdf_that_cannot_be_made_does_not_lose_the_run(free_crew, cli, tmp_path):
-    assert (
-        cli("run", "--topic", "Plans", "--config", free_crew(NO_FONT * 40), "--format", "pdf", "--output", "out").code
-        == 0
-    )
+    result = cli("run", "--topic", "Plans", "--config", free_crew(NO_FONT * 40), "--format", "pdf", "--output", "out")
+    assert result.code == 0 and "report.pdf could not be made" in result.err
     assert [file.name for file in sorted(tmp_path.glob("out/report.*"))] == ["report.html", "report.md"]
     summary = json.loads((tmp_path / "out/run.json").read_text())
     assert summary["status"] == "done" and "report.pdf could not be made" in summary["notes"][-1]

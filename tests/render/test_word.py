@@ -6,9 +6,10 @@ import zipfile
 import docx
 import pytest
 from docx.enum.section import WD_ORIENTATION
+from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml.ns import nsdecls
 from docx.oxml.parser import parse_xml
-from docx.shared import Cm, RGBColor
+from docx.shared import Cm, Pt, RGBColor
 from PIL import Image
 from support.sample_report import board_report, full_report
 
@@ -157,6 +158,18 @@ def test_a_template_with_no_lists_will_do(old_report):
     document.save(template := old_report.with_suffix(".dotx"))
     numbering = word(None, LISTS, template).part.numbering_part.element
     assert numbering.xpath("//w:numFmt/@w:val") == ["decimal", "bullet"]
+
+
+def test_a_references_styles_cannot_break_a_table_or_run_paragraphs_together(tmp_path):
+    document = docx.Document()
+    document.styles.add_style("Table Text", WD_STYLE_TYPE.PARAGRAPH).font.size = Pt(14)
+    document.styles.add_style("Code", WD_STYLE_TYPE.PARAGRAPH)
+    document.styles["Normal"].paragraph_format.space_after = 0
+    document.save(tmp_path / "firm.docx")
+    document = word(None, f"Some `code`.\n\n{wide_table(2, 6)}", tmp_path / "firm.docx")
+    text = document.paragraphs[1]
+    assert (text.style.name, text.runs[1].style.name) == ("Body Text", "Code (Report)")
+    assert Pt(9) < document.tables[0].cell(1, 1).paragraphs[0].runs[0].font.size < Pt(14)
 
 
 def test_a_reference_that_is_no_word_file_is_named(tmp_path):

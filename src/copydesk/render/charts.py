@@ -51,11 +51,11 @@ STYLE = {
 _drawing = threading.Lock()  # matplotlib's settings are the whole process's
 
 
-def draw_chart(table: Table, language: str, format: Literal["svg", "png"]) -> bytes:
-    """The picture of a table that has a `chart`."""
+def draw_chart(table: Table, language: str, format: Literal["svg", "png"], is_set_here: bool = False) -> bytes:
+    """The picture of a table that has a `chart`. An SVG is set in its reader's fonts, unless `is_set_here`."""
     plot, file = Plot.of(table, language), io.BytesIO()
     fonts, missing = choose_fonts("".join([plot.unit, *plot.labels, *(each.name for each in plot.series), "0−–…"]))
-    if format == "png":  # an SVG is set in its reader's fonts
+    if format == "png" or is_set_here:
         plot = _spell_out(plot, missing)
     with _drawing, warnings.catch_warnings(action="ignore"):
         settings = {**STYLE, "font.family": [_register(font.path or "") for font in fonts]}
@@ -92,7 +92,7 @@ def _draw(plot: Plot) -> Figure:
     fit_below = all(_width(word) < slot - 6 for label in plot.labels for word in label.split()) and all(
         _wrap(label, slot - 6, 3).count("\n") < 2 for label in plot.labels
     )
-    if plot.is_line:
+    if plot.is_line and plot.values:
         _draw_lines(axes, plot)
     elif plot.times or (fit_below and _figures_fit(plot)):
         _draw_columns(axes, plot)
@@ -124,9 +124,10 @@ def _draw_bars(axes: Axes, plot: Plot) -> None:
     axes.figure.set_figheight((room * count + 50) / 72)  # type: ignore[union-attr]
     _add_bars(axes, plot, axes.barh, room / len(plot.series) >= 9)
     _scale(axes, plot, "x")
-    step = math.ceil(SIZE / room)
-    axes.set_yticks(range(0, count, step), labels[::step], ha="left")
-    axes.tick_params("y", pad=8 + max(_width(line) for label in labels for line in label.split("\n")))
+    size = max(6.5, min(SIZE, room))
+    step = math.ceil(size / room)
+    axes.set_yticks(range(0, count, step), labels[::step], ha="left", fontsize=size)
+    axes.tick_params("y", pad=8 + size / SIZE * max(_width(line) for label in labels for line in label.split("\n")))
     axes.set_ylim(count - 0.5, -0.5)
 
 
@@ -234,7 +235,7 @@ def _add_key(figure: Figure, axes: Axes, plot: Plot) -> None:
         names = [_wrap(series.name, WIDTH / 2 - 45, 2) for series in plot.series]
         widest = max(_width(line) for name in names for line in name.split("\n"))
         down = math.ceil(len(names) / max(1, int(WIDTH / (widest + 45))))
-        marks: list[Any] = [*axes.lines[: len(names)]] if plot.is_line else [*axes.containers]
+        marks: list[Any] = [*axes.containers] or [*axes.lines[: len(names)]]
         figure.legend(marks, names, loc="outside lower center", ncols=math.ceil(len(names) / down), frameon=False)
         figure.set_figheight(figure.get_figheight() + 14 * down / 72)
 

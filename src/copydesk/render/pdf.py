@@ -1,8 +1,6 @@
 """report.pdf, set by Typst. The content reaches report.typ as JSON, so none of it is ever read as markup."""
 
-import html
 import json
-import re
 from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
@@ -85,8 +83,7 @@ class _Encoder:
             case Picture():
                 from copydesk.render.charts import draw_chart
 
-                svg = draw_chart(element.table, self._language, "svg").decode()
-                svg = re.sub(r"[^\0-\x7f]", lambda char: html.escape(spell_out(char[0], self._missing)), svg)
+                svg = draw_chart(element.table, self._language, "svg", is_set_here=True).decode()
                 return {"svg": svg, "description": element.description}
 
     def _runs(self, runs: list[Run]) -> list[dict[str, Any]]:

@@ -127,7 +127,7 @@
     let is-small = it.items.flatten().any(each => each.at("style", default: "") == "small")
     set text(small) if is-small
     let items = it.items.map(item => [#set-elements(item)])
-    let spacing = (tight: false, spacing: if is-small { 0.7em } else { 0.85em })
+    let spacing = (tight: false, spacing: if is-small { 0.7em } else { 1em })
     block(above: if is-small { 7pt } else { 1em }, if it.start == none {
       list(..spacing, ..items)
     } else {

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import Decimal, localcontext
 
 from babel import Locale
 from babel.numbers import format_decimal
@@ -54,10 +54,11 @@ class Plot:
         smallest = min((abs(value) for value in like if value), default=1)
         decimals = min(max([0, *(-int(each) for each in exponents)]), max(3, 2 - math.floor(math.log10(smallest))))
         pattern = f"#,##0.{'0' * decimals}".rstrip(".")
-        return [
-            "–" if math.isnan(value) else format_decimal(value + 0.0, pattern, self.locale).replace("-", "−")
-            for value in values
-        ]
+        with localcontext(prec=700):  # enough for any float; the default fails at 28 digits
+            return [
+                "–" if math.isnan(value) else format_decimal(value + 0.0, pattern, self.locale).replace("-", "−")
+                for value in values
+            ]
 
 
 def _value(cell: Cell | None) -> float:

@@ -9,7 +9,7 @@ import regex
 from copydesk.render.blocks import Picture
 from copydesk.render.flow.elements import Cell, Element, Landscape, Listing, Paragraph, Tabular, text_of
 
-SIZES = (9.0, 8.5, 8.0, 7.5)  # of type, in points
+USUAL_SIZE, SPLIT_SIZE, SMALLEST_SIZE = 9.0, 8.0, 7.5  # of type, in points
 PADDING = 4  # points on each side of a cell
 INDENT = 24  # points, of an excerpt or a level of a list
 LONGEST_WORD = 24  # characters that are never broken
@@ -30,12 +30,14 @@ class _Column:
     full: float  # at which nothing wraps
 
 
-def fit_tables(elements: list[Element], width: float, landscape_width: float = 0) -> list[Element]:
-    """Widths are the text's, in points. With no `landscape_width`, no page is turned."""
+def fit_tables(
+    elements: list[Element], width: float, landscape_width: float = 0, size: float = USUAL_SIZE
+) -> list[Element]:
+    """Widths are the text's, in points. With no `landscape_width`, no page is turned. `size` is the type's."""
     fitted: list[Element] = []
     for element in elements:
         if isinstance(element, Listing):
-            fitted.append(replace(element, items=[fit_tables(item, width - INDENT) for item in element.items]))
+            fitted.append(replace(element, items=[fit_tables(item, width - INDENT, 0, size) for item in element.items]))
         elif isinstance(element, Picture) and fitted and isinstance(fitted[-1], Landscape):
             fitted[-1].elements.append(element)
         elif not isinstance(element, Tabular):
@@ -43,9 +45,9 @@ def fit_tables(elements: list[Element], width: float, landscape_width: float = 0
         else:
             columns, room = _measure(element), width - INDENT * element.is_excerpt
             may_turn = not element.is_excerpt and len(element.rows) > FEW_ROWS
-            if upright := _fit(element, columns, room):
+            if upright := _fit(element, columns, room, size - 0.5 * element.is_excerpt):
                 fitted.append(upright)
-            elif may_turn and (turned := _fit(element, columns, landscape_width)):
+            elif may_turn and (turned := _fit(element, columns, landscape_width, size)):
                 _add_turned(fitted, turned)
             else:
                 fitted += _split(element, columns, room)
@@ -69,14 +71,15 @@ def _add_turned(fitted: list[Element], table: Tabular) -> None:
         fitted.append(Landscape(turned))
 
 
-def _fit(table: Tabular, columns: list[_Column], room: float) -> Tabular | None:
-    size = next((size for size in SIZES[table.is_excerpt :] if _least_width(columns, size) <= room), None)
-    return _set(table, columns, room, size) if size else None
+def _fit(table: Tabular, columns: list[_Column], room: float, size: float) -> Tabular | None:
+    while size > SMALLEST_SIZE and _least_width(columns, size) > room:
+        size -= 0.5
+    return _set(table, columns, room, size) if _least_width(columns, size) <= room else None
 
 
 def _split(table: Tabular, columns: list[_Column], room: float) -> list[Tabular]:
     """Parts of about one width, each with the first column, which names the rows."""
-    size = SIZES[2]
+    size = SPLIT_SIZE
 
     def pack(limit: float) -> list[list[int]]:
         parts = [[0]]

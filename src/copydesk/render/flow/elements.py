@@ -5,6 +5,8 @@ from typing import Literal
 
 from copydesk.render.blocks import Picture
 
+LIST_LEVELS = 5  # as many as Word has styles for
+
 Look = Literal["strong", "em", "s", "code", "mark", "tag", "soft"]
 Alignment = Literal["left", "center", "right"]
 Style = Literal[

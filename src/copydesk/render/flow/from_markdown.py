@@ -6,10 +6,23 @@ from typing import cast, get_args
 
 from markdown_it.tree import SyntaxTreeNode
 
-from copydesk.render.flow.elements import Alignment, Element, Listing, Look, Paragraph, Run, Style, Tabular, text_of
+from copydesk.render.flow.elements import (
+    LIST_LEVELS,
+    Alignment,
+    Element,
+    Listing,
+    Look,
+    Paragraph,
+    Run,
+    Style,
+    Tabular,
+    text_of,
+)
 from copydesk.render.free_text import SafeMarkdown
 from copydesk.render.sources import is_numeric
 from copydesk.text import one_line, visible
+
+LONGEST_LINK = 2000  # characters; a longer address is printed, but Word and Typst refuse it as a link
 
 
 def convert_markdown(text: str, title: str) -> tuple[str, list[Element]]:
@@ -25,7 +38,7 @@ def convert_markdown(text: str, title: str) -> tuple[str, list[Element]]:
     return (one_line(own.text), elements) if own else (title, [Paragraph("title", [Run(title)]), *elements])
 
 
-def _convert(parent: SyntaxTreeNode, style: Style) -> Iterator[Element]:
+def _convert(parent: SyntaxTreeNode, style: Style, depth: int = 0) -> Iterator[Element]:
     for node in parent.children:
         match node.type:
             case "heading":
@@ -38,11 +51,13 @@ def _convert(parent: SyntaxTreeNode, style: Style) -> Iterator[Element]:
                 yield Paragraph("rule", [])
             case "table":
                 yield _table(node)
+            case "bullet_list" | "ordered_list" if depth == LIST_LEVELS:
+                yield from (element for item in node.children for element in _convert(item, style, depth))
             case "bullet_list" | "ordered_list":
                 start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
-                yield Listing([list(_convert(item, style)) for item in node.children], start)
+                yield Listing([list(_convert(item, style, depth + 1)) for item in node.children], start)
             case "blockquote":
-                yield from _convert(node, "quote")
+                yield from _convert(node, "quote", depth)
 
 
 def _table(node: SyntaxTreeNode) -> Tabular:
@@ -65,7 +80,7 @@ def _runs(parent: SyntaxTreeNode, looks: tuple[Look, ...] = (), url: str = "") -
             runs.append(Run("\n"))
         elif node.type == "link":
             address = str(node.attrs["href"])
-            words = _runs(node, looks, address)
+            words = _runs(node, looks, address if len(address) <= LONGEST_LINK else "")
             is_shown = node.markup == "autolink" or text_of(words) == address
             runs += words if is_shown else [*words, Run(f" ({address})", ("soft",))]  # paper cannot be clicked
         else:

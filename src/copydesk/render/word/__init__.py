@@ -26,7 +26,7 @@ def to_docx(report: Report | None, text: str, question: str = "", reference: Pat
     if not has_letterhead:
         _add_page_numbers(document, styles)
     # A letterhead is drawn for one shape of page.
-    elements = fit_tables(flow.elements, width, 0 if has_letterhead else height)
+    elements = fit_tables(flow.elements, width, 0 if has_letterhead else height, styles.table_size)
     BodyWriter(document, styles, flow.language, width).write(elements)
     about = document.core_properties
     about.title, about.language = flow.title[:255], styles.language_tag

@@ -16,13 +16,13 @@ from docx.shared import Emu, Pt
 from docx.text.paragraph import Paragraph as WordParagraph
 
 from copydesk.render.blocks import Picture
-from copydesk.render.flow.columns import INDENT, SIZES
+from copydesk.render.flow.columns import INDENT
 from copydesk.render.flow.elements import Cell, Element, Landscape, Listing, Paragraph, Run, Tabular
 from copydesk.render.word.markup import element, parse, twips
 from copydesk.render.word.numbering import Numbering, set_number
 from copydesk.render.word.styles import Styles, list_style
 
-_PARAGRAPH_STYLES = {"paragraph": "Normal", "appendix": "Heading 1", "small": "Note", "code": "Code Block"}
+_PARAGRAPH_STYLES = {"appendix": "Heading 1", "small": "Note", "code": "Code Block"}
 _RUN_STYLES = {"mark": "Citation Mark", "tag": "Tag", "soft": "Context", "code": "Code"}
 
 
@@ -59,8 +59,8 @@ class BodyWriter:
         return WordParagraph(node, self._document)
 
     def _add_paragraph(self, source: Paragraph, style: str = "") -> WordParagraph:
-        own = f"Heading {source.level}" if source.style == "heading" else source.style.capitalize()
-        paragraph = self._new_paragraph(style or _PARAGRAPH_STYLES.get(source.style, own))
+        names = {**_PARAGRAPH_STYLES, "heading": f"Heading {source.level}", "paragraph": self._styles.body}
+        paragraph = self._new_paragraph(style or names.get(source.style, source.style.capitalize()))
         if source.keeps_with_next:
             paragraph.paragraph_format.keep_with_next = True
         if source.anchor:
@@ -130,7 +130,7 @@ class BodyWriter:
     def _make_row(self, source: Tabular, cells: list[Cell], is_header: bool, keeps_with_next: bool) -> Any:
         flags = "<w:cantSplit/>" * (not source.has_tall_rows) + "<w:tblHeader/>" * is_header
         row = parse(f"<w:tr><w:trPr>{flags}</w:trPr></w:tr>")
-        size = source.size if source.size < SIZES[0] else 0  # only a table that had to shrink overrides its style
+        size = source.size if source.size < self._styles.table_size else 0  # otherwise the style says
         for runs, width, alignment in zip(cells, source.widths, source.alignments, strict=True):
             cell = element("tc")
             cell.append(element("tcPr"))
@@ -139,7 +139,7 @@ class BodyWriter:
             paragraph = self._new_paragraph("Table Heading" if is_header else "Table Text", cell)
             if keeps_with_next:
                 paragraph.paragraph_format.keep_with_next = True
-            if alignment != "left":
+            if alignment != "left" or is_header:
                 paragraph.alignment = WD_PARAGRAPH_ALIGNMENT[alignment.upper()]
             self._add_runs(paragraph, runs, size)
             row.append(cell)

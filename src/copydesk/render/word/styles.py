@@ -11,12 +11,12 @@ from docx.oxml.ns import qn
 from docx.shared import Pt, RGBColor
 from docx.text.font import Font
 
-from copydesk.render.flow.columns import INDENT, PADDING, SIZES
+from copydesk.render.flow.columns import INDENT, PADDING, USUAL_SIZE
+from copydesk.render.flow.elements import LIST_LEVELS
 from copydesk.render.formats import locale_of
 from copydesk.render.word.markup import element, parse, remove, twips
 
 INK, SOFT, RULE, ACCENT, WASH, WARM, WARM_WASH = "1F2328", "5C636B", "D5D9DD", "17455E", "EEF3F6", "7D4E00", "FBF3E2"
-LIST_LEVELS = 5
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def _indent(left: float, hanging: float = 0) -> str:
 
 def list_style(kind: str, depth: int) -> str:
     """Word's name for a level of a list, whose `kind` is Bullet, Number or Continue."""
-    return f"List {kind} {min(depth, LIST_LEVELS)}".removesuffix(" 1")
+    return f"List {kind} {depth}".removesuffix(" 1")
 
 
 _BOLD, _ITALIC, _LEFT, _KEEP = "<w:b/><w:bCs/>", "<w:i/><w:iCs/>", '<w:jc w:val="left"/>', "<w:keepNext/><w:keepLines/>"
@@ -68,15 +68,16 @@ LOOKS = {
         )
         for level, scale in enumerate([1.35, 1.15, 1, 1, 1, 1], 1)
     },
-    "Answer": Look(scale=1.1),
+    "Body Text": Look(markup=_space(0, 8)),
+    "Answer": Look(scale=1.1, markup=_space(0, 10)),
     "Notice": Look(
         scale=0.95, colour=WARM, markup=_BOX + _shade(WARM_WASH) + _space(6, 12) + '<w:ind w:left="110" w:right="110"/>'
     ),
-    "Aside": Look(scale=0.9, colour=SOFT, markup=_BAR + _indent(10)),
-    "Quote": Look(markup=_BAR + _indent(10)),
+    "Aside": Look(scale=0.9, colour=SOFT, markup=_BAR + _space(4, 8) + _indent(10)),
+    "Quote": Look(markup=_BAR + _space(4, 8) + _indent(10)),
     "Caption": Look(scale=0.95, markup=_KEEP + _space(12, 5) + _FLUSH, font=_BOLD),
     "Figure": Look(markup=_space(10, 10, 240) + _FLUSH),
-    "Table Text": Look(markup=_space(2.5, 2.5, 240) + _FLUSH, font=f'<w:sz w:val="{SIZES[0] * 2:.0f}"/>'),
+    "Table Text": Look(markup=_space(2.5, 2.5, 240) + _FLUSH, font=f'<w:sz w:val="{USUAL_SIZE * 2:.0f}"/>'),
     "Table Heading": Look("Table Text", font=_BOLD),
     "Table Gap": Look(markup='<w:spacing w:before="0" w:after="0" w:line="180" w:lineRule="exact"/>'),
     "Note": Look(scale=0.9, markup=_space(6, 3) + _FLUSH),
@@ -121,28 +122,43 @@ class Styles:
             normal = self._add("Normal", "paragraph", "<w:pPr><w:widowControl/></w:pPr>")
             normal.default = True
         self._styles["normal"] = normal
-        sizes = normal.xpath("w:rPr/w:sz/@w:val") + self._root.xpath("w:docDefaults//w:sz/@w:val")
-        self._size = next((int(size) / 2 for size in sizes if size.isdigit()), 10)
+        self._size = self._size_of(normal)
         heading = self._styles.get("heading 1")
         if heading is not None:
             colours = heading.xpath("w:rPr/w:color/@w:val[. != 'auto' and . != 'FFFFFF']")
             self._accent = next(iter(colours), INK)
         self.language_tag = self._set_language(language, normal)
+        self.table_size = max(self._size_of(self.find(name)) for name in ("Table Text", "Table Heading"))
+        # Where Normal has no space after it, its author pressed Enter twice.
+        self.body = "Body Text" if self._look_up(normal, "w:pPr/w:spacing/@w:after") in ("", "0") else "Normal"
 
     def id_of(self, name: str) -> str:
         return str(self.find(name).styleId)
 
     def find(self, name: str) -> Any:
-        if name.casefold() not in self._styles:
-            if name == "Report Table":
-                self._add(name, "table", _TABLE)
-            else:
-                self._add_look(name, LOOKS[name])
-        return self._styles[name.casefold()]
+        look = LOOKS.get(name, Look())
+        kind = "table" if name == "Report Table" else "paragraph" if look.base else "character"
+        while (style := self._styles.get(name.casefold())) is not None and style.get(qn("w:type"), "paragraph") != kind:
+            name += " (Report)"  # the name is taken by another kind of style
+        if style is not None:
+            return style
+        return self._add(name, kind, _TABLE) if kind == "table" else self._add_look(name, kind, look)
 
-    def _add_look(self, name: str, look: Look) -> None:
+    def _look_up(self, style: Any, path: str) -> str:
+        """A property of the style, or of one that it is based on, or the document's default."""
+        for _ in self._styles:  # bounded, since styles can be based on each other
+            if style is not None and (values := style.xpath(path)):
+                return str(values[0])
+            style = None if style is None else style.base_style
+        return "".join(self._root.xpath(f"w:docDefaults/*/{path}")[:1])
+
+    def _size_of(self, style: Any) -> float:
+        size = self._look_up(style, "w:rPr/w:sz/@w:val")
+        return int(size) / 2 if size.isdigit() else 10
+
+    def _add_look(self, name: str, kind: str, look: Look) -> Any:
         base = f"<w:pPr>{look.markup}</w:pPr>" if look.base else ""
-        style = self._add(name, "paragraph" if look.base else "character", f"{base}<w:rPr>{look.font}</w:rPr>")
+        style = self._add(name, kind, f"{base}<w:rPr>{look.font}</w:rPr>")
         if look.base:
             style.basedOn_val = self.id_of(look.base)
         font = Font(style)
@@ -150,9 +166,10 @@ class Styles:
             font.size = Pt(round(2 * look.scale * self._size) / 2)
         if look.colour:
             font.color.rgb = RGBColor.from_string(look.colour.replace(ACCENT, self._accent))
+        return style
 
     def _add(self, name: str, kind: str, markup: str) -> Any:
-        id = name.replace(" ", "")
+        id = re.sub(r"\W", "", name)
         while any(each.styleId == id for each in self._root.style_lst):
             id += "0"
         stored = name.lower() if re.fullmatch(r"Heading \d|Caption", name) else name  # as Word spells its own
