@@ -51,6 +51,7 @@ def test_yaml(page, project, cli):
     """Each block replaces the file that its first line names. Agents that a page leaves out are supplied."""
     folder = Path("page")
     folder.mkdir()
+    shutil.copy(ROOT / "examples/firm_template/config/letterhead.docx", folder)
     stand_in = {"role": "Role", "goal": "Goal", "backstory": "Story"}
     (folder / "agents.yaml").write_text(yaml.safe_dump({name: dict(stand_in) for name in ("writer", "reviewer")}))
     (folder / "tasks.yaml").write_text("task: {agent: writer, description: Write., expected_output: Text.}")

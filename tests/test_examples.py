@@ -1,9 +1,11 @@
 import email
 import email.policy
+import re
 
 import pytest
 from support import ROOT
 from support.fake_provider import calls, in_turn
+from support.fake_roles import competent
 from support.fake_strategies import kind, observed, of_kind, thinker
 
 EXAMPLES = ROOT / "examples"
@@ -68,6 +70,14 @@ def test_branch_target(example, provider, tmp_path, flags):
     assert [(each["To"], each["Subject"], each.get_content().strip()) for each in sent] == [(*letter.values(),)] * len(
         flags
     )
+
+
+def test_firm_template(cli, provider, tmp_path):
+    provider.respond = competent
+    assert cli("run", "--config", EXAMPLES / "firm_template", "--output", "run").code == 0
+    headings = re.findall(r"^## (.*)", (tmp_path / "run/report.md").read_text(encoding="utf-8"), re.MULTILINE)
+    wanted = ["About Halden Packaging", "Deliveries", "Risks", "Legal disputes"]
+    assert [heading for heading in headings if heading in wanted] == wanted
 
 
 def test_editorial_team(example, provider):

@@ -1,29 +1,37 @@
 """Which language a text is in, what languages are called, and a report's fixed words in each."""
 
 import re
+import threading
 import tomllib
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-# Code: the English name, then the language's own.
+# The most used languages, by code, with their own names. Babel has the rest.
 NAMES = {
-    "ar": ("Arabic", "العربية"),
-    "de": ("German", "Deutsch"),
-    "en": ("English", "tiếng Anh"),
-    "es": ("Spanish", "español"),
-    "fr": ("French", "français"),
-    "id": ("Indonesian", "bahasa Indonesia"),
-    "it": ("Italian", "italiano"),
-    "ja": ("Japanese", "日本語"),
-    "ko": ("Korean", "한국어"),
-    "pt": ("Portuguese", "português"),
-    "ru": ("Russian", "русский"),
-    "th": ("Thai", "ไทย"),
-    "vi": ("Vietnamese", "tiếng Việt"),
-    "zh": ("Chinese", "中文"),
+    "ar": "العربية",
+    "de": "Deutsch",
+    "en": "English",
+    "es": "español",
+    "fr": "français",
+    "id": "bahasa Indonesia",
+    "it": "italiano",
+    "ja": "日本語",
+    "ko": "한국어",
+    "pt": "português",
+    "ru": "русский",
+    "th": "ไทย",
+    "vi": "tiếng Việt",
+    "zh": "中文",
 }
+
+# How much likelier a question is in a language, before it is read. A few words say too little to do without this.
+_PRIOR = dict.fromkeys(NAMES, 10) | {"vi": 30, "en": 60}
+_IN_THE_FOLDER = 4
+_A_SYLLABLE, _NO_SYLLABLE = 3, 4.5  # what a word counts for and against Vietnamese that was typed with no accents
+_loading = threading.Lock()
 
 _ENGLISH = re.compile(
     r"the|of|and|is|are|was|were|be|been|has|have|had|does|did|what|wh(?:o|om|ose|y|en|ere|ich)|how|should|would|could"
@@ -60,7 +68,7 @@ def refers_back(sentence: str) -> bool:
 
 def key_phrases(question: str) -> list[str]:
     """The runs of words in an English or Vietnamese question that name its subject."""
-    words = sorted(_FUNCTION_WORDS[language_of(question) or "en"].split(), key=len, reverse=True)
+    words = sorted(_FUNCTION_WORDS["vi" if detect_language(question) == "vi" else "en"].split(), key=len, reverse=True)
     pattern = "|".join(words).replace("_", " ")
     pattern = without_accents(pattern) if question.isascii() else pattern
     phrases = re.split(rf"\b(?:{pattern})\b|[,:()?]", question, flags=re.IGNORECASE)
@@ -72,9 +80,38 @@ def without_accents(text: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.lower())).replace("đ", "d")
 
 
+def detect_language(question: str, documents: Iterable[str] = ()) -> str:
+    """The code of a question's likeliest language. Those of the `documents` are likelier than they would be."""
+    if not any(map(str.isalpha, question)):
+        return "en"
+    with _loading:
+        identifier = _load_identifier()
+    in_folder = {identifier.classify(text)[0] for text in documents}
+    odds: dict[str, float] = {
+        code: chance * _PRIOR.get(code, 1) * (_IN_THE_FOLDER if code in in_folder else 1)
+        for code, chance in identifier.rank(question[:2000])
+        if len(code) == 2
+    }
+    if question.isascii():  # py3langid has learnt Vietnamese only with its accents
+        first, *rest = re.findall(r"[a-zA-Z]{2,}", question[:200]) or [""]
+        fits = [bool(_SYLLABLE.fullmatch(word)) for word in (first.lower(), *filter(str.islower, rest))]
+        odds["vi"] *= max(1, _A_SYLLABLE ** fits.count(True) / _NO_SYLLABLE ** fits.count(False))
+    return max(odds, key=odds.__getitem__)
+
+
+@cache
+def _load_identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
 @lru_cache(maxsize=4096)
 def language_of(text: str) -> str:
-    """The code of English or Vietnamese, or "" for any other language and for too few words to tell."""
+    """The code of English or Vietnamese, or "" for any other language and for too few words to tell.
+
+    It is for the lines of a run, whose figures it helps to read: it loads nothing, and does not guess.
+    """
     words = re.findall(r"[^\W\d_]{2,}", unicodedata.normalize("NFC", text[:2000]))
     # A name says nothing of the sentence around it, unless everything is capitalised.
     if any(word.islower() for word in words):
@@ -100,16 +137,31 @@ def language_of(text: str) -> str:
 
 def language_code(name_or_code: str) -> str:
     """Makes "vi" of "Vietnamese", "tiếng Việt" or "vi-VN". A language that is not listed stays as it was given."""
-    wanted = without_accents(name_or_code.strip())
-    for code, names in NAMES.items():
-        if re.split("[-_]", wanted)[0] == code or wanted in map(without_accents, names):
+    given = name_or_code.strip()
+    if not given or given in NAMES:
+        return given
+    wanted = without_accents(given)
+    for names in (NAMES, _list_names("en"), _list_names("vi")):
+        if code := next((code for code, name in names.items() if without_accents(name) == wanted), None):
             return code
-    return name_or_code.strip()
+    return code if is_language(code := re.split("[-_]", wanted)[0]) else given
+
+
+def is_language(code: str) -> bool:
+    return code in NAMES or code in _list_names("en")
 
 
 def language_name(code: str) -> str:
     """The English name, for a prompt."""
-    return NAMES[code][0] if code in NAMES else code
+    return _list_names("en").get(code, code)
+
+
+@cache
+def _list_names(language: str) -> dict[str, str]:
+    """What each language is called in this one. A variety, such as Traditional Chinese, has no code of its own here."""
+    from babel import Locale
+
+    return {code: name for code, name in Locale(language).languages.items() if "_" not in code and code != "und"}
 
 
 @cache

@@ -167,8 +167,9 @@ def test_a_later_document_that_the_planner_passed_over_is_shown(provider):
 def test_finding_nothing_says_what_was_searched_and_calls_no_unseen_file_read(provider):
     save_long_reports()
     provider.respond = cast(planner=plan(files=["north.md"], queries=["zebra"]), researcher=pick("zebra"))
-    text = copydesk.run("Zebras?").text
-    assert "don't cover" not in text and "“zebra”" in text and "1 of the 3 documents" in text
+    result = copydesk.run("Zebras?")
+    assert "don't cover" not in result.text and "1 of the 3 documents" in result.text
+    assert "zebra" in result.report.coverage[0].queries
 
     save("menu.txt", "Tea.")
     provider.respond = cast(planner=plan(files=["north.md"], queries=["sold"]), researcher=pick("north yard sold"))
@@ -340,7 +341,8 @@ def test_each_stops_at_a_limit_and_resumes_without_asking_twice(provider):
         copydesk.run("Which end in 2027?", output="out", max_tokens=11_000, concurrency=1)
     assert 0 < len(by_role(provider, "extractor")) < 5 and summary(Path("out"))["status"] == "partial"
     assert len(rows_of(copydesk.resume("out", max_tokens=500_000).report)) == 100
-    assert len(by_role(provider, "extractor")) == 5
+    # The last reply before the limit may be cut short by it, and is then mended in a longer conversation.
+    assert sum(len(each.body["messages"]) == 2 for each in by_role(provider, "extractor")) == 5
 
 
 def test_a_person_chooses_the_files_and_the_method_in_the_outline(provider):

@@ -3,12 +3,12 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from copydesk.language import wording
 from copydesk.report.research.extraction import Cell, DocumentRow
 from copydesk.report.research.selection import Condition, Selection, select_rows, sum_up
 from copydesk.report.sections import Column, PlannedSection, format_outline, parse_outline, tidy_section
+from copydesk.text import one_line
 
-PIECES = ["Đà Nẵng", "In", "Ask", "Method", ":", ": ", " (date)", "#", "- ", "1. ", "\n", " ", "a/b*.pdf", "?"]
+PIECES = ["Title", "Đà Nẵng", "In", "Ask", "Method", ":", ": ", " (date)", "#", "- ", "1. ", "\n", " ", "a/b*.pdf", "?"]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=4).map(lambda pieces: "x" + "".join(pieces))
 COLUMNS = st.builds(Column, name=TEXTS, question=TEXTS, type=st.sampled_from(["text", "number", "date", "yes or no"]))
 SECTIONS = st.builds(
@@ -22,10 +22,11 @@ SECTIONS = st.builds(
 )
 
 
-@given(st.lists(SECTIONS, max_size=3))
-def test_an_outline_is_read_back_as_it_was_planned(sections):
+@given(st.lists(SECTIONS, max_size=3), TEXTS.map(one_line))
+def test_an_outline_is_read_back_as_it_was_planned(sections, title):
     planned = list(map(tidy_section, sections))
-    assert list(map(tidy_section, parse_outline(format_outline(planned)))) == planned
+    read, names = parse_outline(format_outline(planned, title, "vi"))
+    assert list(map(tidy_section, read)) == planned and names == {"title": title, "language": "Vietnamese"}
 
 
 @given(st.lists(st.none() | st.integers(-50, 50), max_size=12), st.integers(-50, 50))
@@ -42,5 +43,5 @@ def test_every_row_is_above_at_or_below_a_value_or_is_empty(values, limit):
     known = sorted(value for value in values if value is not None)
     assert [row.cells[0].value for part in parts for row in part] == [*map(str, known), *[""] * values.count(None)]
     above = [value for value in known if value > limit]
-    text = sum_up(selection(">"), rows, columns, wording("en")["table"]).text
+    text = sum_up(selection(">"), rows, columns, "en").text
     assert f"Documents that match: {len(above)};" in text and (len(above) < 2 or f"total {sum(above)};" in text)

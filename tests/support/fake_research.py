@@ -2,6 +2,7 @@
 
 import re
 
+from copydesk.language import language_of
 from support.prompts import context, lines
 
 HEADINGS = [
@@ -17,8 +18,12 @@ HEADINGS = [
 
 
 def planner(received):
+    question = re.search(r"Question: (.*)", received.text)
+    names = {"language": language_of(question[1] if question else "") or "English"}
+    if fixed := re.findall(r"^(heading_\d+): (.*)", received.text, re.MULTILINE):
+        return names | {"sections": {key: {"question": f"{text}?", "queries": [text]} for key, text in fixed}}
     count = int(re.search(r"about (\d+) sections", received.text)[1])
-    return {
+    return names | {
         "sections": [
             {"heading": heading, "question": f"What do the documents say of {query}?", "queries": [query, heading]}
             for heading, query in HEADINGS[:count]

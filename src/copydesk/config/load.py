@@ -8,9 +8,11 @@ from copydesk.config.inputs import built_in_inputs, fill
 from copydesk.config.parse import read_entries, read_entry
 from copydesk.config.project import Project
 from copydesk.config.spec import DOCUMENTS, EMBEDDED, AgentSpec, CrewSpec, Options, Spec, TaskSpec
+from copydesk.config.template import list_headings
 from copydesk.config.validate import Files, validate_spec
 from copydesk.config.yamlfile import Where, YamlFile, clean_name, closest, raise_problems, read_yaml
 from copydesk.errors import ConfigError
+from copydesk.text import one_line
 
 
 @dataclass
@@ -154,6 +156,11 @@ def _fill_variables(spec: Spec, files: Files) -> list[str]:
             criteria[:] = [fill_template(files.tasks, (name, "strategy", "criteria"), text) for text in criteria]
     for number, loop in enumerate(spec.crew.reviews):
         loop.criteria = [fill_template(files.crew, ("reviews", number, "criteria"), text) for text in loop.criteria]
+    if report := spec.crew.report:
+        report.outline = [  # a value of several lines must not run from the heading into its brief
+            "\n".join(one_line(fill_template(files.crew, ("report", "outline", number), text)) for text in entry)
+            for number, entry in enumerate(list_headings(spec))
+        ]
 
     spec.crew.inputs = {name: inputs[name] for name in (*spec.crew.inputs, *given, *used) if name in inputs}
     spec.variables = list(used)

@@ -11,7 +11,8 @@ from pydantic_core import ErrorDetails
 
 from copydesk.config.crewai_keys import changes_nothing, refused_keys
 from copydesk.config.inputs import as_text
-from copydesk.config.spec import DEFAULT_SOURCES, TaskSpec
+from copydesk.config.spec import DEFAULT_SOURCES, ReportTemplate, TaskSpec
+from copydesk.config.template import spell_out_entry
 from copydesk.config.yamlfile import Where, YamlFile, clean_name, closest, suggest
 
 M = TypeVar("M", bound=BaseModel)
@@ -79,6 +80,8 @@ def _value(file: YamlFile, where: Where, key: str, value: Any, model: type[BaseM
         value = [clean_name(name) if isinstance(name, str) else name for name in value]
     if key == "inputs" and isinstance(value, dict):
         return {name: as_text(text) for name, text in value.items() if text is not None}
+    if model is ReportTemplate and key == "outline" and isinstance(value, list):
+        return list(map(spell_out_entry, value))
     if model is TaskSpec and key == "strategy":
         return _strategy(file, where, value)
     inner = next(iter(_models_in(annotation)), None)

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
 from copydesk.config.spec import BUILT_IN_TOOLS, WEB_TOOLS, Spec, TaskSpec
+from copydesk.config.template import check_template
 from copydesk.config.user_code import is_reference
 from copydesk.config.yamlfile import Where, YamlFile, closest, suggest
 
@@ -31,6 +32,7 @@ def validate_spec(spec: Spec, files: Files) -> None:
         (files.tasks, _cycles(spec)),
         (files.crew, _crew(spec)),
         (files.crew, _loops(spec)),
+        (files.crew, check_template(spec)),
     ):
         for where, message in problems:
             file.report(where, message)

@@ -61,10 +61,17 @@ def crew_calls(spec: Spec, output_types: Mapping[str, CountsCalls], items: int) 
     for name in spec.units():
         task = spec.tasks[name]
         if not task.rules.by_code:
-            times = Bounds(items, spec.tasks[task.for_each].rules.max_items) if task.for_each else up_to(1)
+            times = _count_items(spec, task.for_each, items) if task.for_each else up_to(1)
             times = Bounds(0, times.most) if output_types[name].is_skipped(name, items) else times
             total += times * _unit_calls(spec, name, output_types[name])
     return total
+
+
+def _count_items(spec: Spec, task_name: str, usual: int) -> Bounds:
+    task = spec.tasks[task_name]
+    if task.output == "outline" and spec.crew.report and (headings := len(spec.crew.report.outline)):
+        return Bounds(headings, headings)
+    return Bounds(usual, task.rules.max_items)
 
 
 def _unit_calls(spec: Spec, name: str, output_type: CountsCalls) -> Bounds:

@@ -21,6 +21,7 @@ from copydesk.factcheck.coverage import Coverage
 from copydesk.factcheck.evidence import Evidence, EvidenceLine, in_reading_order
 from copydesk.factcheck.figures.numerals import unnumbered
 from copydesk.language import key_phrases
+from copydesk.report import template
 from copydesk.report.finder import Finder, Look
 from copydesk.report.outline import OutlineOutput, outline_output
 from copydesk.report.ranking import MAX_PARTS, RankedLine, rank_lines, split_question
@@ -54,6 +55,8 @@ class DigestOutline(OutlineOutput):
     is_kept_on_refresh = False  # the headings follow the documents
 
     def produce(self, step: Step) -> Output:
+        if self._settings.headings:
+            return self._name(step, self._fill_template(step))
         question, words = self._settings.question, self._settings.words
         parts = split_question(question)
         looks = [self._look(step, part) for part in parts]
@@ -64,18 +67,42 @@ class DigestOutline(OutlineOutput):
         shared: dict[str, Any] = {"question": question, "queries": [], "missing": missing}
         shared["coverage"] = [look.coverage for look in looks if look.coverage]
         sections = [DigestSection(heading=heading, lines=lines, **shared) for heading, lines in groups.items()]
-        return outline_output(step, sections[:MAX_SECTIONS])
+        return self._name(step, sections[:MAX_SECTIONS])
 
     def parse(self, step: Step, text: str) -> Output:
         """A person's outline. A heading that they left alone keeps its lines."""
         planned = {section.heading: section for section in self.produce(step).data}
-        return outline_output(step, [planned.get(plan.heading, plan) for plan in super().parse(step, text).data])
+        plans = [
+            planned.get(plan.heading, plan).model_copy(update={"title": plan.title, "language": plan.language})
+            for plan in super().parse(step, text).data
+        ]
+        return outline_output(step, plans)
 
     def calls(self, spec: Spec, task_name: str, is_revision: bool) -> Bounds:
         return Bounds(0, 0)
 
+    def _fill_template(self, step: Step) -> list[SectionPlan]:
+        """Under each heading, the lines that match it or its brief best. A line stands under only one."""
+        sections: list[SectionPlan] = []
+        headings, question = self._settings.headings, self._settings.question
+        looks = [self._look(step, f"{heading} {brief} {question}") for heading, brief in headings]
+        rankings = [
+            rank_lines(part, look.passages, number)
+            for number, ((heading, brief), look) in enumerate(zip(headings, looks, strict=True))
+            for part in (unnumbered(heading), *key_phrases(brief))
+            if key_phrases(part)
+        ]
+        by_score = sorted((line for ranking in rankings for line in ranking), key=lambda line: -line.score)
+        home = {_words_of(line): line.part for line in reversed(by_score)}
+        rankings = [[line for line in ranking if home[_words_of(line)] == line.part] for ranking in rankings]
+        lines = _take_best(rankings, self._settings.words)
+        for number, plan in enumerate(template.fill_template(headings, {}, question)):
+            own, coverage = [line for line in lines if line.part == number], looks[number].coverage
+            sections.append(DigestSection(**dict(plan), lines=own, missing=[], coverage=[coverage] if coverage else []))
+        return sections
+
     def _look(self, step: Step, part: str) -> Look:
-        return _search(step, self._finder, part, max(PASSAGES_A_PART, self._settings.words // 25))
+        return search_for_digest(step, self._finder, part, max(PASSAGES_A_PART, self._settings.words // 25))
 
 
 class DigestEvidence(EvidenceOutput):
@@ -90,7 +117,7 @@ class DigestEvidence(EvidenceOutput):
         if isinstance(plan, DigestSection):
             lines, missing, coverage = plan.lines, plan.missing, plan.coverage
         else:  # a person's own heading, or a crew with no planner
-            look = _search(step, self._finder, " ".join([plan.question, *plan.queries]), PASSAGES_A_PART)
+            look = search_for_digest(step, self._finder, " ".join([plan.question, *plan.queries]), PASSAGES_A_PART)
             lines = _take_best([rank_lines(plan.question, look.passages)], self._settings.words // step.count)
             missing, coverage = [], [look.coverage] if look.coverage else []
         optional = min(MOST_OFFERED, len(lines) // 2)
@@ -115,6 +142,8 @@ class DigestSentences(SentencesOutput):
         return Draft([*map(quotation, lines), *labels], {line.id: line for line in evidence.lines})
 
     def _choose_opening(self, step: Step, lines: Sequence[Any]) -> list[EvidenceLine]:
+        if self._settings.headings:  # a line is quoted once, and its place is under its heading
+            return []
         parts = split_question(self._settings.question) or [step.task.description]
         opening: list[EvidenceLine] = []
         for number, part in enumerate(parts):
@@ -123,7 +152,7 @@ class DigestSentences(SentencesOutput):
         return opening
 
 
-def _search(step: Step, finder: Finder, question: str, limit: int) -> Look:
+def search_for_digest(step: Step, finder: Finder, question: str, limit: int) -> Look:
     """The best passages. A question with no keyword, such as "Summarise the documents", gets how each begins."""
     keywords = " ".join(key_phrases(question))
     found = finder.searcher.search(step, keywords, limit) if keywords else []

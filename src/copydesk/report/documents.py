@@ -50,7 +50,7 @@ def read_excerpt(step: Step, finder: Finder, file: str, queries: Sequence[str]) 
         rankings = [library.passages(file, 0, 3), *(library.search(query, 10, [file]) for query in queries)]
         return Look(sorted(take_within(fuse_rankings(rankings), min(SEARCHED_DOCUMENT, most)), key=reading_order))
 
-    look = finder.look(step, ["excerpt", file, queries], read)
+    look = finder.look(step, ["excerpt", file, queries, min(WHOLE_DOCUMENT, most)], read)
     return Excerpt(file, look.passages, look.remark == "whole", estimate_tokens(show_passages(look.passages)))
 
 
@@ -62,7 +62,7 @@ class DocumentsOutput(ReviewedAsText):
 
     def produce(self, step: Step) -> Output:
         names = step.task.files or []
-        if names and not self._finder.has_any(names):
+        if names and not self._finder.has_any(step, names):
             raise ConfigError(f"No document matches the `files` of '{step.name}': {', '.join(names)}. Correct them.")
         items = [DocumentItem(file) for file in self._finder.choose(step, names)]
         library = self._finder.folder()

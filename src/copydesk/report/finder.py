@@ -27,6 +27,7 @@ SEARCHED_APART = 6  # up to this many files are each searched by itself, so that
 HITS_A_QUERY = 20
 HITS_IN_MANY_FILES = 100
 LEADS = 3
+SAMPLED_FILES = 12
 FEW_FILES = 30  # up to this many, a schema lists the names
 
 
@@ -73,13 +74,14 @@ class Finder:
 
     def catalogue(self, step: Step, question: str) -> tuple[str, bool]:
         """The catalogue, and whether it tells every document apart."""
+        room = min(catalogue.CHARACTERS, room_for_evidence(step))
 
         def write() -> tuple[str, bool]:
             if library := self.folder():
-                return catalogue.write_catalogue(library, question, min(catalogue.CHARACTERS, room_for_evidence(step)))
+                return catalogue.write_catalogue(library, question, room)
             return "Only the web is searched.", True
 
-        text, is_whole = step.once("catalogue", write, inherit=False)
+        text, is_whole = step.once(f"catalogue {room}", write, inherit=False)
         return text, is_whole
 
     def survey(self, step: Step) -> Survey:
@@ -107,10 +109,20 @@ class Finder:
         def find(library: Library) -> Look:
             return Look(remark="\n".join(catalogue.find_documents(library, query, room) for query in queries[:4]))
 
-        return self.look(step, ["files", queries], find).remark
+        return self.look(step, ["files", queries, room], find).remark
 
-    def has_any(self, names: Sequence[str]) -> bool:
-        return not (library := self.folder()) or bool(library.select(names))
+    def sample_texts(self) -> list[str]:
+        """The openings of a few documents from all over the folder."""
+        if not (library := self.folder()):
+            return []
+        files = library.files[:: len(library.files) // SAMPLED_FILES + 1]
+        return [" ".join(passage.text for passage in library.passages(file, 0, 3))[:1000] for file in files]
+
+    def has_any(self, step: Step, names: Sequence[str]) -> bool:
+        def check() -> bool:
+            return not (library := self.folder()) or bool(library.select(names))
+
+        return step.once(f"any {fingerprint(names)}", check, inherit=False)
 
     def choose(self, step: Step, names: Sequence[str]) -> list[str]:
         """The files that the names stand for. If there are none, as after a file was deleted, every file."""
@@ -139,7 +151,7 @@ class Finder:
             tokens = sum(estimate_tokens(show_passages([passage])) for passage in passages)
             return Look(passages if tokens <= room_for_evidence(step) else [])
 
-        return self.look(step, ["whole", files, most], read).passages
+        return self.look(step, ["whole", files, most, room_for_evidence(step)], read).passages
 
     def search(
         self, step: Step, queries: Sequence[str], files: Sequence[str], room: int, seen: Set[Passage] = frozenset()

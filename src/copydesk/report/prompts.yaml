@@ -11,6 +11,17 @@ methods: |-
     (the date itself, not whether it is this year). Give `queries` too.
   A search sees a few passages and short tables, so it gives no complete list or total over more than that.
 
+name_language: >-
+  Under `language`, name in English the language that the question is written in, whatever the documents' is, or the one
+  that it asks for. Write the title, headings and questions in that language.
+
+title: '`title` names the subject of the report in a few words, and states no finding.'
+
+template: |-
+  The sections are fixed, whatever else you were told of their number. Under each of these keys, give the question that
+  its heading must answer for this report, and where and how to look:
+  {headings}
+
 requests: |-
   Ask for more only if something essential is missing, and then make all your `requests` at once. You will see the
   results beside your picks, and pick again. `files` are names or patterns with *; empty means every document.

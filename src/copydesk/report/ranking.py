@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from copydesk.documents.passage import Line, Passage
 from copydesk.documents.sentences import spans
 from copydesk.factcheck.evidence import EvidenceLine
-from copydesk.language import key_phrases, language_of, refers_back
+from copydesk.language import detect_language, key_phrases, language_of, refers_back
 from copydesk.search.terms import rank, terms, weight
 
 COVERED = 0.35  # the share of a question's weight that one passage must hold, or the question is off-topic
@@ -38,7 +38,7 @@ def rank_lines(question: str, passages: Sequence[Passage], part: int = 0) -> lis
 
     A question with no keyword, such as "Summarise the documents", leaves them in the order given.
     """
-    keywords, language = " ".join(key_phrases(question)), language_of(question)
+    keywords, language = " ".join(key_phrases(question)), detect_language(question)
     texts = [f"{passage.file} {passage.heading} {passage.text}" for passage in passages]
     if keywords and not _is_covered(question, texts):
         return []
@@ -51,7 +51,7 @@ def rank_lines(question: str, passages: Sequence[Passage], part: int = 0) -> lis
     line_scores = _scale(_score_lines(keywords, [(p, line) for p, line, _ in candidates]))
     scores = _scale(
         [
-            (own + of_passage) * (OTHER_LANGUAGE if language and language_of(p.text) not in (language, "") else 1)
+            (own + of_passage) * (OTHER_LANGUAGE if language_of(p.text) not in (language, "") else 1)
             for own, (p, _, of_passage) in zip(line_scores, candidates, strict=True)
         ]
     )
@@ -85,7 +85,7 @@ def _is_covered(question: str, texts: Sequence[str]) -> bool:
     holders = Counter(term for each in held for term in each)
     total = max(len(texts), FEWEST_PASSAGES)
     wanted = {term for phrase in key_phrases(question) for term in terms(phrase)}
-    if language_of(question) != "vi":  # there a pair is often one word; elsewhere it may be chance
+    if detect_language(question) != "vi":  # there a pair is often one word; elsewhere it may be chance
         wanted = {term for term in wanted if holders[term] or "_" not in term}
     weights = {term: weight(term, max(holders[term], 1), total) for term in wanted}
     best = max((sum(value for term, value in weights.items() if term in each) for each in held), default=0)

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import BaseModel, Field
 
 from copydesk.engine.reply_schema import at_most
+from copydesk.language import language_name
 from copydesk.text import one_line
 
 MAX_QUERIES = 6
@@ -31,8 +32,7 @@ class Column(BaseModel):
     type: ColumnType = "text"
 
 
-class PlannedSection(BaseModel):
-    heading: str = Field(min_length=1, json_schema_extra=at_most(characters=120))
+class ResearchPlan(BaseModel):
     question: Question
     files: list[FileName] = Field(
         [],
@@ -46,14 +46,27 @@ class PlannedSection(BaseModel):
     )
 
 
+class Headed(BaseModel):
+    heading: str = Field(min_length=1, json_schema_extra=at_most(characters=120))
+
+
+class PlannedSection(ResearchPlan, Headed):  # in this order of bases, the heading is the first field
+    pass
+
+
 class SectionPlan(PlannedSection):
     """One section of the outline, as the tasks that follow are given it."""
 
     others: str = ""  # the other sections' headings
+    title: str = ""  # the report's
+    language: str = ""  # the report's, as a code
+    is_fixed: bool = False  # the heading is a template's: the author's own words, unchecked, and always printed
+    brief: str = ""  # what the template says belongs under it
 
     def __str__(self) -> str:
         others = f"\nOther sections, not to be repeated here: {self.others}" if self.others else ""
-        return f"{self.heading}\nThis section answers: {self.question}{others}"
+        brief = f"\nThe author wants under this heading: {self.brief}" if self.brief else ""
+        return f"{self.heading}\nThis section answers: {self.question}{brief}{others}"
 
 
 def tidy_section(section: PlannedSection) -> SectionPlan:
@@ -73,7 +86,8 @@ def tidy_section(section: PlannedSection) -> SectionPlan:
     )
 
 
-def format_outline(sections: Sequence[PlannedSection]) -> str:
+def format_outline(sections: Sequence[PlannedSection], title: str = "", language: str = "") -> str:
+    names = [f"{label}: {text}" for label, text in (("Title", title), ("Language", language_name(language))) if text]
     blocks = [
         [
             f"# {section.heading}",
@@ -85,14 +99,21 @@ def format_outline(sections: Sequence[PlannedSection]) -> str:
         ]
         for section in sections
     ]
-    return "\n\n".join("\n".join(lines) for lines in blocks)
+    return "\n\n".join("\n".join(lines) for lines in [names, *blocks] if lines)
 
 
-def parse_outline(text: str) -> list[PlannedSection]:
-    """The sections of an outline as a person may have typed it: only the headings are needed. Raises ValueError."""
+def parse_outline(text: str) -> tuple[list[PlannedSection], dict[str, str]]:
+    """An outline as a person may have typed it: its sections, and its `title` and `language` if it has those lines.
+
+    Only the headings are needed. Raises ValueError.
+    """
     sections: list[PlannedSection] = []
+    names: dict[str, str] = {}
     for line in filter(None, map(str.strip, text.splitlines())):
-        label, _, rest = (part.strip() for part in line.lstrip("-* ").partition(":"))
+        label, colon, rest = (part.strip() for part in line.lstrip("-* ").partition(":"))
+        if colon and label.casefold() in ("title", "language"):
+            names[label.casefold()] = one_line(rest)
+            continue
         match label.casefold() if sections else "":
             case "answers":
                 sections[-1].question = rest
@@ -108,7 +129,7 @@ def parse_outline(text: str) -> list[PlannedSection]:
                 sections[-1].method = "each"
             case _ if heading := _HEADING_MARK.sub("", line):
                 sections.append(PlannedSection(heading=heading, question=heading, queries=[]))
-    return sections
+    return sections, names
 
 
 def _parse_method(text: str) -> Method:

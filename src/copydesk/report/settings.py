@@ -1,10 +1,12 @@
 """What the tasks of a cited report need to know of the run, and of each other."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from copydesk.agents.turn import Output
 from copydesk.config.spec import Spec, TaskSpec
-from copydesk.language import language_code, language_name, language_of
+from copydesk.config.template import FixedHeading, list_headings
+from copydesk.language import detect_language, language_code, language_name
 
 DEFAULT_WORDS = 600
 
@@ -12,7 +14,8 @@ DEFAULT_WORDS = 600
 @dataclass(frozen=True)
 class ReportSettings:
     question: str
-    language: str  # an ISO 639-1 code, or "" if the question's language is unsure
+    given_language: str  # the code of the one that the user chose, or ""
+    headings: tuple[FixedHeading, ...]  # of the template
     words: int
     is_length_asked: bool  # the user chose `words`
     concurrency: int
@@ -26,6 +29,7 @@ class ReportSettings:
     opening: str | None  # the task that writes the answer above the sections
     reviser: TaskSpec | None  # a task that corrects cited sentences
     has_overview: bool  # some task writes from the evidence of all sections
+    added_headings: dict[str, str]  # for the tasks that a user added to the report
 
     @classmethod
     def of(cls, spec: Spec) -> "ReportSettings":
@@ -33,7 +37,8 @@ class ReportSettings:
         revisers = (tasks[loop.revise] for loop in spec.crew.reviews if loop.revise)
         return cls(
             question=spec.question,
-            language=language_code(options.language) if options.language else language_of(spec.question),
+            given_language=language_code(options.language or ""),
+            headings=tuple(list_headings(spec)),
             words=options.words or DEFAULT_WORDS,
             is_length_asked=bool(options.words),
             concurrency=options.concurrency,
@@ -51,11 +56,29 @@ class ReportSettings:
             opening=_find_opening(spec),
             reviser=next((task for task in revisers if task.output == "sentences"), None),
             has_overview=any(task.output == "sentences" and not task.for_each for task in tasks.values()),
+            added_headings=_find_added_headings(spec),
         )
 
-    def language_instruction(self, length: str = "") -> Output:
-        language = language_name(self.language) if self.language else "the language of the user's question"
-        return Output("language and length" if length else "language", f"Write in {language}. {length}".strip())
+    @cached_property
+    def language(self) -> str:
+        """The report's language where no outline or evidence says it. The detector is slow to load."""
+        return self.given_language or detect_language(self.question)
+
+    def language_instruction(self, length: str = "", language: str = "") -> Output:
+        """`language` is the one that the outline or the evidence names."""
+        name = language_name(self.given_language or language or self.language)
+        return Output("language and length" if length else "language", f"Write in {name}. {length}".strip())
+
+
+def _find_added_headings(spec: Spec) -> dict[str, str]:
+    """By task. The first cited text is the answer, and needs none. Plain text counts if only the report reads it."""
+    tasks, final = spec.tasks, spec.final_task
+    units = [name for name in tasks[final].context if spec.unit_of(name) == name]
+    read = {other for name in tasks if name != final for other in tasks[name].context if spec.unit_of(name) != other}
+    cited = [name for name in units if tasks[name].rules.is_cited]
+    plain = [name for name in units if tasks[name].output == "text" and not tasks[name].output_model]
+    added = [name for name in cited[1:] if not tasks[name].for_each] + [name for name in plain if name not in read]
+    return {name: tasks[name].name or name.replace("_", " ").capitalize() for name in added}
 
 
 def _find_opening(spec: Spec) -> str | None:

@@ -58,7 +58,8 @@ class EvidenceOutput(ReviewedAsText):
         self._thinker = thinker
 
     def produce(self, step: Step) -> Output:
-        return self._output(step, self._pick(step, self._plan_of(step)))
+        plan = self._plan_of(step)
+        return self._output(step, plan, self._pick(step, plan))
 
     def calls(self, spec: Spec, task_name: str, is_revision: bool) -> Bounds:
         """Without the calls of the method `each`, which go by the size of the folder."""
@@ -108,28 +109,34 @@ class EvidenceOutput(ReviewedAsText):
             task = self._settings.planner_of[step.task_name][1]
             sent_back = Output("the section that was sent back", format_outline([plan]))
             asked = replace(step.substep("plan").with_context(sent_back), task=task)
-            planned = next(iter(self._planner.plan(asked, PROMPTS["plan_again"], "the section keeps its plan")), plan)
-            new = self._pick(replace(step, agent=researcher), planned.model_copy(update={"others": plan.others}))
-        return self._output(step, replace(new, seen=new.seen | old.seen))
+            new = self._pick(replace(step, agent=researcher), self._planner.plan_again(asked, plan))
+        return self._output(step, plan, replace(new, seen=new.seen | old.seen))
 
-    def _output(self, step: Step, evidence: Evidence) -> Output:
+    def _output(self, step: Step, plan: SectionPlan, evidence: Evidence) -> Output:
         evidence = replace(_assign_ids(evidence, self._id_prefix(step)), today=today(step).text)
+        evidence = replace(evidence, title=plan.title, language=plan.language)
         return step.output(show_evidence(evidence), evidence)
 
     def _plan_of(self, step: Step) -> SectionPlan:
         """The step's section or, in a crew with no planner, one made for its item or the question."""
         item, question = step.item, self._settings.question or step.task.description
         if isinstance(item, SectionPlan):
-            return item
-        if isinstance(item, DocumentItem):
-            return SectionPlan(heading=item.file, question=question, files=[item.file], queries=[step.task.description])
-        return SectionPlan(heading="?", question=str(item or question), queries=[])
+            plan = item
+        elif isinstance(item, DocumentItem):
+            plan = SectionPlan(heading=item.file, question=question, files=[item.file], queries=[step.task.description])
+        else:
+            plan = SectionPlan(heading="?", question=str(item or question), queries=[])
+        # A task that has a whole outline in its context, and does not walk it, still follows its title and language.
+        outlines = (each.data for each in step.context if isinstance(each.data, list))
+        named = next((each for data in ([item], *outlines) for each in data if isinstance(each, SectionPlan)), plan)
+        language = self._planner.choose_language(step, named.language)
+        return plan.model_copy(update={"title": named.title, "language": language})
 
     def _begin(self, step: Step, plan: SectionPlan) -> Research:
         share = max(1, SECTIONS_WORTH / step.count) if isinstance(step.item, SectionPlan) else 1
         room = int((step.task.sources or DEFAULT_SOURCES) * CHARACTERS_A_SOURCE * share)
         room = min(room, 4 * room_for_evidence(step))
-        told = [today(step), self._settings.language_instruction()]
+        told = [today(step), self._settings.language_instruction(language=plan.language)]
         pool = EvidencePool(has_tools=step.task_name in self._settings.tasks_with_tools)
         research = Research(self._finder, plan, self._finder.choose(step, plan.files), room, told, pool)
         # Evidence in the context, such as a draft under review, can be picked by its ids too.

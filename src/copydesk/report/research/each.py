@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
 from itertools import accumulate
 
 from pydantic import BaseModel, Field
@@ -14,13 +13,12 @@ from copydesk.engine.retrieval import room_for_evidence
 from copydesk.engine.step import Step
 from copydesk.factcheck.coverage import Coverage
 from copydesk.factcheck.evidence import Evidence, EvidenceLine, ListedRow, show_lines
-from copydesk.language import wording
 from copydesk.llm.catalog import estimate_tokens
 from copydesk.report.prompts import PROMPTS
 from copydesk.report.research.extraction import Cell, DocumentRow, extract_rows, fits_type
 from copydesk.report.research.picking import Research
 from copydesk.report.research.replies import MAX_MISSING, MAX_PICKS
-from copydesk.report.research.selection import Selection, select_rows, sum_up
+from copydesk.report.research.selection import Selection, select_rows, spell, sum_up
 from copydesk.report.sections import Column, Question
 from copydesk.report.settings import ReportSettings
 from copydesk.search.terms import rank
@@ -84,7 +82,7 @@ def research_each(step: Step, research: Research, queries: Sequence[str], settin
     for each in reply.corrections:
         rows[each.row - 1].cells[each.column - 1] = Cell(one_line(each.value), [pool.lines[id] for id in each.cites])
     kept = [row for number, row in enumerate(rows, 1) if number not in reply.leave_out]
-    evidence = _gather(reply, kept, columns, research, settings.language) if rows else Evidence([], [], [plan.question])
+    evidence = _gather(reply, kept, columns, research, plan.language) if rows else Evidence([], [], [plan.question])
     coverage = Coverage(
         method="each",
         seen=sum(row.is_whole for row in rows),
@@ -123,9 +121,9 @@ def _gather(
     reply: Selections, rows: Sequence[DocumentRow], columns: Sequence[Column], research: Research, language: str
 ) -> Evidence:
     """Each selection's counts and totals, the picks, and then the selected rows with the lines of their cells."""
-    pool, words = research.pool, wording(language)["table"]
+    pool = research.pool
     selections = reply.selections[:MOST_SELECTIONS] or [Selection()]
-    lines = pool.add([sum_up(selection, rows, columns, words) for selection in selections])
+    lines = pool.add([sum_up(selection, rows, columns, language) for selection in selections])
     lines += [pool.lines[id] for id in [*reply.picks, *(id for each in reply.corrections for id in each.cites)]]
     known = {(line.passage, line.quote): line for line in lines}
     listed: list[ListedRow] = []
@@ -137,7 +135,7 @@ def _gather(
             cited = list(dict.fromkeys((line.passage, line.quote) for cell in row.cells for line in cell.lines))
             known |= {(new.passage, new.quote): new for new in pool.add_lines(c for c in cited if c not in known)}
             cells = [
-                (column.name, _spell(cell.value, column, language))
+                (column.name, spell(cell.value, column, language))
                 for column, cell in zip(columns, row.cells, strict=True)
                 if cell.value
             ]
@@ -148,11 +146,3 @@ def _gather(
                 )
     missing = [one_line(question) for question in reply.missing[:MAX_MISSING] if question.strip()]
     return Evidence(list(known.values()), [], missing, rows=listed, selected_rows=len(selected))
-
-
-def _spell(value: str, column: Column, language: str) -> str:
-    """A long number with its language's separators. A short one may be a year or a code."""
-    if column.type != "number" or abs(Decimal(value)) < 100_000:
-        return value
-    is_dotted = wording(language)["coverage"]["thousands"] == "."
-    return f"{Decimal(value):,f}".translate(str.maketrans(",.", ".,") if is_dotted else {})

@@ -68,7 +68,7 @@ class Research:
             reply = self._ask(asked, lines, more, is_last=round == MAX_ROUNDS)
             if reply is None:
                 best = Picks(picks=[*kept, *(line.id for line in self._rank(lines)[:BEST_LINES])])
-                return replace(self._evidence(best, results), failure="research")
+                return replace(self.sum_up(best, results), failure="research")
             picks, kept = reply, reply.ids
             searches = [Request(kind="search", text=query, files=self.plan.files) for query in picks.search_again]
             requests = [each for each in [*picks.requests, *searches] if str(each) not in self.asked][:MAX_REQUESTS]
@@ -82,7 +82,7 @@ class Research:
                     picks.missing = []  # it was written before the queries answered it
                     break
             lines, more = [*map(self.pool.lines.__getitem__, picks.ids), *(line for each in found for line in each)], ()
-        return self._evidence(picks, results)
+        return self.sum_up(picks, results)
 
     def _as_read(self, step: Step, whole: list[Passage]) -> Look:
         read, folder = len({passage.file for passage in whole}), self.finder.count_folder(step)
@@ -162,7 +162,8 @@ class Research:
         self.coverage += [look.coverage] if look.coverage else []
         return self.pool.add(shown)
 
-    def _evidence(self, picks: Picks, results: list[EvidenceLine]) -> Evidence:
+    def sum_up(self, picks: Picks, results: Sequence[EvidenceLine] = ()) -> Evidence:
+        """The picks as evidence, after the `results` of queries."""
         lines = list({line.id: line for line in [*results, *map(self.pool.lines.__getitem__, picks.ids)]}.values())
         conflicts = [ids for group in picks.conflicts if len(ids := list(dict.fromkeys(group))) > 1]
         missing = [one_line(question) for question in picks.missing[:MAX_MISSING] if question.strip()]
@@ -170,11 +171,11 @@ class Research:
             lines,
             conflicts,
             missing or ([] if lines else [self.plan.question]),
-            coverage=self._sum_up(lines),
+            coverage=self._count_coverage(lines),
             seen=frozenset(self.pool.files),
         )
 
-    def _sum_up(self, lines: Sequence[EvidenceLine]) -> list[Coverage]:
+    def _count_coverage(self, lines: Sequence[EvidenceLine]) -> list[Coverage]:
         """The queries that gave evidence and, unless they gave all of it, one figure for all the reading."""
         queried = {line.passage.file for line in lines if line.passage.place.query}
         kept = [each for each in self.coverage if each.method != "search" and (not each.file or each.file in queried)]

@@ -32,7 +32,7 @@ def carry_out(
     step: Step, finder: Finder, request: Request, chosen: Sequence[str], pool: EvidencePool, room: int
 ) -> Look:
     """What the request finds, in about `room` characters. `chosen` are the section's own files."""
-    if request.files and not finder.has_any(request.files):
+    if request.files and not finder.has_any(step, request.files):
         return Look(remark="No document has that name.")
     is_anywhere = request.kind in ("search", "phrase")
     files = finder.choose(step, request.files) if request.files or is_anywhere else chosen

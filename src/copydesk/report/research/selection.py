@@ -2,7 +2,7 @@
 
 import operator
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from copydesk.documents.locator import Locator
 from copydesk.documents.passage import Passage
 from copydesk.engine.reply_schema import at_most
-from copydesk.language import without_accents
+from copydesk.language import without_accents, wording
 from copydesk.report.research.extraction import DocumentRow, fits_type
 from copydesk.report.sections import Column
 
@@ -65,32 +65,43 @@ def select_rows(selection: Selection, rows: Sequence[DocumentRow], columns: Sequ
     return [*filled, *(row for row in chosen if not row.cells[at - 1].value)]
 
 
-def sum_up(
-    selection: Selection, rows: Sequence[DocumentRow], columns: Sequence[Column], words: Mapping[str, str]
-) -> Passage:
-    """The selection's counts and totals as lines to cite. `words` are wording.toml's `table`."""
+def spell(value: object, column: Column, language: str) -> str:
+    """A value as the report's language writes it. A short number may be a year or a code, so it is not grouped."""
+    text, words = str(value), wording(language)
+    if column.type == "yes or no":
+        return str(words["table"].get(text, text))
+    if column.type != "number" or not fits_type(text, column) or not text:
+        return text
+    text = f"{Decimal(text):,f}" if abs(Decimal(text)) >= 100_000 else text
+    return text.translate(str.maketrans(",.", ".,")) if words["coverage"]["thousands"] == "." else text
+
+
+def sum_up(selection: Selection, rows: Sequence[DocumentRow], columns: Sequence[Column], language: str) -> Passage:
+    """The selection's counts and totals as lines to cite."""
+    words = wording(language)["table"]
     chosen = select_rows(selection, rows, columns)
     lines = [f"{words['matching']}: {len(chosen)}; {words['rows']}: {len(rows)}"]
     for at in dict.fromkeys(each.column - 1 for each in selection.conditions if "empty" not in each.test):
         if unknown := sum(not row.cells[at].value for row in rows):
             lines.append(f"{words['empty'].format(column=columns[at].name)}: {unknown}")
-    lines += _totals(chosen, columns, words)
+    lines += _totals(chosen, columns, language)
     groups: dict[Any, list[DocumentRow]] = defaultdict(list)
     for row in chosen if (by := selection.group_by) else []:
         value = row.cells[by - 1].value
         groups[value and _comparable(value, columns[by - 1])].append(row)
     for group in sorted(groups.values(), key=len, reverse=True):
-        label = f"{columns[by - 1].name}: {group[0].cells[by - 1].value or '–'}"
+        label = f"{columns[by - 1].name}: {spell(group[0].cells[by - 1].value, columns[by - 1], language) or '–'}"
         lines += [
-            f"{label}; {text}" for text in [f"{words['matching']}: {len(group)}", *_totals(group, columns, words)]
+            f"{label}; {text}" for text in [f"{words['matching']}: {len(group)}", *_totals(group, columns, language)]
         ]
-    conditions = [f"{columns[c.column - 1].name} {words.get(c.test, c.test)} {c.value}" for c in selection.conditions]
+    tested = [(each, columns[each.column - 1]) for each in selection.conditions]
+    conditions = [f"{on.name} {words.get(c.test, c.test)} {spell(c.value, on, language)}" for c, on in tested]
     query = "; ".join(map(str.strip, conditions)) or words["all"]
     return Passage("", Locator(query=query), "\n".join(lines), (words["title"],), is_table=True)
 
 
-def _totals(rows: Sequence[DocumentRow], columns: Sequence[Column], words: Mapping[str, str]) -> list[str]:
-    lines = []
+def _totals(rows: Sequence[DocumentRow], columns: Sequence[Column], language: str) -> list[str]:
+    lines, words = [], wording(language)["table"]
     for at, column in enumerate(columns):
         values = [_comparable(row.cells[at].value, column) for row in rows if row.cells[at].value]
         if len(values) < 2 or column.type not in ("number", "date"):
@@ -98,7 +109,8 @@ def _totals(rows: Sequence[DocumentRow], columns: Sequence[Column], words: Mappi
         figures = {"values": len(values), "lowest": min(values), "highest": max(values)}
         if column.type == "number":
             figures |= {"total": sum(values), "mean": f"{round(Decimal(sum(values)) / len(values), 2).normalize():f}"}
-        lines.append(f"{column.name}: {'; '.join(f'{words[name]} {value}' for name, value in figures.items())}")
+        said = "; ".join(f"{words[name]} {spell(value, column, language)}" for name, value in figures.items())
+        lines.append(f"{column.name}: {said}")
     return lines
 
 
