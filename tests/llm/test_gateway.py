@@ -127,7 +127,7 @@ def test_ollama_is_given_its_window_and_may_not_truncate(harness, provider):
 
 def test_ollama_at_its_openai_address_is_reached_through_its_own_api(harness):
     model = model_info(harness("openai/q", base_url="http://localhost:11434/v1").spec, "mine")
-    assert (model.provider, model.endpoint.base_url) == ("ollama_chat", "http://localhost:11434")
+    assert (model.provider, model.address) == ("ollama_chat", "http://localhost:11434")
 
 
 def test_anthropic_gets_a_cache_mark_and_its_thinking_back(harness, provider):
@@ -179,7 +179,7 @@ def test_each_way_of_asking_for_a_wait_is_understood(harness, provider, model, f
 
 def test_a_daily_quota_is_not_retried(harness, provider):
     provider.respond = lambda received: gemini_429({"violations": [{"quotaId": "GenerateRequestsPerDayPerProject"}]})
-    with pytest.raises(ProviderUnusable, match="out of credit or quota"):
+    with pytest.raises(ProviderUnusable, match="daily quota"):
         harness("gemini/gemini-2.5-pro", base_url=provider.url).ask()
     assert len(provider.requests) == 1
 

@@ -188,11 +188,3 @@ def test_cost_follows_what_the_provider_reported(cli, crew, provider):
     assert usage["by_agent"]["editor"] == usage["by_model"]["own"]
     assert usage["by_model"]["own"]["cost_usd"] == (400 * 1 + 600 * 0.1 + 200 * 10) / 1e6
     assert "$0.0079 (197 VND)" in result.out
-
-
-def test_an_unpriced_model_costs_unknown_and_cannot_be_capped(cli, crew, provider):
-    flags = ["--config", crew(chain()), "--model", "openai/home-made"]
-    refused = cli(*flags, "--max-cost", 1)
-    assert refused.code == 2 and "price of 'openai/home-made' is unknown" in refused.err and not provider.requests
-    assert "unknown" in cli(*flags, "--output", "out").out
-    assert summary()["usage"]["cost_usd"] is None

@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support.fake_provider import Answer, Stall
+from support.fake_provider import Answer, Failure, Raw, Stall
 from support.fake_roles import competent
 from support.fault_helpers import chain, summary
 from support.gateway_harness import BOOK, SHAPED
@@ -85,3 +85,52 @@ def test_json_that_lm_studio_files_under_reasoning_is_the_reply(harness, provide
     provider.respond = lambda received: Answer("", fields={"reasoning_content": json.dumps(BOOK)})
     assert json.loads(harness("lm_studio/qwen3.5", base_url=provider.url).ask(**SHAPED).text) == BOOK
     assert len(provider.requests) == 1
+
+
+def test_ollama_is_recognised_on_any_port_and_its_table_rows_are_ignored(harness, provider):
+    provider.pages["/"] = "Ollama is running"
+    reply = {"model": "q", "message": {"role": "assistant", "content": "Hi."}, "done": True, "done_reason": "stop"}
+    provider.respond = lambda received: Raw(json.dumps(reply))
+    harness("openai/llama3.1", reasoning_effort="none").ask()
+    harness("ollama/llama3.1", base_url=provider.url).ask()
+    assert [each.path for each in provider.requests] == ["/api/chat"] * 2 and provider.requests[0].body[
+        "think"
+    ] is False
+    assert all(each.body["options"] == {"num_ctx": 16_384, "num_predict": 4096} for each in provider.requests)
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        {"/props": {"default_generation_settings": {"n_ctx": 4096}}},
+        {"/v1/models": {"data": [{"id": "other", "max_model_len": 9}, {"id": "qwen", "max_model_len": 4096}]}},
+        {"/props": "<html>", "/api/v0/models": {"data": [{"id": "qwen", "loaded_context_length": 4096}]}},
+    ],
+    ids=["llama.cpp", "vLLM", "LM Studio"],
+)
+def test_a_server_is_asked_for_its_window(harness, provider, pages):
+    provider.pages = pages
+    assert harness("openai/qwen").gateway.room("mine") == 4096 - 1024
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "request (9000 tokens) exceeds the available context size (4096 tokens), try increasing it",
+        "This model's maximum context length is 4096 tokens. However, you requested 9000 tokens",
+        "Trying to keep the first 9000 tokens. However, the model is loaded with context length of only 4096 tokens",
+    ],
+    ids=["llama.cpp", "vLLM", "LM Studio"],
+)
+def test_evidence_is_fitted_again_to_a_window_that_an_error_names(cli, crew, provider, tmp_path, words):
+    (tmp_path / "knowledge").mkdir()
+    for number in range(40):
+        (tmp_path / f"knowledge/{number}.md").write_text(f"Tea of lot {number} is green. " * 30)
+    provider.respond = lambda each: (
+        Failure(400, words) if each.prompt_tokens + each.body["max_tokens"] > 4096 else "Ok."
+    )
+    config = crew("one: {description: Is tea green?, expected_output: Text., agent: writer, sources: 40}")
+    result = cli("--config", config, "--model", "openai/qwen", "--output", "out")
+    assert result.code == 0 and "takes 4,096 tokens" in result.err and "is green" in provider.requests[-1].text
+    sent = len(provider.requests)
+    assert cli("resume", "out").code == 0 and len(provider.requests) == sent

@@ -94,7 +94,7 @@ LASTING = {
     "error object": (ERROR_OBJECT, "The upstream fell over", 3),
     "filtered": (Answer("Half a sen", "content_filter"), "content filter", 1),
     "refusal": (Answer(fields={"refusal": "I cannot help with that."}), "I cannot help with that.", 1),
-    "overflow": (TOO_LONG, "too long", 3),
+    "overflow": (TOO_LONG, "too long", 4),
     "always cut off": (Answer("and on ", "length"), "still cut off", 4),
 }
 

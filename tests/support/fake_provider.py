@@ -17,7 +17,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 NAME = re.compile(r"[\w-]{1,64}", re.ASCII)
 SCHEMA_IN_PROMPT = re.compile(r"schema:\s*(?=\{)", re.IGNORECASE)
 NATIVE_PATHS = ("/api/chat", "/messages", ":generateContent")  # other providers' own forms: answer them with Raw
-MESSAGE_KEYS = {"role", "content", "name", "tool_calls", "tool_call_id", "refusal", "reasoning_content"}
+MESSAGE_KEYS = {"role", "content", "name", "tool_calls", "tool_call_id", "refusal"}
+MESSAGE_KEYS |= {"reasoning_content", "reasoning_details"}
 
 
 def count_tokens(text):
@@ -196,6 +197,7 @@ def completion(received, answer):
     received.answered = True
     message = {"role": "assistant", "content": content, **answer.fields}
     body = {"id": "chatcmpl-fake", "object": "chat.completion", "created": 1, "model": received.model}
+    body["service_tier"] = "default"
     body["choices"] = [{"index": 0, "message": message, "finish_reason": finish_reason}]
     if answer.usage is not None:
         usage = {"prompt_tokens": received.prompt_tokens, "completion_tokens": received.completion_tokens}
@@ -210,7 +212,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if not self.path.endswith(("/chat/completions", *NATIVE_PATHS)):
+        if not self.path.partition("?")[0].endswith(("/chat/completions", *NATIVE_PATHS)):
             return self.send(404, json.dumps({"error": {"message": f"Invalid URL (POST {self.path})"}}))
         received = Received(body, {name.lower(): value for name, value in self.headers.items()}, self.path)
         with self.server.provider.serving(received):
@@ -223,6 +225,10 @@ class Handler(BaseHTTPRequestHandler):
             error = {"message": reply.message, "type": reply.type, "param": None, "code": reply.code}
             return self.send(reply.status, json.dumps({"error": error}), reply.headers)
         self.send(reply.status, reply.body, {"Content-Type": reply.content_type})
+
+    def do_GET(self):
+        page = self.server.provider.pages.get(self.path)
+        self.send(404 if page is None else 200, page if isinstance(page, str) else json.dumps(page))
 
     def misbehave(self, fault):
         self.close_connection = True
@@ -257,6 +263,7 @@ class FakeProvider:
     def __init__(self, respond=lambda received: "Done."):
         self.respond = respond
         self.requests = []
+        self.pages = {}  # what a GET gets, by path
         self.peak = 0
         self.closed = threading.Event()
         self._in_flight = 0

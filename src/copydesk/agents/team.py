@@ -145,6 +145,7 @@ class Team:
             check=turn.check,
             temperature=agent.temperature,
             max_tokens=agent.max_tokens,
+            reasoning_effort=agent.reasoning_effort,
         )
 
         def on_thought(round: int, text: str) -> None:

@@ -23,11 +23,13 @@ def check(
     from copydesk.config.lint import design_warnings
     from copydesk.config.load import load
     from copydesk.llm.catalog import model_info, models_in
+    from copydesk.llm.preflight import price_warnings, retirement_warnings
 
     spec = load(options)
     models = [model_info(spec, name) for name in models_in(spec)]
     say(as_mermaid(spec) if mermaid else overview(spec, models))
-    for warning in design_warnings(spec, {model.name: model.prices.output for model in models if model.prices}):
+    prices = {model.name: model.prices.output for model in models if model.prices}
+    for warning in [*design_warnings(spec, prices), *price_warnings(spec), *retirement_warnings(models)]:
         say(f"Warning: {warning}", err=mermaid)
     if ping:
         from copydesk.llm import gateway

@@ -7,7 +7,8 @@ from copydesk.config.spec import Spec
 from copydesk.config.user_code import UserCode
 from copydesk.engine.bounds import crew_calls
 from copydesk.engine.human_input import Answer
-from copydesk.llm.catalog import DEFAULT_LIMITS, MILLION, ModelInfo
+from copydesk.llm.catalog import ASSUMED_PRICE, MILLION, ModelInfo, limits_in_force
+from copydesk.llm.model_table import OPENROUTER
 from copydesk.output_types import choose_output_types
 from copydesk.runs.usage import money
 from copydesk.search.sources import Sources
@@ -32,7 +33,7 @@ def overview(spec: Spec, models: list[ModelInfo]) -> str:
 
 def _model(spec: Spec, model: ModelInfo) -> str:
     notes = [", ".join(name for name, agent in spec.agents.items() if agent.llm == model.name) or "in reserve"]
-    if model.key_names() and not model.key:
+    if model.needs_key and not model.key:
         notes.append(f"a run needs {model.key_names()[0]}")
     return f"{model.name} ({'; '.join(notes)})"
 
@@ -48,14 +49,14 @@ def _calls(spec: Spec) -> str:
 
 def _ceiling(spec: Spec, models: list[ModelInfo]) -> str:
     """The most that a run can cost. Only the limits bound it, since nothing else bounds the size of a prompt."""
-    tokens = spec.crew.limits.max_tokens or DEFAULT_LIMITS.max_tokens or 0
-    if unpriced := [model.name for model in models if model.max_prices is None]:
-        refused = " A run with a limit on cost is refused." if spec.crew.limits.max_cost else ""
-        return f"unknown, for at most {tokens:,} tokens. Give {', '.join(unpriced)} `prices` in crew.yaml.{refused}"
-    rate = max(max(model.max_prices.input, model.max_prices.output) for model in models if model.max_prices)
+    limits = limits_in_force(spec)
+    tokens, by_cost = limits.max_tokens or 0, limits.max_cost or Decimal(0)
+    rate = max(max(prices.input, prices.output) for prices in (model.max_prices(tokens) for model in models))
     if not rate:
         return "nothing"
-    by_cost, by_tokens = spec.crew.limits.max_cost or DEFAULT_LIMITS.max_cost or Decimal(0), tokens * rate / MILLION
+    by_tokens = by_cost if any(model.is_price_in_doubt for model in models) else tokens * rate / MILLION
+    if any(model.prices is None and model.provider != OPENROUTER for model in models):
+        return f"unknown, for at most {min(tokens, by_cost * MILLION / ASSUMED_PRICE):,.0f} tokens with no price"
     currency = spec.crew.currency
     ceiling = money(min(by_cost, by_tokens), (currency.code, currency.per_usd) if currency else None)
     return f"at most {ceiling}, held by {'--max-cost' if by_cost <= by_tokens else '--max-tokens'}"

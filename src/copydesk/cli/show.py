@@ -13,6 +13,7 @@ from copydesk.errors import ConfigError
 from copydesk.render import phrases
 from copydesk.runs import timeline
 from copydesk.runs.events import (
+    CallSent,
     Delegated,
     Event,
     HumanAnswered,
@@ -26,7 +27,7 @@ from copydesk.runs.events import (
     TurnStarted,
     Waited,
 )
-from copydesk.runs.usage import usage
+from copydesk.runs.usage import lost_calls, usage
 
 BRIEF = 160  # characters of a long text, unless its step was asked for
 
@@ -88,6 +89,8 @@ def _run(events: list[Event], summary: dict[str, Any]) -> Iterator[str]:
 
 def _tasks(events: list[Event], only: str | None = None) -> Iterator[str]:
     numbers = {event.id: n for n, event in enumerate(timeline.of_type(events, ModelCalled), 1)}
+    lost = {call.id for call in lost_calls(events)}
+    events = [event for event in events if not isinstance(event, CallSent) or event.id in lost]
     tasks, clock, found = timeline.group_by_task(events), timeline.WorkClock(events), False
     for task in tasks:
         chosen = [e for e in task.events if only is None or f"{e.step}/".startswith(tuple(only + end for end in "/[ "))]
@@ -113,6 +116,9 @@ def _describe(event: Event, number: int, whole: bool) -> list[str]:
     match event:
         case ModelCalled():
             return [_call_line(event, number, turn)]
+        case CallSent():
+            worst = phrases.price(float(event.cost), None)
+            return [f"call with no reply{f' ({turn})' if turn else ''}: {event.agent} on {event.model}, up to {worst}"]
         case TurnStarted() if whole:
             return [f"{turn}: {phrases.received(event)}" if turn else phrases.received(event)]
         case ToolUsed():

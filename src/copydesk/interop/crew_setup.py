@@ -24,6 +24,8 @@ PYTHON_KEYS = ("output_pydantic", "output_json", "callback", "guardrail")
 class ModelName(BaseLLM):
     """An Agent's `llm`. It only names the model: a run's calls go through the gateway, which keeps the limits."""
 
+    reasoning_effort: str | None = None
+
     def call(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise ConfigError("This Agent works only in its crew. Use crew.kickoff(), or give the Agent an LLM of its own.")
 
@@ -61,7 +63,12 @@ class CrewSetup:
 
     def llm_of(self, agent: AgentSpec) -> ModelName:
         model = self._model or agent.llm or self.project.setting("MODEL") or EMBEDDED
-        return ModelName(model=model, temperature=agent.temperature, max_tokens=agent.max_tokens)
+        return ModelName(
+            model=model,
+            temperature=agent.temperature,
+            max_tokens=agent.max_tokens,
+            reasoning_effort=agent.reasoning_effort,
+        )
 
     def declare_agent(self, name: str, agent: Agent) -> Agent:
         """Ties the Agent to its entry, and gives it the entry's tools and limits."""

@@ -11,6 +11,7 @@ from crewai.tools import BaseTool
 from crewai.utilities.string_utils import sanitize_tool_name
 from pydantic import BaseModel, ValidationError
 
+from copydesk.config.addresses import mask
 from copydesk.config.load import CrewConfig, spell_out_context
 from copydesk.config.project import Project
 from copydesk.config.spec import BUILT_IN_TOOLS, AgentSpec, Endpoint, TaskSpec, ToolSpec
@@ -27,7 +28,7 @@ Member = TypeVar("Member", Agent, Task)
 AGENT_KEYS = ("role", "goal", "backstory", "allow_delegation", "verbose")
 TASK_KEYS = ("description", "expected_output", "output_file", "markdown", "guardrail_max_retries")
 TASK_SWITCHES = ("async_execution", "human_input")
-NAME_KEYS = {"model", "provider", "temperature", "max_tokens"}
+NAME_KEYS = {"model", "provider", "temperature", "max_tokens", "reasoning_effort"}
 LLM_KEYS = {*NAME_KEYS, "base_url", "api_base", "api_key"}
 
 
@@ -72,6 +73,7 @@ class ReadBack:
         values |= {key: getattr(agent, key) for key in AGENT_LIMITS if key in agent.model_fields_set}
         values["llm"] = self._read_llm(name, agent.llm)
         values["temperature"] = getattr(agent.llm, "temperature", None)
+        values["reasoning_effort"] = getattr(agent.llm, "reasoning_effort", None)
         values["max_tokens"] = agent.max_tokens or getattr(agent.llm, "max_tokens", None)
         values["tools"] = self._read_tools(f"The Agent `{name}`", agent.tools or [])
         return self._validate(f"The Agent `{name}`", AgentSpec, values)
@@ -95,6 +97,8 @@ class ReadBack:
         endpoint = Endpoint(model=name, base_url=None if base_url == usual.base_url else base_url)
         if endpoint.base_url and llm.provider == "ollama":
             endpoint.base_url = endpoint.base_url.removesuffix("/v1")  # CrewAI adds it; the gateway's route has none
+        if endpoint.base_url and mask(endpoint.base_url) != endpoint.base_url:  # where a resume looks for it
+            self._keys[f"{slug(agent).upper().replace('-', '_')}_BASE_URL_WITH_KEY"] = endpoint.base_url
         if llm.api_key:
             known = (variable for variable, value in self._setup.project.environment.items() if value == llm.api_key)
             endpoint.api_key_env = next(known, f"{slug(agent).upper().replace('-', '_')}_API_KEY")

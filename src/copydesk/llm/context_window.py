@@ -1,5 +1,6 @@
 """Keeps a conversation inside the context window: the task and the latest turns stay, the rest is summarised."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -46,11 +47,11 @@ class ContextWindow:
             try:
                 return send(fitted)
             except ProviderFault as fault:
-                if fault.kind != "overflow":
-                    raise
+                if fault.kind != "overflow" or (fault.window or math.inf) < (model.context_window or math.inf):
+                    raise  # a window that is news is for the gateway to learn
                 if last_try:
                     raise ProviderFault(
-                        "refused", fault.problem, f"{FIX} Setting its `context_window` helps."
+                        "overflow", fault.problem, f"{FIX} Setting its `context_window` helps."
                     ) from None
             if len(_split_turns(fitted.messages)) > 1:
                 task = count_tokens(_split_turns(request.messages)[0], request.tools, request.schema)
@@ -70,7 +71,9 @@ class ContextWindow:
         in_doubt = not model.endpoint.context_window and model.provider != OLLAMA
         if model.context_window and needed + SMALLEST_ROOM > model.context_window * (3 if in_doubt else 1):
             problem = f"The prompt of '{request.step}' has about {needed:,} tokens"
-            raise ProviderFault("refused", f"{problem}, and '{model.name}' takes {model.context_window:,} in all.", FIX)
+            raise ProviderFault(
+                "overflow", f"{problem}, and '{model.name}' takes {model.context_window:,} in all.", FIX
+            )
         if turns:
             request = replace(request, messages=self._shorten(request, task, turns, max(room - needed, SMALLEST_ROOM)))
         if model.context_window and not in_doubt:

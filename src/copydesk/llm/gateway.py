@@ -9,18 +9,20 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from copydesk.config.spec import EMBEDDED, Limits, Spec
-from copydesk.errors import ConfigError, CopydeskError, ProviderError, ProviderUnusable
+from copydesk.config.spec import Limits, Spec
+from copydesk.errors import CopydeskError, ProviderError, ProviderUnusable, UnusableReply, WindowShrank
 from copydesk.llm.budget import Budget, SharedBudget
-from copydesk.llm.catalog import limits_in_force, model_info, models_in, with_fallbacks
+from copydesk.llm.catalog import ModelInfo, limits_in_force, model_info, models_in, with_fallbacks
 from copydesk.llm.client import ClientResources, ModelClient
-from copydesk.llm.context_window import ContextWindow, truncate
+from copydesk.llm.context_window import ContextWindow, count_tokens, truncate
 from copydesk.llm.deadlines import Clock
+from copydesk.llm.preflight import check_access, preflight, price_warnings
 from copydesk.llm.provider import keep_loopback_from_proxies
 from copydesk.llm.provider_errors import ProviderFault
 from copydesk.llm.rate_limiter import RateLimiter
@@ -28,7 +30,7 @@ from copydesk.llm.replay import Replay, digest_of
 from copydesk.llm.request import Completion, Message, Reply, Request
 from copydesk.llm.request_adapter import clean_message
 from copydesk.llm.validation import ask
-from copydesk.runs.events import ModelCalled, Note
+from copydesk.runs.events import Memo, Note
 from copydesk.runs.journal import Journal
 from copydesk.runs.step_name import WHOLE_RUN, StepName
 
@@ -46,13 +48,11 @@ class Gateway:
     def __init__(
         self, spec: Spec, journal: Journal, earlier: Journal | None = None, shared_budget: SharedBudget | None = None
     ) -> None:
-        if shared_budget is not None:
-            _require_prices(spec)
         self._spec = spec
         self._journal = journal
         limits = limits_in_force(spec)
         self._clock = Clock(limits.timeout or math.inf)
-        self._budget = Budget(limits, spec.options.concurrency, self._clock, journal.events(ModelCalled), shared_budget)
+        self._budget = Budget(limits, spec.options.concurrency, self._clock, journal.events(), shared_budget)
         limiters = {name: (RateLimiter(), agent.max_rpm) for name, agent in spec.agents.items() if agent.max_rpm}
         self._shared = ClientResources(journal, self._clock, self._budget, limiters)
         self._replay = Replay(journal, earlier, self._send_with_fallbacks)
@@ -61,6 +61,10 @@ class Gateway:
         self._opening = threading.Lock()
         self._failing: dict[str, tuple[ProviderFault, float]] = {}  # by model: why, and until when
         self._tool_turns: dict[tuple[str, str], Completion] = {}  # by step and the id of a tool call
+        self._windows_learnt = 0
+        self._learnt_at_start = ContextVar[float]("windows", default=math.inf)  # when the task in hand began
+        for warning in price_warnings(spec):
+            self._note(WHOLE_RUN, warning)
 
     def complete(self, request: Request) -> Reply:
         self._clock.check()
@@ -81,8 +85,12 @@ class Gateway:
         limits = task.limits if (task := self._spec.tasks.get(step.task)) else Limits()
         member = self._spec.agents.get(agent or "")
         seconds = min(limits.timeout or math.inf, (member and member.max_execution_time) or math.inf)
-        with self._clock.limit(seconds, f"Task '{step}'"), self._budget.limit(step, limits), self._replay.task():
-            yield
+        token = self._learnt_at_start.set(self._windows_learnt)
+        try:
+            with self._clock.limit(seconds, f"Task '{step}'"), self._budget.limit(step, limits), self._replay.task():
+                yield
+        finally:
+            self._learnt_at_start.reset(token)
 
     def within_deadline(self, work: Callable[[], T]) -> T:
         return self._clock.run(work)
@@ -113,17 +121,38 @@ class Gateway:
                 restored = replace(
                     request, messages=[self._restore_reasoning(m, request.step, name) for m in request.messages]
                 )
-                send = partial(client.send, key=key, most_tries=None if last else TRIES_BEFORE_FALLBACK)
                 try:
-                    return self._window.send(restored, client.model, send)
+                    return self._send_to(client, restored, key, None if last else TRIES_BEFORE_FALLBACK)
                 except ProviderFault as caught:
                     fault = caught
-                if fault.kind not in ("refused", "invalid"):
+                if fault.kind not in ("refused", "invalid", "overflow"):
                     seconds = math.inf if fault.kind == "unusable" else max(SECONDS_SET_ASIDE, fault.wait or 0)
                     self._failing[name] = (fault, time.monotonic() + seconds)
             faults.append(fault)
-        error = ProviderUnusable if all(fault.kind == "unusable" for fault in faults) else ProviderError
-        raise error("\n".join(map(str, faults)))
+        kinds, message = {fault.kind for fault in faults}, "\n".join(map(str, faults))
+        has_shrunk = "overflow" in kinds and self._windows_learnt > self._learnt_at_start.get()
+        if has_shrunk and count_tokens(request.messages, request.tools, request.schema) > self.room(request.model):
+            raise WindowShrank(message)
+        if kinds == {"garbled"}:
+            raise UnusableReply(message)
+        raise (ProviderUnusable if kinds == {"unusable"} else ProviderError)(message)
+
+    def _send_to(self, client: ModelClient, request: Request, key: str, most_tries: int | None) -> Completion:
+        """Sends within the model's window, and again if the provider names a smaller one."""
+        while True:
+            try:
+                return self._window.send(request, client.model, partial(client.send, key=key, most_tries=most_tries))
+            except ProviderFault as fault:
+                if not (window := fault.window):
+                    raise
+                with self._opening:
+                    if window < (client.model.context_window or math.inf):
+                        name, client.model = client.model.name, replace(client.model, context_window=window)
+                        self._windows_learnt += 1
+                        self._journal.record(Memo(name=f"window of {name}", value=window))
+                        self._note(
+                            WHOLE_RUN, f"'{name}' takes {window:,} tokens in a request, so prompts keep to that."
+                        )
 
     def _restore_reasoning(self, message: Message, step: str, model: str) -> Message:
         """Puts back what a model that reasons needs: CrewAI keeps only a tool call's id, name and arguments."""
@@ -153,29 +182,19 @@ class Gateway:
         with self._opening:
             if name not in self._clients:
                 keep_loopback_from_proxies()
-                model = model_info(self._spec, name)
-                key = model.key
-                if model.provider == EMBEDDED:
-                    from copydesk.llm.embedded import endpoint
-
-                    local = self._clock.run(partial(endpoint, model.model))
-                    address = model.endpoint.model_copy(update={"base_url": local.base_url})
-                    bare, key = local.model.removeprefix("openai/"), local.api_key
-                    model = replace(model, model=bare, endpoint=address, context_window=local.context_window)
-                self._clients[name] = ModelClient(model, key, self._shared)
+                self._clients[name] = ModelClient(self._find(name), self._shared)
             return self._clients[name]
 
+    def _find(self, name: str) -> ModelInfo:
+        """The model, with the window that its server has, or else the one that it named before a resume."""
+        model = model_info(self._spec, name)
+        if model.is_local:
+            from copydesk.llm.local_servers import connect
 
-def preflight(spec: Spec) -> None:
-    """Raises ConfigError for what would otherwise fail, or go unenforced, after work has begun."""
-    for name in models_in(spec):
-        _require_key(spec, name)
-    if spec.crew.limits.max_cost:
-        _require_prices(spec)
-    for task in spec.tasks.values():
-        if task.limits.max_cost:
-            member = spec.agents.get(task.agent or "")
-            _require_prices(spec, member.llm if member else None)
+            if (model := self._clock.run(partial(connect, model))).context_window:
+                return model
+        named = [memo.value for memo in self._journal.events(Memo) if memo.name == f"window of {name}"]
+        return replace(model, context_window=named[-1]) if named else model
 
 
 def ping(spec: Spec) -> dict[str, str | None]:
@@ -187,27 +206,9 @@ def ping(spec: Spec) -> dict[str, str | None]:
                 StepName("ping"), "ping", "", name, [{"role": "user", "content": "Say OK."}], max_tokens=16
             )
             try:
-                _require_key(spec, name)
+                check_access(spec, model_info(spec, name))
                 Gateway(spec, journal)._client(name).send(request, f"ping:{name}", most_tries=1)
                 problems[name] = None
             except (ProviderFault, CopydeskError) as error:
                 problems[name] = str(error)
     return problems
-
-
-def _require_key(spec: Spec, name: str) -> None:
-    model = model_info(spec, name)
-    names, key = model.key_names(), model.key
-    if model.needs_key and not key:
-        raise ConfigError(f"The model '{name}' needs a key. Set {names[0]} in the environment or in .env.")
-    if key and not (key.isascii() and key.isprintable()):
-        raise ConfigError(f"{names[0]} holds a character that no key has, such as a curly quote. Copy it again.")
-
-
-def _require_prices(spec: Spec, model: str | None = None) -> None:
-    for name in with_fallbacks(spec, model) if model else models_in(spec):
-        if model_info(spec, name).prices is None:
-            raise ConfigError(
-                f"A limit on cost cannot be kept, because the price of '{name}' is unknown. "
-                "Give its `prices` under `models` in crew.yaml, or limit tokens instead."
-            )

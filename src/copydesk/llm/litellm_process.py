@@ -109,9 +109,9 @@ def loading() -> Iterator[None]:
         provider.warm_up()
 
 
-def send(model: ModelInfo, body: dict[str, Any], key: str | None, seconds: float) -> Future[provider.Response]:
+def send(model: ModelInfo, body: dict[str, Any], seconds: float) -> Future[provider.Response]:
     """`provider.send`, in whichever process has LiteLLM."""
-    return (_running or provider).send(model, body, key, seconds)
+    return (_running or provider).send(model, body, seconds)
 
 
 def _serve() -> None:

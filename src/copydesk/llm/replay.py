@@ -43,16 +43,15 @@ class Replay:
         self._send = send
         self._asked = ContextVar[TaskRequests | None]("asked", default=None)
         self._not_replayed: dict[StepName, set[str]] = {}  # the keys of the calls made before this resume
-        self._keys: dict[str, str] = {}  # the same keys, by `_question`, for the calls that offered tools
+        self._keys: dict[str, str] = {}  # the same keys, by `_question`
         invalid = tuple(memo.value for memo in journal.events(Memo) if memo.name == "ask again")
         for call in journal.events(ModelCalled):
             if call.key and not call.key.endswith(invalid):
                 self._not_replayed.setdefault(call.step, set()).add(call.key)
-                if call.tools:
-                    self._keys[_question(call.step, call.messages, call.tools)] = call.key
+                self._keys[_question(call.step, call.messages, call.tools)] = call.key
 
     def send(self, request: Request, key: str) -> Completion:
-        call = self._journal.recall(ModelCalled, key) or self._recall_with_other_tools(request, key)
+        call = self._journal.recall(ModelCalled, key) or self._recall_in_other_form(request, key)
         if call is None and self._earlier and (call := self._earlier.recall(ModelCalled, key)):
             free: dict[str, Any] = dict.fromkeys(TOKENS, 0)
             self._journal.record(replace(call, **free, cost_usd=0.0, seconds=0.0, reused=True))
@@ -97,9 +96,9 @@ class Replay:
                 self._invalidate([key_prefix])
             raise
 
-    def _recall_with_other_tools(self, request: Request, key: str) -> ModelCalled | None:
-        """The same call, made when its tools had other descriptions: some list the folder, as it is read today."""
-        if not (self._keys and request.tools and FIRST_ROUND in key):
+    def _recall_in_other_form(self, request: Request, key: str) -> ModelCalled | None:
+        """The same call, made with an older schema, or when its tools had other descriptions: some list the folder."""
+        if not (self._keys and (request.tools or request.schema) and FIRST_ROUND in key):
             return None
         tools = [tool["function"]["name"] for tool in request.tools]
         stored = self._keys.pop(_question(request.step, request.messages, tools), None)

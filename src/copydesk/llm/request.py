@@ -26,7 +26,7 @@ class Request:
     step: StepName  # unique to one turn of one agent
     task: str
     agent: str
-    model: str  # a LiteLLM name, a name under `models` in crew.yaml, or "embedded"
+    model: str  # a LiteLLM name, a name under `models` in crew.yaml, "embedded" or "local"
     messages: Sequence[Message]
     tools: Sequence[dict[str, Any]] = ()  # in OpenAI's form
     require_tool: bool = False
@@ -34,6 +34,7 @@ class Request:
     check: Callable[[str], object] | None = None  # raises ValueError, whose words go back to the model
     temperature: float | None = None
     max_tokens: int | None = None
+    reasoning_effort: str | None = None
     observer: CallObserver | None = None
 
 

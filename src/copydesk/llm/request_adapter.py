@@ -17,11 +17,19 @@ from copydesk.llm.json_output import (
     strict,
     strip_thinking,
 )
+from copydesk.llm.provider_errors import AFFORDABLE
 from copydesk.llm.request import Completion, Message, Request
 from copydesk.llm.schema_dialects import PLAIN, dialect_of, for_prompt, for_provider
 
-REASONING_FIELDS = ("reasoning_content", "thinking_blocks", "reasoning_items", "provider_specific_fields")
-FORMAT_WORDS = r"response[_ ]?(format|mime|schema)|json[_ ]?(schema|object|mode)|schema|output_format|grammar"
+REASONING_FIELDS = (
+    "reasoning_content",
+    "reasoning_details",
+    "thinking_blocks",
+    "reasoning_items",
+    "provider_specific_fields",
+)
+FORMAT_WORDS = r"response[_ ]?(format|mime|schema)|json[_ ]?(schema|object|mode)|schema|output_(format|config)|grammar"
+NOT_TAKEN = r"unsupported|not (supported|permitted|allowed)|unknown|unrecognized|unexpected"
 
 
 class RequestAdapter:
@@ -35,14 +43,17 @@ class RequestAdapter:
         if not model.native_tools:
             self._lacks.add("tools")
 
-    def encode(self, request: Request) -> dict[str, Any]:
+    def encode(self, request: Request, output_limit: int) -> dict[str, Any]:
         """LiteLLM's arguments."""
         native_tools = bool(request.tools) and "tools" not in self._lacks
         messages = list(request.messages) if native_tools else _tool_turns_as_text(request)
-        limit = self._model.output_limit(request.max_tokens)
-        body: dict[str, Any] = {"max_tokens": min(limit, self._most_output or limit)}
-        if request.temperature is not None and "temperature" not in self._lacks:
-            body["temperature"] = request.temperature
+        messages = [{name: value for name, value in each.items() if name not in self._lacks} for each in messages]
+        settings = {
+            "temperature": request.temperature,
+            "reasoning_effort": request.reasoning_effort or self._model.endpoint.reasoning_effort,
+        }
+        body: dict[str, Any] = {"max_tokens": min(output_limit, self._most_output or output_limit)}
+        body |= {name: value for name, value in settings.items() if value is not None and name not in self._lacks}
         schema = request.schema and strict(request.schema)
         if native_tools:
             body["tools"] = list(request.tools)
@@ -92,29 +103,42 @@ class RequestAdapter:
                 extract_json(text, request.schema)
             except ValueError:  # the provider may take a schema and ignore it
                 self._lacks.add("reading schemas")
+        # LiteLLM files what it does not know under one field, but OpenRouter wants this one back where it was.
+        if details := message.get("provider_specific_fields", {}).get("reasoning_details"):
+            message = {"reasoning_details": details}
         reasoning = {name: message[name] for name in REASONING_FIELDS if calls and message.get(name)}
         return Completion(self._model.name, text, calls, cut, reasoning)
 
     def adapt(self, body: dict[str, Any], complaint: str) -> bool:
         """Learns from the provider's objection to `body`. False if there is nothing to learn."""
-        if _format(body) == "json_schema" and re.search(FORMAT_WORDS, complaint, re.IGNORECASE):
+
+        def mentions(words: str) -> re.Match[str] | None:
+            return re.search(words, complaint, re.IGNORECASE)
+
+        limit: int = body["max_tokens"]
+        if affordable := mentions(AFFORDABLE):
+            self._most_output = int(affordable[1])
+            return self._most_output < limit
+        if _format(body) == "json_schema" and mentions(FORMAT_WORDS):
             sent = body["response_format"]["json_schema"]["schema"]
             if for_provider(sent, PLAIN) != sent:
                 self._dialect = replace(PLAIN, shows_schema=self._dialect.shows_schema)
                 return True
-        suspects = {
+        fields = [name for name in REASONING_FIELDS if any(name in message for message in body["messages"])]
+        suspects = {name: mentions(NOT_TAKEN) and name for name in fields} | {
             "temperature": "temperature" in body and "temperature",
             "tool_choice": "tool_choice" in body and "tool[_ ]choice",
-            _format(body): "response_format" in body and FORMAT_WORDS,
+            # For some models LiteLLM makes a forced tool call of a format.
+            _format(body): "response_format" in body and f"{FORMAT_WORDS}|tool[_ ]choice|requested parameters",
+            "reasoning_effort": "reasoning_effort" in body and r"effort|support.{0,30}think|thinking[._]",
             "tools": "tools" in body and r"support.{0,30}(tool|function)|(tool|function).{0,40}(support|requires)",
             "max_tokens": "max_tokens.*use.*max_completion_tokens",
         }
         for feature, words in suspects.items():
-            if words and re.search(words, complaint, re.IGNORECASE):
+            if words and mentions(words):
                 self._lacks.add(feature)
                 return True
-        limit = body["max_tokens"]
-        if limit > 512 and re.search(r"max_?(completion_|output_?|new_)?tokens", complaint, re.IGNORECASE):
+        if limit > 512 and mentions(r"max_?(completion_|output_?|new_)?tokens"):
             self._most_output = limit // 2
             return True
         return False

@@ -8,10 +8,10 @@ from pydantic import ValidationError
 from copydesk.errors import UnusableReply
 from copydesk.llm.json_output import extract_json, unwrap_markdown
 from copydesk.llm.request import Completion, Message, Request, Send
+from copydesk.llm.track_record import ROOM_TO_THINK
 
 TRIES = 3
 CONTINUATIONS = 3
-ROOM_TO_THINK = 32_768
 GO_ON = "Your reply was cut off. Continue from exactly where it stops, repeating nothing and adding no remark."
 
 
@@ -23,10 +23,14 @@ def ask(request: Request, key_prefix: str, send: Send) -> Completion:
             return _validate(request, completion)
         except ValueError as error:
             problem = _describe_error(error)
-        if completion.cut:  # inside a tool call or its thinking, neither of which can be continued
-            attempt = replace(attempt, max_tokens=2 * request.max_tokens if request.max_tokens else ROOM_TO_THINK)
-        feedback = f"That reply cannot be used. {problem}\nGive the whole reply again, corrected."
-        attempt = replace(attempt, messages=_append_turn(request, completion.text.strip() or "(nothing)", feedback))
+        was_thinking = completion.cut and not (completion.text.strip() or completion.tool_calls)
+        if completion.cut and request.max_tokens:  # inside a tool call or its thinking, which cannot be continued
+            attempt = replace(attempt, max_tokens=2 * request.max_tokens)
+        elif completion.cut and not was_thinking:  # the default limit of a model that thinks grows by itself
+            attempt = replace(attempt, max_tokens=ROOM_TO_THINK)
+        if not was_thinking or number:  # at first it only needs more room
+            feedback = f"That reply cannot be used. {problem}\nGive the whole reply again, corrected."
+            attempt = replace(attempt, messages=_append_turn(request, completion.text.strip() or "(nothing)", feedback))
     raise UnusableReply(
         f"'{completion.model}' gave no usable reply for '{request.step}' in {TRIES} tries. {problem} "
         "Try again, or use a stronger model."

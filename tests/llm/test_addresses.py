@@ -1,0 +1,55 @@
+"""A password or key in an address reaches its server and nothing else."""
+
+import base64
+from pathlib import Path
+
+import pytest
+from support.fake_provider import Failure
+from support.fault_helpers import chain, healthy, second_gets
+
+SECRET = "hunter2-hunter2"
+BASIC = base64.b64encode(f"me:{SECRET}".encode()).decode()
+
+
+@pytest.fixture(params=["userinfo", "query"])
+def address(request, provider):
+    return (
+        provider.url.replace("//", f"//me:{SECRET}@") if request.param == "userinfo" else f"{provider.url}?t={SECRET}"
+    )
+
+
+def echo(status):
+    return lambda received: Failure(status, f"No: {received.path} {received.headers['authorization']} {SECRET}")
+
+
+def assert_kept_secret(provider, *results):
+    stored = [path for path in Path().rglob("*") if path.is_file() and path.name != "crew.yaml"]
+    everything = b"".join(map(Path.read_bytes, stored)) + "".join(r.out + r.err for r in results).encode()
+    assert SECRET.encode() not in everything and BASIC.encode() not in everything
+    assert all(SECRET in each.path or BASIC in each.headers["authorization"] for each in provider.requests)
+
+
+@pytest.fixture
+def config(crew, address):
+    return crew(chain(), crew=f"models: {{mine: {{model: openai/gpt-4.1, base_url: '{address}'}}}}")
+
+
+def test_a_resume_finds_the_secret_in_crew_yaml_or_in_a_variable(cli, config, provider, address, monkeypatch):
+    provider.respond = second_gets(echo(500), echo(401))
+    failed = cli("--config", config, "--model", "mine", "--output", "out")
+    again = cli("resume", "out")
+    (config / "crew.yaml").unlink()
+    lost = cli("resume", "out")
+    assert (failed.code, again.code, lost.code) == (1, 1, 2) and "any variable" in lost.err
+    monkeypatch.setenv("OFFICE", address)
+    provider.respond = healthy
+    assert cli("resume", "out").code == 0
+    assert_kept_secret(provider, failed, again, lost, cli("show", "out"))
+
+
+def test_a_batch_stores_no_secret(cli, config, provider):
+    (config / "tasks.yaml").write_text("one: {description: 'Write on {topic}.', expected_output: Text, agent: writer}")
+    Path("rows.csv").write_text("topic\ntea\n")
+    result = cli("batch", "rows.csv", "--config", config, "--model", "mine", "--output", "out")
+    assert result.code == 0 and provider.requests
+    assert_kept_secret(provider, result)
