@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from copydesk.documents.passage import HEADING_SEPARATOR
 from copydesk.language import wording
 from copydesk.render.blocks import Block, Grid, Items, Picture, Span, Text, Working
 from copydesk.render.formats import format_arithmetic, plain
-from copydesk.render.sources import NO_VALUE, is_numeric
-from copydesk.report.content import Calculation, Citation, Report, Section, Sentence, Table
+from copydesk.render.sources import NO_VALUE, is_numeric, join_context
+from copydesk.report.content import Calculation, Citation, Report, Row, Section, Sentence, Table
 from copydesk.text import one_line
 
 MOST_SENTENCES = 5  # in one paragraph
@@ -34,8 +33,6 @@ class Body:
             yield from self._table(table)
             start = table.after
         yield from self._sentences(section.sentences[start:], section)
-        if rows := [self._span(each, section.heading) for each in section.sentences if each.is_row]:
-            yield Items([Text("paragraph", [span]) for span in rows])
 
     def quote(self, text: str, source: Citation, lines: Sequence[int] = (), heading: str = "") -> Span:
         """A quotation after its context. Code cannot tell which heading changes a line's meaning, so it prints all.
@@ -44,12 +41,14 @@ class Body:
         """
         quoted = [line for line in source.lines if line.id in lines] or source.lines
         entries = dict.fromkeys(entry for line in quoted for entry in line.context if entry != heading)
-        under = self._words["under"].format(context=HEADING_SEPARATOR.join(entries)) + " " if entries else ""
+        under = (
+            self._words["under"].format(context=join_context(entries, self._report.language)) + " " if entries else ""
+        )
         text = plain(under + self._words["quotation"].format(text=one_line(text)))
         return Span(text, "quoted", marks=[source.number], sources=[source.number], lines=[each.id for each in quoted])
 
     def _sentences(self, sentences: Sequence[Sentence], section: Section) -> Iterator[Block]:
-        for form, run in groupby((each for each in sentences if not each.is_row), key=lambda each: each.form):
+        for form, run in groupby(sentences, key=lambda each: each.form):
             spans = [self._sentence(each, section.heading) for each in run]
             are_quotes = len(spans) > 1 and all(span.state == "quoted" for span in spans)
             if form != "prose" or are_quotes or (self._report.digest and section.heading):
@@ -99,16 +98,7 @@ class Body:
 
     def _table(self, table: Table) -> Iterator[Block]:
         self._tables += 1
-        rows = [
-            [
-                Span(plain(row.label)),
-                *(
-                    replace(self._span(cell, f"{row.label}, {header}"), marks=[]) if cell else Span(NO_VALUE)
-                    for header, cell in zip(table.headers[1:], row.cells, strict=True)
-                ),
-            ]
-            for row in table.rows
-        ]
+        rows = [list(self._row(row, table.headers)) for row in table.rows]
         cells = [cell for row in rows for cell in row]
         marks = sorted({number for cell in cells for number in cell.sources})
         name = self._words["table_caption"].format(number=self._tables, caption=table.caption).strip()
@@ -117,7 +107,15 @@ class Body:
         yield Grid(caption, [plain(header) for header in table.headers], rows, numeric)
         if table.chart:
             description = self._words["charts"][table.chart.kind].format(number=self._tables, caption=table.caption)
-            yield Picture(table, f"report-chart-{self._tables}.png", plain(description))
+            yield Picture(table, f"report-chart-{self._tables}.png", plain(description).rstrip(": \xa0"))
+
+    def _row(self, row: Row, headers: list[str]) -> Iterator[Span]:
+        yield Span(plain(row.label))
+        for at, (header, cell) in enumerate(zip(headers[1:], row.cells, strict=True)):
+            if cell:
+                yield replace(self._span(cell, f"{row.label}, {header}"), marks=[])
+            else:
+                yield Span(NO_VALUE, tag=self._words["removed"] if at in row.left_out else "")
 
 
 def _thin_marks(spans: list[Span]) -> list[Span]:

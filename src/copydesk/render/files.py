@@ -26,7 +26,7 @@ def render_files(
         **printed,
         "report.md": text.rstrip("\n") + "\n",
         "report.html": to_html(report, text, spec.question),
-        "run.html": to_run_html(report, text, summary, events),
+        "run.html": to_run_html(report, text, summary, events, spec.knowledge),
     }
     if report:
         files |= _draw_charts(report)

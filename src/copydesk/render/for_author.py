@@ -1,5 +1,6 @@
-"""What run.html adds to the report: advice, searches, the names of files, and the text around each citation."""
+"""What run.html adds to the report: advice, removed sentences, searches, files, and the text around each citation."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
@@ -7,7 +8,8 @@ from copydesk.language import wording
 from copydesk.render.blocks import Block, Items, Text
 from copydesk.render.formats import format_number
 from copydesk.render.layout import line
-from copydesk.report.content import Citation, Report
+from copydesk.render.translation import translate
+from copydesk.report.content import Citation, Removed, Report
 
 MOST_FILES = 20  # named in one list; run.json has them all
 
@@ -19,31 +21,21 @@ def advise(report: Report) -> list[str]:
     return [advice[cause] for cause in causes if cause in advice]
 
 
-def lay_out_research(report: Report) -> list[Block]:
-    """Which files were cited, seen or unreadable, and what was searched for."""
-    words, seen = wording(report.language), set(report.seen_files)
-    lists = {
-        "cited": list(dict.fromkeys(citation.file for citation in report.citations if citation.file)),
-        "unused": report.seen_files,
-        "unseen": [file for file in report.unused_files if file not in seen],
-    }
-    files = [
-        _item(f"{words[name]} ({format_number(len(names), report.language)})", _some(names, report), report)
-        for name, names in lists.items()
-        if names
-    ]
+def lay_out_unsent(report: Report) -> list[Block]:
+    """What was removed, which files were cited, seen or unreadable, and what was searched for."""
+    words = wording(report.language)
     queries = dict.fromkeys(query for each in report.coverage for query in each.queries)
     parts = {
-        "files": files,
+        "removed_sentences": [_removed(each, report.language) for each in report.removed],
+        "files": list(_files(report)),
         "unreadable": list(_unreadable(report)),
+        "omitted": list(_omitted(report)),
         "searched": [line("paragraph", words["quotation"].format(text=query)) for query in queries],
     }
-    return [
-        block
-        for name, items in parts.items()
-        if items
-        for block in (line("heading", words[name]), Items(items, is_small=True))
-    ]
+    blocks: list[Block] = []
+    for name, items in parts.items():
+        blocks += [line("heading", words[name]), Items(items, is_small=True)] if items else []
+    return blocks
 
 
 def surroundings(citation: Citation) -> list[list[tuple[str, int | None]]]:
@@ -61,19 +53,62 @@ def surroundings(citation: Citation) -> list[list[tuple[str, int | None]]]:
     return passages
 
 
+def _removed(removed: Removed, language: str) -> Text:
+    words = wording(language)
+    cause = words["causes"].get(removed.cause)
+    reason = cause.format(detail=removed.detail) if cause else translate(removed.reason, language)
+    return line("paragraph", reason, words["quotation"].format(text=removed.text))
+
+
+def _files(report: Report) -> Iterator[Text]:
+    language, seen = report.language, set(report.seen_files)
+    lists = {
+        "cited": list(dict.fromkeys(citation.file for citation in report.citations if citation.file)),
+        "unused": report.seen_files,
+        "unseen": [file for file in report.unused_files if file not in seen],
+    }
+    for name, files in lists.items():
+        if files:
+            label = f"{wording(language)[name]} ({format_number(len(files), language)})"
+            yield _item(label, _some(files, language), language)
+
+
 def _unreadable(report: Report) -> Iterator[Text]:
     """Files with the same cause share a line, so that a folder of scans doesn't bury the one corrupt file."""
+    language = report.language
     by_cause: dict[str, list[str]] = {}
     for file, cause in report.unreadable_files.items():
-        by_cause.setdefault(cause, []).append(file)
-    yield from (_item(_some(files, report), cause, report) for cause, files in by_cause.items())
+        by_cause.setdefault(translate(cause, language), []).append(_translate_places(file, language))
+    yield from (_item(_some(files, language), cause, language) for cause, files in by_cause.items())
 
 
-def _item(name: str, text: str, report: Report) -> Text:
-    return line("paragraph", text, wording(report.language)["label"].format(name=name))
+def _omitted(report: Report) -> Iterator[Text]:
+    language = report.language
+    for file, parts in list(report.omitted.items())[:MOST_FILES]:
+        yield _item(file, "; ".join(_translate_places(translate(part, language), language) for part in parts), language)
+    if len(report.omitted) > MOST_FILES:
+        yield line("paragraph", _more(len(report.omitted), language))
 
 
-def _some(names: Iterable[str], report: Report) -> str:
+def _translate_places(text: str, language: str) -> str:
+    """For text that ends in places, such as "lease.pdf (page 2, page 5)"."""
+    if not (found := re.search(r"(?<= \()(?:[^()]|\([^()]*\))*(?=\)$)", text)):
+        return text
+    words = wording(language)["locators"]
+    places = re.sub(
+        r"(?:^|(?<=[,;] ))([a-z]+?)s?\b", lambda unit: words.get(unit[1], unit[0]), translate(found[0], language)
+    )
+    return f"{text[: found.start()]}{places})"
+
+
+def _item(name: str, text: str, language: str) -> Text:
+    return line("paragraph", text, wording(language)["label"].format(name=name))
+
+
+def _some(names: Iterable[str], language: str) -> str:
     names = list(names)
-    more = wording(report.language)["more"].format(count=format_number(len(names) - MOST_FILES, report.language))
-    return ", ".join([*names[:MOST_FILES], *([more] if len(names) > MOST_FILES else [])])
+    return ", ".join([*names[:MOST_FILES], *([_more(len(names), language)] if len(names) > MOST_FILES else [])])
+
+
+def _more(total: int, language: str) -> str:
+    return str(wording(language)["more"].format(count=format_number(total - MOST_FILES, language)))

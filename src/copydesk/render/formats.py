@@ -7,7 +7,7 @@ from functools import cache
 
 from babel import Locale, UnknownLocaleError
 from babel.dates import format_date as format_babel_date
-from babel.numbers import format_decimal, get_decimal_symbol
+from babel.numbers import format_decimal, get_decimal_symbol, get_group_symbol
 
 from copydesk.text import one_line
 
@@ -38,6 +38,13 @@ def format_date(day: str, language: str) -> str:
         return format_babel_date(date.fromisoformat(day), "long", locale_of(language))
     except ValueError:
         return day
+
+
+def localise_numbers(text: str, language: str) -> str:
+    """Code's text, whose numbers are written as in English, with the language's separators. No digit changes."""
+    locale = locale_of(language)
+    marks = {ord(","): get_group_symbol(locale), ord("."): get_decimal_symbol(locale)}
+    return re.sub(r"(?<=\d)[.,](?=\d)", lambda mark: mark[0].translate(marks), text)
 
 
 def format_arithmetic(expression: str, language: str) -> str:

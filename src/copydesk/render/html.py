@@ -1,10 +1,11 @@
 """report.html, to send, and run.html, for the author. Each is one file that loads nothing."""
 
 import base64
-import difflib
 import hashlib
+import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -12,20 +13,20 @@ import jinja2
 from markupsafe import Markup
 
 from copydesk.factcheck.claims import ClaimState
-from copydesk.language import wording
-from copydesk.render import for_author as author
-from copydesk.render import phrases
-from copydesk.render.blocks import Picture, Span
+from copydesk.language import language_of, wording
+from copydesk.render import for_author
+from copydesk.render.blocks import Grid, Picture, Span
 from copydesk.render.free_text import SafeMarkdown
 from copydesk.render.layout import lay_out, short_title, title_of
+from copydesk.render.originals import Originals, find_originals
+from copydesk.render.run_view import RunView
 from copydesk.report.content import Report
-from copydesk.runs import timeline
-from copydesk.runs.events import Event, Reasoned
+from copydesk.runs.events import Event
 from copydesk.text import visible
 
 PAGE = Path(__file__).with_name("page")
-LONGEST_COMPARED = 6000  # words; comparing is quadratic, so a longer revision is shown whole
 LONGEST_UNBROKEN = 12  # characters before a mark that go to the next line with it
+PAPER_WIDTH = 100  # characters of a table that fit across a page in small type
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(PAGE),
     autoescape=True,
@@ -37,59 +38,58 @@ TEMPLATES = jinja2.Environment(
 
 def to_html(report: Report | None, text: str, question: str = "") -> str:
     """report.html, which holds what report.md does. `text` is shown when the crew writes no cited report."""
-    return _render(report, text, question, for_author=False, advice=[])
+    return _render("report.html", report, text, question)
 
 
-def to_run_html(report: Report | None, text: str, summary: dict[str, Any], events: list[Event]) -> str:
-    """run.html, for the author: the same with the passages around each citation, the files, the drafts and the cost."""
+def to_run_html(
+    report: Report | None, text: str, summary: dict[str, Any], events: list[Event], documents: Path | None = None
+) -> str:
+    """run.html: the report, and all that only its author may see. With `documents`, citations open the originals."""
     return _render(
+        "run.html",
         report,
         text,
         summary.get("question", ""),
-        for_author=True,
-        summary=summary,
-        advice=author.advise(report) if report else [],
-        research=author.lay_out_research(report) if report else [],
-        citations={citation.number: citation for citation in report.citations} if report else {},
-        surroundings=author.surroundings,
-        tasks=timeline.group_by_task(events),
-        clock=timeline.WorkClock(events),
-        span=timeline.span,
-        phrases=phrases,
-        compare=_compare,
-        thoughts=_thoughts,
+        run=RunView(summary, events, _language(report, text)),
+        advice=for_author.advise(report) if report else [],
+        unsent=for_author.lay_out_unsent(report) if report else [],
+        around={each.number: for_author.surroundings(each) for each in report.citations} if report else {},
+        originals=find_originals(report, documents) if report and documents else Originals(),
     )
 
 
-def _render(report: Report | None, text: str, question: str, for_author: bool, **run: Any) -> str:
-    language = report.language if report else "en"
+def _render(template: str, report: Report | None, text: str, question: str, **more: Any) -> str:
+    language = _language(report, text)
     script = (PAGE / "page.js").read_text(encoding="utf-8")
-    page = TEMPLATES.get_template("page.html").render(
-        for_author=for_author,
+    page = TEMPLATES.get_template(template).render(
         language=language,
         words=wording(language),
         title=title_of(report) if report else short_title(question, language),
         blocks=lay_out(report) if report else [],
-        states=get_args(ClaimState),
-        kind=lambda block: type(block).__name__,
-        pieces=_pieces,
-        chart=lambda picture: _chart(picture, language),
         partial=bool(report and report.partial),
         free_text=Markup("" if report else SafeMarkdown().render(text)),
         script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        **run,
+        script_hash=_encode(hashlib.sha256(script.encode()).digest()),
+        **more,
     )
     return visible(page)
 
 
-def _pieces(span: Span) -> Iterator[tuple[str, int | None, bool]]:
+def _language(report: Report | None, text: str) -> str:
+    return report.language if report else language_of(text) or "en"
+
+
+def _encode(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+def _split_at_figures(span: Span) -> Iterator[tuple[str, int | None, bool]]:
     """The span's text in pieces, each with the working that it opens, and whether the marks must stay on its line."""
     rest, unplaced = span.text, []
-    for figure, number in sorted(span.figures, key=lambda each: span.text.find(each[0])):
-        if found := figure and re.search(rf"(?<![\d.,]){re.escape(figure)}(?![.,]?\d)", rest):
-            yield from [(rest[: found.start()], None, False), (figure, number, False)]
-            rest = rest[found.end() :]
+    for figure, number in sorted(span.figures, key=lambda each: (_find(each[0], span.text) or [0])[0]):
+        if found := _find(figure, rest):
+            yield from [(rest[: found[0]], None, False), (figure, number, False)]
+            rest = rest[found[1] :]
         else:
             unplaced.append(number)
     for number in unplaced:
@@ -99,26 +99,48 @@ def _pieces(span: Span) -> Iterator[tuple[str, int | None, bool]]:
     yield from [(rest[:start], None, False), (rest[start:], None, True)]
 
 
-def _chart(picture: Picture, language: str) -> str:
-    """As an image, in which no script could run."""
+def _find(figure: str, text: str) -> tuple[int, int] | None:
+    found = re.search(rf"(?<!\d)(?<!\d[.,]){re.escape(figure)}(?![.,]?\d)", text)
+    return found.span() if found and figure else None
+
+
+def _split_for_paper(grid: Grid) -> list[Grid]:
+    """A table that is too wide to print, in parts that each repeat the first column. Otherwise none."""
+    widths = []
+    for at in range(len(grid.is_numeric)):
+        texts = [row[at].text for row in grid.rows]
+        longest = max((len(word) for text in [*texts, *grid.headers[at : at + 1]] for word in text.split()), default=0)
+        widths.append(min(max([longest, *(min(len(text), 14) for text in texts)]), 24) + 2)
+    if sum(widths) <= PAPER_WIDTH:
+        return []
+    size = math.ceil((len(widths) - 1) / math.ceil(sum(widths[1:]) / (PAPER_WIDTH - widths[0])))
+    parts = [[0]]
+    for at in range(1, len(widths)):
+        if len(parts[-1]) > size or sum(widths[each] for each in [*parts[-1], at]) > PAPER_WIDTH:
+            parts.append([0])
+        parts[-1].append(at)
+    return [
+        replace(
+            grid,
+            headers=[grid.headers[at] for at in part if grid.headers],
+            rows=[[Span(row[at].text, tag=row[at].tag) for at in part] for row in grid.rows],
+            is_numeric=[grid.is_numeric[at] for at in part],
+        )
+        for part in parts
+    ]
+
+
+def _draw(picture: Picture, language: str) -> bytes:
     from copydesk.render.charts import draw_chart
 
-    return "data:image/svg+xml;base64," + base64.b64encode(draw_chart(picture.table, language, "svg")).decode()
+    return draw_chart(picture.table, language, "svg")
 
 
-def _thoughts(task: timeline.TaskHistory) -> list[str]:
-    """The task's reasoning. A reviewer's own is left out, since it may repeat the decoy."""
-    thoughts = timeline.of_type(task.events, Reasoned)
-    return [each.text for each in thoughts if not any(turn.startswith("review") for turn in each.step.turns)]
-
-
-def _compare(before: str, after: str) -> Iterator[tuple[str, str]]:
-    """A revision word by word, as pairs of an element's name and its text."""
-    old, new = re.findall(r"\S+\s*", before), re.findall(r"\S+\s*", after)
-    matcher = difflib.SequenceMatcher(None, old, new)
-    # Marking the few words that a rewrite happens to keep would only make it harder to read.
-    alike = len(old) + len(new) <= LONGEST_COMPARED and matcher.ratio() >= 0.5
-    for change, *bounds in matcher.get_opcodes() if alike else [("replace", 0, len(old), 0, len(new))]:
-        gone, come = "".join(old[bounds[0] : bounds[1]]), "".join(new[bounds[2] : bounds[3]])
-        pieces = [("span", come)] if change == "equal" else [("del", gone), ("ins", come)]
-        yield from (piece for piece in pieces if piece[1])
+TEMPLATES.filters["base64"] = _encode
+TEMPLATES.globals.update(
+    states=get_args(ClaimState),
+    kind=lambda block: type(block).__name__,
+    split_at_figures=_split_at_figures,
+    split_for_paper=_split_for_paper,
+    draw=_draw,
+)

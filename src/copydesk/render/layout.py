@@ -16,6 +16,7 @@ from copydesk.render.body import Body
 from copydesk.render.formats import format_date, format_number, plain
 from copydesk.render.phrases import count
 from copydesk.render.sources import describe_place, lay_out_source
+from copydesk.render.translation import translate
 from copydesk.report.content import Report, Section
 
 LONGEST_TITLE = 110  # characters of a question that may stand as the title
@@ -86,6 +87,8 @@ def _opening(report: Report, words: Words) -> Iterator[Block]:
         yield line("date", format_date(report.date, report.language))
     if report.partial:
         yield line("notice", words["partial"])
+    if report.failed_searches:
+        yield line("notice", words["failed_searches"].format(count=report.failed_searches))
     if _has_text(report):
         if report.digest:
             yield line("notice", words["digest"])
@@ -117,7 +120,11 @@ def _after_section(section: Section, report: Report, words: Words) -> Iterator[B
     if section.unlisted_rows:
         yield line("aside", words["unlisted_rows"].format(count=format_number(section.unlisted_rows, report.language)))
     for criterion in section.unresolved:
-        yield line("aside", words["unmet"].format(criterion=criterion.rstrip(".")), words["shortcoming"])
+        yield line(
+            "aside",
+            words["unmet"].format(criterion=translate(criterion, report.language).rstrip(".")),
+            words["shortcoming"],
+        )
     if section.coverage and len(_coverages(report)) > 1:
         yield line("aside", f"{_section_coverage(section, report, words)}.", words["coverage"]["label"])
 

@@ -9,6 +9,7 @@ from copydesk.documents.passage import HEADING_SEPARATOR
 from copydesk.language import wording
 from copydesk.render.blocks import Grid, Source, Span
 from copydesk.render.formats import format_date, plain
+from copydesk.render.translation import translate_whole
 from copydesk.report.content import Citation, CitedLine
 
 MOST_COLUMNS = 6  # of cited rows; a few rows with more are turned on their side
@@ -24,7 +25,7 @@ def lay_out_source(citation: Citation, language: str, for_author: bool = False) 
         lines = list(group)
         excerpts += _rows(lines, shared) if is_row else [_sentence(line, shared, language) for line in lines]
     label = describe_place(citation, language, for_author)
-    return Source(citation.number, label, plain(HEADING_SEPARATOR.join(shared)), excerpts)
+    return Source(citation.number, label, plain(join_context(shared, language)), excerpts)
 
 
 def describe_place(citation: Citation, language: str, for_author: bool = False) -> str:
@@ -32,6 +33,10 @@ def describe_place(citation: Citation, language: str, for_author: bool = False) 
     if place.query and citation.file and not for_author:
         place = place._replace(query=_without_uncited_strings(place.query, citation))
     return plain(", ".join(filter(None, [citation.file, place.describe(wording(language)["locators"])])))
+
+
+def join_context(entries: Iterable[str], language: str) -> str:
+    return HEADING_SEPARATOR.join(translate_whole(entry, language) for entry in entries)
 
 
 def is_numeric(column: Iterable[str]) -> bool:

@@ -18,6 +18,7 @@ function claimsOf(link) {
 function copy(id, lines) {
   const figure = document.getElementById(id).cloneNode(true);
   figure.removeAttribute("id");
+  for (const table of figure.querySelectorAll(".scroll")) table.tabIndex = 0;
   const parts = [...figure.querySelectorAll("[data-line]")];
   const named = parts.filter((part) => lines.includes(part.dataset.line));
   for (const part of named.length ? named : parts) part.classList.add("marked");
@@ -44,10 +45,20 @@ function show(link) {
   closer.focus({ preventScroll: true });
   content.scrollTop = 0;
   content.querySelector(".source:first-child .marked")?.scrollIntoView({ block: "nearest" });
-  for (const around of content.querySelectorAll(".around")) {
-    around.scrollTop = around.querySelector("mark").offsetTop - around.clientHeight / 3;
-  }
+  content.querySelectorAll(".around, .sheet").forEach(centre);
   opener.scrollIntoView({ block: "nearest" });
+}
+
+// Scrolls a passage or the picture of a page to its marked line.
+function centre(frame) {
+  const line = frame.querySelector(".marked, :not(:has(.marked)) > [data-line]")?.getBoundingClientRect();
+  const view = frame.getBoundingClientRect();
+  if (line) frame.scrollBy(line.left - view.left - 16, line.top - view.top - view.height / 3);
+}
+
+function zoom(sheet) {
+  sheet.setAttribute("aria-pressed", sheet.getAttribute("aria-pressed") !== "true");
+  centre(sheet);
 }
 
 function unchoose() {
@@ -62,8 +73,8 @@ function hide() {
 }
 
 function dismiss() {
+  if (panel.open && history.state === "panel") history.back();
   hide();
-  if (history.state === "panel") history.back();
 }
 
 document.addEventListener("click", (event) => {
@@ -75,9 +86,9 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
     hide();
     location.replace(link.href);
-  } else if (panel.open && (event.target === closer || !panel.contains(event.target)) && getSelection().isCollapsed) {
-    dismiss();
-  } else if (event.target === closer) {
+  } else if (event.target.closest(".sheet")) {
+    zoom(event.target.closest(".sheet"));
+  } else if (event.target === closer || (panel.open && !panel.contains(event.target) && getSelection().isCollapsed)) {
     dismiss();
   }
 });
@@ -85,6 +96,7 @@ document.addEventListener("click", (event) => {
 document.addEventListener("keydown", (event) => {
   if (!panel.open) return;
   if (event.key === "Escape") dismiss();
+  if (event.key === "Enter" && event.target.matches(".sheet")) zoom(event.target);
   if (event.key !== "Tab") return;
   event.preventDefault();
   const stops = [...panel.querySelectorAll("a, button, [tabindex]")];
