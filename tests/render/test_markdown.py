@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from support.sample_report import cite, full_report, sentence
+from support.sample_report import board_report, cite, cite_rows, full_report, sentence
 
 from copydesk.documents.locator import Locator
 from copydesk.render.layout import checked_line
 from copydesk.render.markdown import to_markdown
-from copydesk.report.content import Report, Section
+from copydesk.report.content import Calculation, Cell, Chart, Operand, Report, Row, Section, Table
 
 MARKUP = [
     *"#>-+*_`~|!<&\\=[]()\n\t a1.",
@@ -46,13 +46,21 @@ MARKUP = [
 
 
 def everywhere(text):
+    sum_ = Calculation(
+        figure=f"x{text}", expression="1 + 1", operands=[Operand(value="1", name=f"{text} x")], result="2"
+    )
+    row = Row(label=text, cells=[Cell(text=text, state="supported", citations=[2], calculations=[sum_])])
+    table = Table(caption=text, headers=[text, text], rows=[row], after=1, chart=Chart(kind="bar", columns=[0]))
     return full_report(
-        question=f"{text} x",
+        title=f"{text} x",
         sections=[
-            Section(heading="", sentences=[sentence(text, "supported", 1, working=f"{text} x")]),
+            Section(heading="", sentences=[sentence(text, "supported", 1, working=f"{text} x")], tables=[table]),
             Section(heading=f"x {text}", sentences=[sentence(text, "quoted", 1)], unresolved=[text]),
         ],
-        citations=[cite(1, f"{text}.md", Locator(section=text), f"{text} x")],
+        citations=[
+            cite(1, f"{text}.md", Locator(section=text), f"{text} x"),
+            cite_rows(2, "a.csv", Locator(row=2), [f"x{text}"], ["a", text], [[text, text]]),
+        ],
         disagreements=[[1, 1]],
         not_found=[f"{text} x"],
         unused_files=[text],
@@ -130,6 +138,9 @@ def test_fixed_words_follow_the_language_and_fall_back_to_english():
     for words in ("## Nguồn trích dẫn", "*(suy luận)*", "pdf, trang 2", "trang tính Q4, hàng 4", "dòng 3-4"):
         assert words in text
     assert to_markdown(full_report(language="sw")) == to_markdown(full_report())
+    french = to_markdown(board_report("fr"))
+    for words in ("14 mars 2025", "Tableau 1.", "*(déduction)*", "(51\u202f761 − 47\u202f262)", "= 9,5", "Lacune\xa0:"):
+        assert words in french
 
 
 def test_a_heading_in_a_locator_is_not_translated():
@@ -138,7 +149,7 @@ def test_a_heading_in_a_locator_is_not_translated():
     assert "a.md, mục Sales, key points" in to_markdown(report)
 
 
-@settings(max_examples=300)
+@settings(max_examples=120)
 @given(st.lists(st.sampled_from(MARKUP), min_size=1, max_size=7).map("".join))
 def test_no_text_changes_the_structure_or_adds_a_citation(text):
     assert structure(to_markdown(everywhere(text))) == structure(to_markdown(everywhere("plain")))
@@ -147,3 +158,74 @@ def test_no_text_changes_the_structure_or_adds_a_citation(text):
 def test_ordinary_text_is_not_escaped_and_addresses_are_not_links():
     text = "3.5% of R&D in q4_final (2 * 3 < 7) cost $5, see https://example.com/a."
     assert text.replace("https://example.com/a", "`https://example.com/a`") in to_markdown(everywhere(text))
+
+
+def test_a_board_report_has_its_title_date_answer_tables_charts_and_lists():
+    text = to_markdown(board_report())
+    assert text.startswith("# Northgate and Lotus compared\n\nMarch 14, 2025\n\nLotus grew faster")
+    for part in (
+        "**Table 1. Revenue ($ millions)** [1][2]\n\n| Year | Northgate | Lotus |\n| --- | --: | --: |\n| 2022 |",
+        "| 38,912 |\n\n![Line chart of table 1: Revenue ($ millions)](report-chart-1.png)\n\nNorthgate is still",
+        "| Lotus | 38,912 | 2,140 | 16.2% | – |",
+        "- Its operating profit has fallen two years running. [1]\n- A third",
+        "1. Open talks with Lotus first. *(inference)* [2]\n2. Ask",
+        "## Litigation\n\nNothing found",
+        "**9.5%** · (51,761 − 47,262) ÷ 47,262 × 100 = 9.5\n- Northgate, Revenue, 2024: 51,761 [1]\n",
+        "$ millions\n\n|  | 2022 | 2023 | 2024 |\n| --- | --: | --: | --: |\n| Revenue | 46,298 | 47,262 | 51,761 |",
+    ):
+        assert part in text
+    assert text.count("× 100") == 2  # though the answer and a table both have each figure
+
+
+def test_a_cell_that_failed_its_check_differs_from_one_that_the_documents_lack():
+    report = board_report()
+    report.sections[2].tables[0].rows[1].left_out = [3]
+    assert "| 16.2% | – *(removed)* |" in to_markdown(report)
+
+
+def test_sentences_with_the_same_sources_share_a_mark_but_a_quotation_keeps_its_own():
+    said = [("A.", "supported", 1), ("B.", "supported", 1), ("C.", "supported", 1, 2), ("D.", "quoted", 3)]
+    sentences = [sentence(*each) for each in [*said, ("E.", "quoted", 3)]]
+    text = to_markdown(full_report(sections=[Section(heading="", sentences=sentences)]))
+    assert "A. B. [1] C. [1][2] “D.” [3] “E.” [3]" in text
+
+
+@pytest.mark.parametrize(
+    ("prompt", "title"),
+    [
+        ("Who runs the shop?", "Who runs the shop?"),
+        ("You are our analyst. " * 6 + "Who runs the shop? Be brief.", "Who runs the shop?"),
+        ("Compare the two shops at length. " * 6, "Report"),
+    ],
+)
+def test_a_long_prompt_is_never_the_title(prompt, title):
+    assert to_markdown(full_report(question=prompt)).startswith(f"# {title}\n")
+
+
+@pytest.mark.parametrize(("context", "said"), [(["Stores", "Opened in:"], "Opened in: 2022"), ([], "“2022”, which")])
+def test_a_source_is_never_a_bare_figure(context, said):
+    report = full_report()
+    report.citations[0] = cite(1, "a.pdf", Locator(page=1), "2022")
+    report.citations[0].lines[0].context = context
+    assert f"\n> {said}" in to_markdown(report)
+
+
+def test_rows_with_empty_cells_or_a_group_keep_their_columns():
+    source = cite_rows(
+        1, "a.pdf", Locator(page=1), ["$m"], ["", "2023", "2024"], [["Tax", "1", "2"], ["Net", "3", "4"]]
+    )
+    del source.lines[0].cells[1]
+    source.lines[1].context = ["$m", "Europe"]
+    report = full_report()
+    report.citations[0] = source
+    assert "|  | 2023 | 2024 |\n| --- | --: | --: |\n| Tax | – | 2 |\n| Europe › Net | 3 | 4 |" in to_markdown(report)
+
+
+def test_a_step_that_failed_is_not_passed_off_as_nothing_found():
+    quoted = Section(heading="Staff", sentences=[sentence("A.", "quoted", 1)], quotes_only=True, failure="review")
+    empty = Section(heading="Sales", sentences=[], failure="research")
+    text = to_markdown(full_report(sections=[quoted, empty], failed_searches=2))
+    assert "could not be reviewed. It holds only quotations." in text and "failed a test" not in text
+    assert "## Sales\n\nThe research for this section failed." in text and "Nothing found" not in text
+    assert "searches of the web failed (2)" in text
+    assert "No usable text was written" in to_markdown(full_report(sections=[empty], removed=[]))

@@ -89,7 +89,7 @@ def cite_rows(number, file, place, context, headers, rows, around=""):
     """A citation of table rows, whose lines have the ids 100 * number + 0, 1, …"""
     cells = [list(zip(headers, row, strict=True)) for row in rows]
     texts = ["; ".join(f"{header}: {value}" if header else value for header, value in row) for row in cells]
-    passage = "\n".join([*texts, around]).strip()
+    passage = "\n".join([*texts, around])
     lines = [
         CitedLine(
             id=100 * number + at,

@@ -64,7 +64,7 @@ class Working:
     number: int  # for links; it is not printed
     label: str  # the figure, and where it stands
     formula: Span  # with its result
-    operands: list[Span]  # such as "8.4: Revenue, Q4", with its mark
+    operands: list[Span]  # such as "Revenue, Q4: 8.4", with its mark
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,7 @@ class Body:
         language = self._report.language
         operands = [
             Span(
-                plain(self._words["named"].format(name=format_arithmetic(each.value, language), value=each.name)),
+                plain(self._words["named"].format(name=each.name, value=format_arithmetic(each.value, language))),
                 marks=[each.citation] if each.citation else [],
             )
             for each in calculation.operands

@@ -12,12 +12,15 @@ from babel.numbers import format_decimal, get_decimal_symbol, get_group_symbol
 from copydesk.text import one_line
 
 _LIKE_A_CITATION = re.compile(r"[\[［]((?=[^\w\[\]［］]*\d)(?:[^\w\[\]［］]|\d)+)[\]］]")
+_NO_BREAK_SPACE = re.compile(r"(?<=\S)([\xa0\u202f])(?=\S)")
 _OPERATORS = {"*": "×", "/": "÷", "-": "−", "**": "^"}
 
 
 def plain(text: str) -> str:
     """One line, in which a document's own [3] cannot be taken for one of our marks."""
-    return _LIKE_A_CITATION.sub(r"⟦\1⟧", one_line(text))
+    pieces = _NO_BREAK_SPACE.split(text)  # French sets them within numbers and before a colon
+    pieces[::2] = map(one_line, pieces[::2])
+    return _LIKE_A_CITATION.sub(r"⟦\1⟧", "".join(pieces).strip())
 
 
 @cache

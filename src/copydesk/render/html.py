@@ -25,7 +25,6 @@ from copydesk.runs.events import Event
 from copydesk.text import visible
 
 PAGE = Path(__file__).with_name("page")
-LONGEST_UNBROKEN = 12  # characters before a mark that go to the next line with it
 PAPER_WIDTH = 100  # characters of a table that fit across a page in small type
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(PAGE),
@@ -83,20 +82,19 @@ def _encode(data: bytes) -> str:
     return base64.b64encode(data).decode()
 
 
-def _split_at_figures(span: Span) -> Iterator[tuple[str, int | None, bool]]:
-    """The span's text in pieces, each with the working that it opens, and whether the marks must stay on its line."""
+def _split_at_figures(span: Span) -> Iterator[tuple[str, int | None]]:
+    """The span's text in pieces, each with the working that it opens. An empty piece stands for an unseen figure."""
     rest, unplaced = span.text, []
     for figure, number in sorted(span.figures, key=lambda each: (_find(each[0], span.text) or [0])[0]):
         if found := _find(figure, rest):
-            yield from [(rest[: found[0]], None, False), (figure, number, False)]
+            yield from [(rest[: found[0]], None), (figure, number)]
             rest = rest[found[1] :]
         else:
             unplaced.append(number)
     for number in unplaced:
-        yield from [(f"{rest} (", None, False), ("", number, False)]
+        yield from [(f"{rest} (", None), ("", number)]
         rest = ")"
-    start = max(rest.rfind(" ") + 1, len(rest) - LONGEST_UNBROKEN)
-    yield from [(rest[:start], None, False), (rest[start:], None, True)]
+    yield rest, None
 
 
 def _find(figure: str, text: str) -> tuple[int, int] | None:

@@ -21,6 +21,8 @@ def duration(seconds: float) -> str:
 
 def spending(usage: dict[str, Any], currency: dict[str, Any] | None) -> str:
     cost = "cost unknown" if usage["cost_usd"] is None else price(usage["cost_usd"], currency)
+    if lost := usage.get("lost_calls"):
+        cost += f", and up to {price(usage['lost_cost_usd'], currency)} for {count(lost, 'call')} with no reply"
     return f"{count(usage['calls'], 'call')}, {count(tokens(usage), 'token')}, {cost}"
 
 
