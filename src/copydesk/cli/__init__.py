@@ -27,6 +27,7 @@ COMMANDS = {
     "batch": "batch",
     "worker": "batch",
     "serve": "serve",
+    "mcp": "mcp",
 }
 ABOUT = "A question and a folder of documents in, a checked and cited report out. With no command, `run`."
 

@@ -5,5 +5,5 @@ api/          the routes under /api
 app/          the pages
 guards        who is let in, and what a browser may do with a response
 application   those three as one ASGI application, which `listener` serves on loopback
-mcp           the tools for an assistant
+mcp/          the tools for an assistant
 """

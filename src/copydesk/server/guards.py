@@ -47,7 +47,8 @@ class Access:
         self.token = token or secrets.token_urlsafe(32)
         self.local = _parse_origin(f"http://{LOOPBACK}:{port}")
         self.public = _parse_origin(url) if url else self.local
-        self.hosts = {urlsplit(each).netloc for each in (self.local, self.public)} | {f"localhost:{port}"}
+        own = (_parse_origin(f"http://localhost:{port}"), self.local, self.public)
+        self.origins = {urlsplit(origin).netloc: origin for origin in own}  # by what the Host header says
         # A browser sends a host's cookies to all its ports. So each port has its own, and it is not the token.
         self.cookie_name = f"copydesk-{port}"
         self.cookie = hmac.new(self.token.encode(), self.cookie_name.encode(), hashlib.sha256).hexdigest()
@@ -96,10 +97,10 @@ class Guards:
         """Raises Refused. For the printed address, returns the response that turns its token into a cookie."""
         access, headers = self._access, request.headers
         host = headers.get("host", "").lower()
-        if host not in access.hosts:  # or a site could point its own name at this machine
+        if host not in access.origins:  # or a site could point its own name at this machine
             fix = "Use the address that `copydesk serve` printed, or give it a proxy's address with --url."
             raise Refused("other_site", f"This server does not answer to the name in the Host header. {fix}")
-        is_own = headers.get("origin", "").lower() in ("", access.public, f"http://{host}")
+        is_own = headers.get("origin", "").lower() in ("", access.public, access.origins[host])
         # A page on another port of this host is "same-site", and its requests carry the cookie.
         if not is_own or headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
             fix = "Paste the address that `copydesk serve` printed into the browser's address bar."
@@ -120,7 +121,9 @@ class Guards:
         access = self._access
         rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
         response = RedirectResponse("/" + quote(request.scope["path"].lstrip("/")) + (f"?{rest}" if rest else ""), 303)
-        is_proxied = access.public.endswith(f"//{request.headers['host']}") or "x-forwarded-proto" in request.headers
+        is_proxied = (
+            access.origins[request.headers["host"].lower()] == access.public or "x-forwarded-proto" in request.headers
+        )
         is_secure = is_proxied and access.public.startswith("https:")
         response.set_cookie(access.cookie_name, access.cookie, httponly=True, samesite="strict", secure=is_secure)
         return response

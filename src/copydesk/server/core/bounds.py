@@ -9,6 +9,7 @@ from decimal import Decimal
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from copydesk.config.load import CrewConfig
+from copydesk.config.paths import shipped
 from copydesk.config.spec import CrewSpec, Spec, TaskSpec
 from copydesk.config.user_code import is_reference
 from copydesk.llm.catalog import DEFAULT_LIMITS
@@ -16,6 +17,8 @@ from copydesk.runs.usage import money
 from copydesk.server.core.errors import Refused
 
 UPLOADS = ".to-verify"  # under runs/: the documents that were sent to be verified, which a resume reads again
+
+_WHERE_AND_PRICE = {"model", "base_url", "api_key_env", "prices", "fallbacks"}
 
 
 class Bounds:
@@ -43,9 +46,6 @@ class Bounds:
         if fault := next(self._find_faults(spec, earlier), None):
             raise Refused("outside_project", f"This run {fault}. Only the command line can run that.")
 
-    def holds_config(self, spec: Spec) -> bool:
-        return spec.config.resolve() == self._config
-
     def _find_faults(self, spec: Spec, earlier: Path | None) -> Iterator[str]:
         if spec.reads_documents and not _is_within(spec.knowledge, self._documents):
             yield f"reads {spec.knowledge}, which is not among the project's documents"
@@ -59,7 +59,7 @@ class Bounds:
         for what, detail in powers:
             if (what, detail) not in self._allowed:
                 yield f"uses {what}, which the project's YAML does not have in that form"
-        if powers and not self.holds_config(spec):
+        if powers and spec.config.resolve() != self._config:
             yield f"has its YAML and Python in {spec.config}, and not in the project's config/"
         if spec.options.allow_side_effects:
             yield "lets its tools act without asking"
@@ -69,6 +69,12 @@ class Bounds:
                 yield f"writes the output of '{name}' outside its folder"
 
 
+def find_documents(saved: Spec, own: Path) -> Path:
+    """What a saved run reads here. In a copy of its project, that is the copy's documents and not the original's."""
+    by_default = not (saved.options.knowledge or saved.options.config) and saved.knowledge != shipped("knowledge")
+    return own if by_default else saved.knowledge.resolve()
+
+
 def _list_powers(tasks: Mapping[str, TaskSpec], crew: CrewSpec) -> Iterator[tuple[str, str]]:
     """All in a crew that imports Python, starts a program, opens a file, or says where a key goes and at what price."""
     for task in tasks.values():
@@ -76,7 +82,9 @@ def _list_powers(tasks: Mapping[str, TaskSpec], crew: CrewSpec) -> Iterator[tupl
         yield from ((f"the Python `{each}`", "") for each in (*named, task.callback, task.output_model) if each)
     yield from ((f"the tool '{name}'", tool.model_dump_json()) for name, tool in crew.tools.items())
     for name, model in crew.models.items():
-        yield f"the model '{name}'", model.model_dump_json(include={"model", "base_url", "api_key_env", "prices"})
+        yield f"the model '{name}'", model.model_dump_json(include=_WHERE_AND_PRICE)
+    if crew.summary_llm:
+        yield f"the model '{crew.summary_llm}' for summaries", ""
     if crew.report and crew.report.reference_docx:
         yield f"the file {crew.report.reference_docx}", ""
 

@@ -16,7 +16,7 @@ from copydesk.documents.document import load_document
 from copydesk.documents.files import Unreadable
 from copydesk.engine.human_input import write_answer
 from copydesk.runner import Run
-from copydesk.server.core.bounds import UPLOADS, Bounds
+from copydesk.server.core.bounds import UPLOADS, Bounds, find_documents
 from copydesk.server.core.documents import Documents
 from copydesk.server.core.errors import Refused
 from copydesk.server.core.live import LiveRun
@@ -110,8 +110,10 @@ class Crew:
         """A saved run's folder, and the changes that put it under the server's cap and on the project's model."""
         project, config, bounds = self._open()
         folder, spec, earlier = api.reopen(self._runs.history.find(id), project, {})
+        changes = api.Changes(project=self._folder)
+        if (documents := find_documents(spec, self._documents.folder)) != spec.knowledge:
+            changes["knowledge"] = spec.knowledge = documents
         bounds.check(spec, earlier)
-        changes = api.Changes(project=self._folder, knowledge=spec.knowledge)
         if limit := bounds.limit_cost(max_cost, spec):
             changes["max_cost"] = limit
         model = project.setting("MODEL") or EMBEDDED

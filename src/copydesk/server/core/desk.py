@@ -24,7 +24,7 @@ class Desk:
         self.documents = Documents(default_knowledge(self.folder).resolve())
         self.runs = Runs(History(self.folder / "runs"))
         self.crew = Crew(self.folder, self.documents, self.runs, max_cost)
-        self.files = Files(self.documents, self.runs)
+        self.files = Files(self.folder, self.documents, self.runs)
         self.model = ModelSettings(self.folder)
 
     def warm_up(self) -> None:

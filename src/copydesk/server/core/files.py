@@ -4,15 +4,24 @@ import base64
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from copydesk.api import reopen
+from copydesk.config.load import read_config
 from copydesk.config.project import Project
+from copydesk.config.spec import CrewSpec, Options, Spec
 from copydesk.documents.files import stamp_of
+from copydesk.errors import CopydeskError
+from copydesk.render.blocks import Picture
+from copydesk.render.html import to_html
+from copydesk.render.layout import lay_out
+from copydesk.render.markdown import to_markdown
 from copydesk.render.originals import mark_of
 from copydesk.render.pdf_pages import Mark, draw_page
+from copydesk.render.printed import render_printed
 from copydesk.report.content import Citation, Report
 from copydesk.runs.folder import slug
+from copydesk.server.core.bounds import find_documents
 from copydesk.server.core.documents import Documents
 from copydesk.server.core.errors import Refused
 from copydesk.server.core.runs import Runs
@@ -33,14 +42,11 @@ class Download(NamedTuple):
 
 
 class Files:
-    def __init__(self, documents: Documents, runs: Runs) -> None:
-        self._documents, self._runs = documents, runs
+    def __init__(self, folder: Path, documents: Documents, runs: Runs) -> None:
+        self._folder, self._documents, self._runs = folder, documents, runs
 
     def report(self, id: str, format: Format) -> Download:
         """The file to send. It is made now, from the report's data, and the run's folder is left as it is."""
-        from copydesk.render.html import to_html
-        from copydesk.render.markdown import to_markdown
-
         state = self._runs.get(id)
         if format not in state.formats:
             raise Refused("not_finished", "This run has no report yet. Let it finish first, or resume it.")
@@ -51,9 +57,7 @@ class Files:
         elif format == "html":
             content = to_html(report, text, state.question).encode(errors="replace")
         else:
-            from copydesk.render.word import to_docx
-
-            content = to_docx(report, text)
+            content = self._print(format, state.question, report, text)
         return Download(f"{slug(state.title or state.question, 60) or 'report'}.{format}", MEDIA_TYPES[format], content)
 
     def citation(self, id: str, number: int) -> Citation:
@@ -78,12 +82,24 @@ class Files:
     def source(self, id: str, file: str) -> str:
         """The name among the documents of a file that the run cites, which may have read only some folder of them."""
         _, spec, _ = reopen(self._runs.history.find(id), Project(), {})
-        folder = spec.knowledge.parent if spec.knowledge.is_file() else spec.knowledge
+        folder = find_documents(spec, self._documents.folder)
+        folder = folder.parent if folder.is_file() else folder
         with suppress(ValueError):
-            name = (folder.resolve().relative_to(self._documents.folder) / file).as_posix()
+            name = (folder.relative_to(self._documents.folder) / file).as_posix()
             self._documents.path(name)
             return name
         raise Refused("outside_project", f"This run read {Path(folder, file)}, which is not among the documents.")
+
+    def _print(self, format: Literal["docx", "pdf"], question: str, report: Report | None, text: str) -> bytes:
+        """With the project's own letterhead: a saved run's may name any file."""
+        config = read_config(None, Project(self._folder))
+        crew = CrewSpec(inputs={"topic": question}, report=config.crew.report)
+        options = Options(format=format)
+        spec = Spec(agents={}, tasks={}, crew=crew, options=options, config=config.folder, knowledge=Path())
+        files, notes = render_printed(spec, report, text)
+        if not files:
+            raise CopydeskError(" ".join(notes))
+        return files[f"report.{format}"]
 
 
 @lru_cache(maxsize=32)
@@ -93,9 +109,6 @@ def _draw_page(path: Path, stamp: str, page: int, marks: tuple[Mark, ...]) -> by
 
 def _embed_charts(markdown: str, report: Report) -> str:
     """A download is one file, so its pictures go inside it."""
-    from copydesk.render.blocks import Picture
-    from copydesk.render.layout import lay_out
-
     for picture in (block for block in lay_out(report) if isinstance(block, Picture)):
         from copydesk.render.charts import draw_chart
 

@@ -14,6 +14,8 @@ Kind = Literal["report", "ask", "revise", "verify"]
 Format = Literal["md", "html", "docx", "pdf"]
 
 Words = Annotated[str, Field(min_length=1, max_length=20_000)]
+Length = Annotated[int | None, Field(ge=50, le=20_000, description="The report's length, in words.")]
+Language = Annotated[str | None, Field(max_length=40, description="A name or a code. Default: the question's.")]
 Cost = Annotated[float | None, Field(gt=0, allow_inf_nan=False, description="US dollars, up to the server's cap.")]
 Files = Annotated[
     list[str] | None, Field(min_length=1, description="The documents to use: names, folders or patterns. Default: all.")
@@ -28,8 +30,8 @@ class Order(BaseModel):
 
 class NewRun(Order):
     question: Words
-    words: int | None = Field(None, ge=50, le=20_000, description="The report's length.")
-    language: str | None = Field(None, max_length=40, description="A name or a code. Default: the question's.")
+    words: Length = None
+    language: Language = None
     process: Process | None = None
     max_cost: Cost = None
     files: Files = None
