@@ -76,6 +76,12 @@ def test_threads_draw_the_same_bytes_and_say_nothing(capfd, recwarn):
     assert capfd.readouterr() == ("", "") and not recwarn.list
 
 
+def test_a_narrow_chart_keeps_its_type_size_and_its_figures():
+    table = charted([(f"FY{year}", 611_289_000, 242_290_000) for year in (2022, 2023)], ["A", "B"])
+    svg = etree.fromstring(draw_chart(table, "en", "svg", width=250))
+    assert svg.get("width") == "250pt" and [each.text for each in svg.iter("{*}text")].count("611,289,000") == 2
+
+
 def test_many_long_labels_fit_on_a_page():
     table = charted([(f"Branch {number} " + "of the north " * 9, number) for number in range(70)])
     width, height = Image.open(io.BytesIO(draw_chart(table, "en", "png"))).size

@@ -83,6 +83,10 @@ def test_a_wide_table_turns_the_page_or_is_split(rows, columns, parts, turns):
     assert all(sum(each.width for each in table.columns) < Cm(24.8 if turns else 16.1) for table in document.tables)
 
 
+def test_free_text_is_marked_with_its_language():
+    assert word(None, "Les ventes ont augmenté au quatrième trimestre.").core_properties.language == "fr-FR"
+
+
 def test_characters_that_xml_refuses_are_dropped():
     text = "a\x00\x0b\x1f\ufffe&#1;b"
     assert word(None, text).paragraphs[1].text.startswith("a ")

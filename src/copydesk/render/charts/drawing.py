@@ -1,32 +1,21 @@
-"""A table's chart, as a picture. The caption is left to the page around it. Lengths are in points."""
+"""Lays out a chart's bars or lines, its axis and its key. Lengths are in points."""
 
-# ruff: noqa: E402
-import io
-import logging
 import math
-import re
 import textwrap
-import threading
-import warnings
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any, Literal
 
-logging.getLogger("matplotlib").setLevel(logging.ERROR)  # on import it may talk of its font cache
-
-import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
-from copydesk.render.fonts import SANS, choose_fonts, spell_out
-from copydesk.render.series import Plot
-from copydesk.report.content import Table
+from copydesk.render.charts.series import Plot
 
-WIDTH, HEIGHT, TALLEST = 454, 190, 560
-PLOT_WIDTH = WIDTH - 60
+HEIGHT, TALLEST = 190, 560
+BESIDE_PLOT = 60  # for the axis
+MOST_TURNED = 8  # bars of periods that are laid on their side to make room for their figures
 SIZE, LINE = 8.5, 10.5  # of type
 INK, SOFT, RULE = "#1f2328", "#5c636b", "#e3e5e8"
 # Each has its own lightness, so they differ in grey and to the colour-blind. Patterns take over after four.
@@ -48,53 +37,18 @@ STYLE = {
     **{f"{axis}tick.major.size": 0 for axis in "xy"},
 }
 
-_drawing = threading.Lock()  # matplotlib's settings are the whole process's
 
-
-def draw_chart(table: Table, language: str, format: Literal["svg", "png"], is_set_here: bool = False) -> bytes:
-    """The picture of a table that has a `chart`. An SVG is set in its reader's fonts, unless `is_set_here`."""
-    plot, file = Plot.of(table, language), io.BytesIO()
-    fonts, missing = choose_fonts("".join([plot.unit, *plot.labels, *(each.name for each in plot.series), "0−–…"]))
-    if format == "png" or is_set_here:
-        plot = _spell_out(plot, missing)
-    with _drawing, warnings.catch_warnings(action="ignore"):
-        settings = {**STYLE, "font.family": [_register(font.path or "") for font in fonts]}
-        with matplotlib.style.context(["default", settings]):
-            about = dict.fromkeys(["Date", "Creator", "Format", "Type"] if format == "svg" else ["Software"])
-            _draw(plot).savefig(file, format=format, dpi=220, metadata=about)
-    return _tidy_svg(file.getvalue(), [font.family for font in fonts]) if format == "svg" else file.getvalue()
-
-
-def _register(path: str) -> str:
-    """matplotlib's name for a font, which its cache lacks if the font is newer."""
-    if not any(entry.fname == path for entry in fontManager.ttflist):
-        fontManager.addfont(path)
-    return next(entry.name for entry in fontManager.ttflist if entry.fname == path)
-
-
-def _spell_out(plot: Plot, missing: set[str]) -> Plot:
-    series = [replace(each, name=spell_out(each.name, missing)) for each in plot.series]
-    labels = [spell_out(label, missing) for label in plot.labels]
-    return replace(plot, labels=labels, series=series, unit=spell_out(plot.unit, missing))
-
-
-def _tidy_svg(svg: bytes, chosen: list[str]) -> bytes:
-    """Names fonts that a reader has, and drops the prologue and a style that would leak into a page around it."""
-    text = re.sub(r"<style.*?</style>", "", svg[svg.index(b"<svg") :].decode(), count=1)
-    families = ", ".join([*(f"'{name}'" for name in dict.fromkeys([*chosen, *SANS])), "sans-serif"])
-    return re.sub(r'(<text style="[^"]*?font-family: )[^;"]*', rf"\1{families}", text).encode()
-
-
-def _draw(plot: Plot) -> Figure:
-    figure = Figure((WIDTH / 72, HEIGHT / 72), layout="constrained")
+def draw(plot: Plot, width: float) -> Figure:
+    """Call it with STYLE in force."""
+    figure = Figure((width / 72, HEIGHT / 72), layout="constrained")
     axes = figure.add_subplot()
-    slot = PLOT_WIDTH / max(1, len(plot.labels))
+    slot = _plot_width(axes) / max(1, len(plot.labels))
     fit_below = all(_width(word) < slot - 6 for label in plot.labels for word in label.split()) and all(
         _wrap(label, slot - 6, 3).count("\n") < 2 for label in plot.labels
     )
     if plot.is_line and plot.values:
         _draw_lines(axes, plot)
-    elif plot.times or (fit_below and _figures_fit(plot)):
+    elif (fit_below and _figures_fit(axes, plot)) or (plot.times and len(plot.labels) * len(plot.series) > MOST_TURNED):
         _draw_columns(axes, plot)
     else:
         _draw_bars(axes, plot)
@@ -102,13 +56,13 @@ def _draw(plot: Plot) -> Figure:
     return figure
 
 
-def _figures_fit(plot: Plot) -> bool:
-    room = 0.75 * PLOT_WIDTH / max(1, len(plot.labels) * len(plot.series))
+def _figures_fit(axes: Axes, plot: Plot) -> bool:
+    room = 0.75 * _plot_width(axes) / max(1, len(plot.labels) * len(plot.series))
     return all(_width(text) * 0.9 < room for text in plot.write(plot.values, plot.values))
 
 
 def _draw_columns(axes: Axes, plot: Plot) -> None:
-    _add_bars(axes, plot, axes.bar, _figures_fit(plot))
+    _add_bars(axes, plot, axes.bar, _figures_fit(axes, plot))
     _scale(axes, plot, "y")
     margin = 0.5 + max(0, 3 - len(plot.labels)) / 2
     axes.set_xlim(-margin, len(plot.labels) - 1 + margin)
@@ -117,10 +71,9 @@ def _draw_columns(axes: Axes, plot: Plot) -> None:
 
 def _draw_bars(axes: Axes, plot: Plot) -> None:
     count = len(plot.labels)
-    room = min(max(2 * LINE + 4, 13 * len(plot.series) + 8), (TALLEST - 60) / count)
-    labels = [_wrap(label, 165, max(1, int(room // LINE))) for label in plot.labels]
-    if not any("\n" in label for label in labels):
-        room = min(room, 13 * len(plot.series) + 6)
+    lines = max(_wrap(label, 0.42 * _plot_width(axes), 3).count("\n") + 1 for label in plot.labels)
+    room = min(max(lines * LINE + 4, 13 * len(plot.series) + 8), (TALLEST - 60) / count)
+    labels = [_wrap(label, 0.42 * _plot_width(axes), max(1, int(room // LINE))) for label in plot.labels]
     axes.figure.set_figheight((room * count + 50) / 72)  # type: ignore[union-attr]
     _add_bars(axes, plot, axes.barh, room / len(plot.series) >= 9)
     _scale(axes, plot, "x")
@@ -186,9 +139,10 @@ def _scale(axes: Axes, plot: Plot, axis: Literal["x", "y"]) -> None:
     low, high = min([0, *plot.values]), max([0, *plot.values])
     high = high if high > low else 1
     widest = max(map(_width, plot.write([low, high], plot.values)))
-    spare = (high - low) * (0.1 if axis == "y" else min(0.5, (widest + 8) / 220))
+    length = 0.56 * _plot_width(axes)  # the least that labels leave to bars on their side
+    spare = (high - low) * (0.1 if axis == "y" else min(0.5, (widest + 8) / length))
     low, high = low - spare if low else 0, high + spare if high else spare / 2
-    most = 5 if axis == "y" else max(2, min(5, int(220 / (widest + 12))))
+    most = 5 if axis == "y" else max(2, min(5, int(length / (widest + 12))))
     ticks = [float(tick) for tick in MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high)]
     ticks = [tick for tick in ticks if low <= tick <= high]
     axes.set(**{f"{axis}ticks": ticks, f"{axis}ticklabels": plot.write(ticks, ticks), f"{axis}lim": (low, high)})
@@ -219,22 +173,27 @@ def _spread(axes: Axes, places: list[float], room: float) -> list[int]:
     return kept
 
 
+def _plot_width(axes: Axes) -> float:
+    return 72 * axes.figure.bbox.width / axes.figure.dpi - BESIDE_PLOT
+
+
 def _points_per_unit(axes: Axes) -> float:
     left, right = axes.get_xlim()
-    return PLOT_WIDTH / (right - left)
+    return _plot_width(axes) / (right - left)
 
 
 def _add_key(figure: Figure, axes: Axes, plot: Plot) -> None:
     """What is measured and in what unit, at the head of the axis; the names of several series, below."""
+    width = 72 * figure.get_figwidth()
     measure = plot.series[0].name if len(plot.series) == 1 else ""
     if plot.unit.casefold() not in measure.casefold():
         measure = f"{measure} ({plot.unit})" if measure else plot.unit
     if measure:
-        figure.suptitle(_wrap(measure, WIDTH - 12, 2), x=0.007, ha="left", fontsize=SIZE, color=SOFT)
+        figure.suptitle(_wrap(measure, width - 12, 2), x=0.007, ha="left", fontsize=SIZE, color=SOFT)
     if len(plot.series) > 1:
-        names = [_wrap(series.name, WIDTH / 2 - 45, 2) for series in plot.series]
+        names = [_wrap(series.name, min(width - 45, 180), 2) for series in plot.series]
         widest = max(_width(line) for name in names for line in name.split("\n"))
-        down = math.ceil(len(names) / max(1, int(WIDTH / (widest + 45))))
+        down = math.ceil(len(names) / max(1, int(width / (widest + 45))))
         marks: list[Any] = [*axes.containers] or [*axes.lines[: len(names)]]
         figure.legend(marks, names, loc="outside lower center", ncols=math.ceil(len(names) / down), frameon=False)
         figure.set_figheight(figure.get_figheight() + 14 * down / 72)
@@ -248,7 +207,7 @@ def _wrap(text: str, room: float, most_lines: int) -> str:
     """The text in lines that fit. What is too long for them ends in an ellipsis; the table has it whole."""
     if (width := _width(text)) <= room:
         return text
-    letters = max(4, int(len(text) * room / width) - 1)
+    letters = max(4, int(len(text) * room / width) - 1, *(len(word) for word in text.split() if _width(word) <= room))
     lines = textwrap.wrap(text, letters)
     if lines[most_lines:]:
         lines[most_lines - 1 :] = [" ".join(lines[most_lines - 1 :])[: letters - 1].rstrip() + "…"]

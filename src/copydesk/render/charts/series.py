@@ -7,8 +7,8 @@ from decimal import Decimal, localcontext
 from babel import Locale
 from babel.numbers import format_decimal
 
+from copydesk.render.charts.periods import place_in_time
 from copydesk.render.formats import locale_of
-from copydesk.render.periods import place_in_time
 from copydesk.report.content import Cell, Table
 from copydesk.text import one_line
 
