@@ -11,7 +11,7 @@ from support.sample_report import board_report, cite, cite_rows, full_report, se
 from copydesk.documents.locator import Locator
 from copydesk.render.layout import checked_line
 from copydesk.render.markdown import to_markdown
-from copydesk.report.content import Calculation, Cell, Chart, Operand, Report, Row, Section, Table
+from copydesk.report.content import Calculation, Cell, Chart, Operand, Report, Row, Section, Sentence, Table
 
 MARKUP = [
     *"#>-+*_`~|!<&\\=[]()\n\t a1.",
@@ -229,3 +229,15 @@ def test_a_step_that_failed_is_not_passed_off_as_nothing_found():
     assert "## Sales\n\nThe research for this section failed." in text and "Nothing found" not in text
     assert "searches of the web failed (2)" in text
     assert "No usable text was written" in to_markdown(full_report(sections=[empty], removed=[]))
+
+
+def test_quotations_that_share_a_context_have_it_once_and_quoted_rows_are_a_table():
+    report = board_report(digest=True)
+    for citation in report.citations[2:4]:
+        citation.lines[0].context = ["Northgate", "Stores"]
+    lines = [(citation.number, line) for citation in report.citations[1:4] for line in citation.lines]
+    quoted = [Sentence(text=line.text, state="quoted", citations=[number], lines=[line.id]) for number, line in lines]
+    report.sections = [Section(heading="Northgate", sentences=quoted)]
+    text = to_markdown(report)
+    assert "**Lotus › Statement of earnings › $ millions** [2]\n\n|  | 2022 | 2023 | 2024 |" in text
+    assert "| 2,140 |\n\n> (Under: Stores)\n\n- “We ran 1,138 stores" in text and "41.” [3]\n- “Leases" in text

@@ -8,9 +8,9 @@ from itertools import groupby
 from copydesk.language import wording
 from copydesk.render.blocks import Block, Grid, Items, Picture, Span, Text, Working
 from copydesk.render.formats import format_arithmetic, plain
-from copydesk.render.sources import NO_VALUE, is_numeric, join_context
-from copydesk.report.content import Calculation, Citation, Report, Row, Section, Sentence, Table
-from copydesk.text import one_line
+from copydesk.render.quotations import Quotation, list_quotations, quote
+from copydesk.render.sources import NO_VALUE, is_numeric
+from copydesk.report.content import Calculation, Report, Row, Section, Sentence, Table
 
 MOST_SENTENCES = 5  # in one paragraph
 
@@ -34,35 +34,31 @@ class Body:
             start = table.after
         yield from self._sentences(section.sentences[start:], section)
 
-    def quote(self, text: str, source: Citation, lines: Sequence[int] = (), heading: str = "") -> Span:
-        """A quotation after its context. Code cannot tell which heading changes a line's meaning, so it prints all.
-
-        Only the section's own `heading`, which stands above it already, is left out.
-        """
-        quoted = [line for line in source.lines if line.id in lines] or source.lines
-        entries = dict.fromkeys(entry for line in quoted for entry in line.context if entry != heading)
-        under = (
-            self._words["under"].format(context=join_context(entries, self._report.language)) + " " if entries else ""
-        )
-        text = plain(under + self._words["quotation"].format(text=one_line(text)))
-        return Span(text, "quoted", marks=[source.number], sources=[source.number], lines=[each.id for each in quoted])
-
     def _sentences(self, sentences: Sequence[Sentence], section: Section) -> Iterator[Block]:
-        for form, run in groupby(sentences, key=lambda each: each.form):
-            spans = [self._sentence(each, section.heading) for each in run]
-            are_quotes = len(spans) > 1 and all(span.state == "quoted" for span in spans)
-            if form != "prose" or are_quotes or (self._report.digest and section.heading):
+        language = self._report.language
+        for form, group in groupby(sentences, key=lambda each: each.form):
+            run = list(group)
+            is_list = len(run) > 1 or form == "bullet" or (self._report.digest and section.heading)
+            if is_list and form != "numbered" and all(each.state == "quoted" for each in run):
+                yield from list_quotations([self._quotation(each, section.heading) for each in run], language)
+                continue
+            spans = [
+                quote(self._quotation(each, section.heading), language)
+                if each.state == "quoted"
+                else self._span(each, section.heading)
+                for each in run
+            ]
+            if form != "prose":
                 yield Items([Text("paragraph", [span]) for span in _thin_marks(spans)], form == "numbered")
                 continue
             size = math.ceil(len(spans) / math.ceil(len(spans) / MOST_SENTENCES))
             for start in range(0, len(spans), size):
                 yield Text("paragraph" if section.heading else "answer", _thin_marks(spans[start : start + size]))
 
-    def _sentence(self, sentence: Sentence, heading: str) -> Span:
-        if sentence.state != "quoted":
-            return self._span(sentence, heading)
-        quotation = self.quote(sentence.text, self._citations[sentence.citations[0]], sentence.lines, heading)
-        return replace(quotation, marks=sentence.citations, sources=sentence.citations)
+    def _quotation(self, sentence: Sentence, heading: str) -> Quotation:
+        source = self._citations[sentence.citations[0]]
+        lines = [line for line in source.lines if line.id in sentence.lines] or source.lines
+        return Quotation(sentence.text, source, lines, sentence.citations, heading)
 
     def _span(self, sentence: Sentence, place: str) -> Span:
         """`place` is the heading, or the row and column, by which its calculations can be found."""

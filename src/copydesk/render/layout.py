@@ -15,9 +15,10 @@ from copydesk.render.blocks import Block, Items, Span, Text, TextKind
 from copydesk.render.body import Body
 from copydesk.render.formats import format_date, format_number, plain
 from copydesk.render.phrases import count
+from copydesk.render.quotations import Quotation, quote
 from copydesk.render.sources import describe_place, lay_out_source
 from copydesk.render.translation import translate
-from copydesk.report.content import Report, Section
+from copydesk.report.content import Citation, Report, Section
 
 LONGEST_TITLE = 110  # characters of a question that may stand as the title
 
@@ -35,7 +36,7 @@ def lay_out(report: Report) -> list[Block]:
         blocks += body.lay_out(section)
         blocks += _after_section(section, report, words)
     if _has_text(report):
-        blocks += [*_disagreements(report, body, words), *_not_found(report, words)]
+        blocks += [*_disagreements(report, words), *_not_found(report, words)]
     blocks += _checks(report, words)
     if body.workings:
         blocks += [line("appendix", words["calculations"]), *body.workings]
@@ -151,18 +152,19 @@ def _describe(coverages: Iterable[Coverage], report: Report) -> str:
     )
 
 
-def _disagreements(report: Report, body: Body, words: Words) -> Iterator[Block]:
+def _disagreements(report: Report, words: Words) -> Iterator[Block]:
     citations = {citation.number: citation for citation in report.citations}
     if report.disagreements:
         yield line("heading", words["disagreements"])
     for place, numbers in enumerate(report.disagreements, 1):
         if len(report.disagreements) > 1:
             yield Text("paragraph", [], words["disagreement"].format(number=place))
-        sides = [citations[number] for number in numbers]
-        labels = [words["label"].format(name=describe_place(side, report.language)) for side in sides]
-        yield Items(
-            [Text("paragraph", [body.quote(s.quote, s)], label) for s, label in zip(sides, labels, strict=True)]
-        )
+        yield Items([_side(citations[number], report.language) for number in numbers])
+
+
+def _side(source: Citation, language: str) -> Text:
+    label = wording(language)["label"].format(name=describe_place(source, language))
+    return Text("paragraph", [quote(Quotation(source.quote, source, source.lines, [source.number]), language)], label)
 
 
 def _not_found(report: Report, words: Words) -> Iterator[Block]:

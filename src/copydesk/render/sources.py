@@ -23,7 +23,7 @@ def lay_out_source(citation: Citation, language: str, for_author: bool = False) 
     excerpts: list[Span | Grid] = []
     for is_row, group in groupby(citation.lines, key=lambda line: bool(line.cells)):
         lines = list(group)
-        excerpts += _rows(lines, shared) if is_row else [_sentence(line, shared, language) for line in lines]
+        excerpts += tabulate_rows(lines, shared) if is_row else [_sentence(line, shared, language) for line in lines]
     label = describe_place(citation, language, for_author)
     return Source(citation.number, label, plain(join_context(shared, language)), excerpts)
 
@@ -69,7 +69,7 @@ def _sentence(line: CitedLine, shared: Sequence[str], language: str) -> Span:
     return Span(plain(f"{context.rstrip(':')}: {text}" if context else text), lines=[line.id])
 
 
-def _rows(lines: list[CitedLine], shared: Sequence[str]) -> Iterator[Grid]:
+def tabulate_rows(lines: list[CitedLine], shared: Sequence[str]) -> Iterator[Grid]:
     """The rows under their headers. A row that fits under none of the headers so far starts another table."""
     columns: list[tuple[str, int]] = []
     rows: list[tuple[CitedLine, dict[tuple[str, int], str]]] = []
