@@ -68,7 +68,8 @@ def save(spec: Spec, journal: Journal, scheduler: Scheduler, error: CopydeskErro
         "report": report and report.model_dump(),
     }
     changes = None if error else _list_changes(journal, report)
-    summary = _summary(spec, journal, error.status if error else "done") | more | {"changes": changes}
+    more["changes"] = changes
+    summary = _summary(spec, journal, error.status if error else "done") | more
     known = len(summary["notes"])
     rendered = render_files(spec, report, text, summary, journal.events()) if text else {}
     for note in summary["notes"][known:]:  # of a file that could not be printed
