@@ -28,6 +28,7 @@ from copydesk.llm import litellm_process
 from copydesk.llm.gateway import Gateway, SharedBudget, preflight
 from copydesk.output_types import choose_output_types, make_searcher
 from copydesk.report.content import Report
+from copydesk.report.freshness import track_documents
 from copydesk.results import Result, save, save_summary, save_verdicts
 from copydesk.runs.events import Event, Listener, Note, RunStarted
 from copydesk.runs.folder import claim_journal, new_folder, open_journal
@@ -144,6 +145,10 @@ class Run:
         """Sets the run up. Whatever can be refused is refused before the journal is begun or a call is paid for."""
         spec, keep = self.spec, self._stack.enter_context
         folder = self._sources.folder() if spec.reads_documents else None
+        if spec.crew.report and spec.crew.report.reference_docx and not (self._is_resumed or spec.document):
+            from copydesk.render.word.reference import open_reference
+
+            open_reference(spec.config / spec.crew.report.reference_docx)
         import_libraries()
         from copydesk.agents.team import Team
         from copydesk.agents.tool_executor import ToolExecutor
@@ -156,7 +161,7 @@ class Run:
         _load_user_code(spec, self._user_code)
         for tool in dict.fromkeys(tool for name in spec.tasks for tool in spec.tools_for(name)):
             toolbox.get(tool)
-        journal = self._begin_journal()
+        journal = self._begin_journal(folder)
         web.record_in(journal)
         _warn(journal, spec, folder)
         gateway = self._gateway = keep(closing(Gateway(spec, journal, journal.earlier, self._resources.shared_budget)))
@@ -166,11 +171,12 @@ class Run:
         allow = (lambda action: True) if spec.options.allow_side_effects else human_input.allow
         return Team(spec, toolbox, ToolExecutor(gateway, journal, allow), self._resources.verbose), journal, human_input
 
-    def _begin_journal(self) -> Journal:
+    def _begin_journal(self, folder: Library | None) -> Journal:
         keep, earlier = self._stack.enter_context, self._earlier
         journal = keep(claim_journal(self.run_dir, self._hooks.on_event, new=not self._is_resumed))
         if earlier and (earlier.exists() or not self._is_resumed):
             journal.earlier = keep(open_journal(earlier))
+        track_documents(self.spec, journal, folder, self._is_resumed)
         if self._is_resumed and self._hooks.on_resume:
             self._hooks.on_resume(journal.events())
         journal.record(RunStarted(spec=self.spec.model_dump(mode="json"), earlier=str(earlier) if earlier else None))

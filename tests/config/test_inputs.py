@@ -55,6 +55,9 @@ def test_json_inputs():
         ([], "in.json", '{"a": 1, "a": 2}', "`a`"),
         ([], "in.yaml", "", "no inputs"),
         ([], "in.json", "[1]", "one object"),
+        pytest.param([], "in.json", '{"a": ' + "[" * 100_000 + "]" * 100_000 + "}", "nests too deeply", id="json"),
+        pytest.param([], "in.yaml", "a: " + "[" * 100_000 + "]" * 100_000, "Make it flatter", id="yaml"),
+        pytest.param([], "in.json", '{"a": ' + "9" * 5000 + "}", "Put it in quotes", id="digits"),
         ([], "in.yaml", "\x00\x01\x02\xff" * 50, "in.yaml"),
     ],
 )

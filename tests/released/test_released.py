@@ -69,6 +69,13 @@ def test_a_stopped_report_is_finished_and_says_which_steps_it_pays_for_again(pro
     ]
 
 
+def test_a_stopped_report_whose_document_was_edited_cites_the_new_figure():
+    Path("knowledge/results.md").write_text(Path("knowledge/results.md").read_text().replace("9 days", "12 days"))
+    result = copydesk.resume("runs/stopped-report", knowledge="knowledge")
+    assert "12 days" in result.text and "9 days" not in result.text
+    assert any("(edited: results.md)" in note for note in result.summary["notes"])
+
+
 def test_a_killed_batch_keeps_its_finished_row_and_finishes_the_rest(provider, cli):
     (finished,) = Path("runs/killed-batch").glob("how-did-revenue-do-*")
     before = summary(finished)

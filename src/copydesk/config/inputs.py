@@ -13,6 +13,7 @@ from copydesk.config.yamlfile import clean_name, raise_problems, read_yaml, text
 from copydesk.errors import ConfigError
 
 _VARIABLE = re.compile(r"\{ *([^\W\d][\w\u0300-\u036f-]*) *\}")
+FLATTEN = "Give each input as text, or as a flat list."
 
 
 def parse_inputs(pairs: list[str], file: Path | None = None) -> dict[str, str]:
@@ -34,9 +35,12 @@ def parse_inputs(pairs: list[str], file: Path | None = None) -> dict[str, str]:
 
 
 def as_text(value: Any) -> str:
-    return (
-        value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False, default=str)
-    )
+    if isinstance(value, str) or value is None:
+        return value or ""
+    try:
+        return json.dumps(value, ensure_ascii=False, default=str)
+    except (RecursionError, ValueError):
+        raise ConfigError(f"An input nests too deeply, or holds itself. {FLATTEN}") from None
 
 
 def built_in_inputs() -> dict[str, str]:
@@ -66,6 +70,10 @@ def _read_inputs(path: Path) -> dict[str, str]:
             raise ConfigError(
                 f"{path}:{error.lineno}: This is not valid JSON ({error.msg}). Check quotes and commas."
             ) from None
+        except RecursionError:
+            raise ConfigError(f"{path} nests too deeply. {FLATTEN}") from None
+        except ValueError:
+            raise ConfigError(f"{path} has a number of thousands of digits. Put it in quotes.") from None
         if not isinstance(data, dict):
             raise ConfigError(f'{path} must hold one object, such as {{"topic": "..."}}.')
     else:

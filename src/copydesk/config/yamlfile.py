@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 
@@ -19,6 +19,7 @@ MAX_BYTES = 5_000_000
 MAX_VALUES = 500_000  # aliases can multiply a small file
 MAX_DEPTH = 30
 MAX_SHOWN = 50
+TOO_DEEP = f"This nests more than {MAX_DEPTH} levels deep, or repeats without end. Make it flatter."
 
 
 class YamlFile:
@@ -35,6 +36,7 @@ class YamlFile:
         self._source = text.split("\n")
         self._lines: dict[Where, int] = {(): 1}
         try:
+            _refuse_deep_nesting(text)
             data = self._plain(yaml.compose(text, yaml.CSafeLoader), ())
         except yaml.YAMLError as error:
             self.problems.append(self._syntax_problem(error, text))
@@ -65,7 +67,7 @@ class YamlFile:
         if node is None or node.tag.endswith(":null"):
             return None
         if len(self._lines) > MAX_VALUES or len(where) > MAX_DEPTH:
-            raise yaml.MarkedYAMLError(problem="it nests or repeats without end", problem_mark=node.start_mark)
+            raise yaml.MarkedYAMLError(problem=TOO_DEEP, problem_mark=node.start_mark)
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, where)
         if isinstance(node, yaml.SequenceNode):
@@ -99,6 +101,8 @@ class YamlFile:
             line = text.encode()[: getattr(error, "position", 0)].count(b"\n") + 1
             return line, "This line holds a control character. Type it again."
         line = min(error.problem_mark.line + 1, len(self._source))
+        if error.problem == TOO_DEEP or "nesting depth" in str(error.problem):
+            return line, TOO_DEEP
         if error.context_mark and re.search("quoted scalar|simple key|flow", error.context or ""):
             line = error.context_mark.line + 1  # where the unfinished thing began
         written = self._source[line - 1]
@@ -111,6 +115,15 @@ class YamlFile:
         else:
             fix = "Check the indentation, and that each key ends in a colon and a space."
         return line, f"This is not valid YAML ({error.problem}). {fix}"
+
+
+def _refuse_deep_nesting(text: str) -> None:
+    """Reads only the events: composing recurses in C, where some builds of libyaml crash the process."""
+    depth = 0
+    for event in yaml.parse(text, yaml.CSafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH + 1:
+            raise yaml.MarkedYAMLError(problem=TOO_DEEP, problem_mark=cast(yaml.Mark, event.start_mark))
 
 
 def read_yaml(path: Path) -> YamlFile:

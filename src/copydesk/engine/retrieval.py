@@ -25,12 +25,14 @@ OWN_WORDS = 1700  # tokens that those need even in a small window
 class Searcher:
     retriever: Retriever
     at_once: int = 1  # queries; more than one only pays where they wait for the network
+    is_web_only: bool = False  # so that a change in the documents does not touch its results
 
     def search(self, step: Step, query: str, limit: int) -> list[Passage]:
         def find() -> list[dict[str, Any]]:
             return [hit.passage.to_json() for hit in self.retriever.retrieve(query, limit)]
 
-        found = step.once(f"search {fingerprint([query, limit])}", find, inherit=False)
+        name = f"{'web' if self.is_web_only else 'search'} {fingerprint([query, limit])}"
+        found = step.once(name, find, inherit=False, expires=not self.is_web_only)
         return [Passage.from_json(passage) for passage in found]
 
     def search_all(self, step: Step, queries: Sequence[str], limit: int) -> list[Passage]:

@@ -15,6 +15,7 @@ from copydesk.errors import UnusableReply
 from copydesk.runs.events import Event, Note
 from copydesk.runs.journal import Journal
 from copydesk.runs.step_name import StepName
+from copydesk.runs.versions import Versions, read_first_versions
 
 if TYPE_CHECKING:  # it loads CrewAI, which `copydesk check` must not wait for
     from copydesk.agents.team import Team
@@ -148,9 +149,16 @@ class Step:
     def note(self, text: str) -> None:
         self.record(Note(text=text))
 
-    def once(self, name: str, compute: Callable[[], T], inherit: bool = True) -> T:
-        """The JSON value that `compute` gave the first time. With `inherit`, a refresh keeps it too."""
-        return self._journal.once(self.name, name, compute, inherit)
+    def once(self, name: str, compute: Callable[[], T], inherit: bool = True, expires: bool = True) -> T:
+        """The JSON value that `compute` gave the first time. With `inherit`, a refresh keeps it too.
+
+        Without, a resume on changed documents computes it again as well, unless it never `expires`.
+        """
+        return self._journal.once(self.name, name, compute, inherit, expires)
+
+    def read_first_versions(self) -> Versions:
+        """The documents as they were when the work was planned."""
+        return read_first_versions(self._journal)
 
     def _turn(self, schema: dict[str, Any] | None = None, check: Callable[[str], object] | None = None) -> Turn:
         return Turn(self.name, self.task_name, self.task, self.agent, self.context, schema, check, self.cite)

@@ -54,6 +54,15 @@ def read_excerpt(step: Step, finder: Finder, file: str, queries: Sequence[str]) 
     return Excerpt(file, look.passages, look.remark == "whole", estimate_tokens(show_passages(look.passages)))
 
 
+def _keep_places(first: Sequence[str], files: Sequence[str]) -> list[str]:
+    """The files, each under the number that it first had if it can be: an item that moves is paid for again."""
+    present = set(files)
+    kept = [file if file in present else None for file in first[: len(files)]]
+    placed = set(kept)
+    rest = (file for file in files if file not in placed)
+    return [*(file or next(rest) for file in kept), *rest]
+
+
 class DocumentsOutput(ReviewedAsText):
     def __init__(self, with_sources: WithSources, finder: Finder, spec: Spec) -> None:
         super().__init__(with_sources)
@@ -64,7 +73,8 @@ class DocumentsOutput(ReviewedAsText):
         names = step.task.files or []
         if names and not self._finder.has_any(step, names):
             raise ConfigError(f"No document matches the `files` of '{step.name}': {', '.join(names)}. Correct them.")
-        items = [DocumentItem(file) for file in self._finder.choose(step, names)]
+        files = self._finder.choose(step, names)
+        items = list(map(DocumentItem, _keep_places(step.once("first order", lambda: files), files)))
         library = self._finder.folder()
         sizes = [library.profile(item.file).characters for item in items if library and library.has(item.file)]
         tokens = sum(size if size <= WHOLE_DOCUMENT else SEARCHED_DOCUMENT for size in sizes) // 3

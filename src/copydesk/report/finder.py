@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from posixpath import dirname
 from typing import TYPE_CHECKING, Any
 
 from copydesk.agents.passages import show_passages
@@ -13,7 +14,9 @@ from copydesk.engine.step import Step
 from copydesk.errors import ConfigError
 from copydesk.factcheck.coverage import Coverage
 from copydesk.llm.catalog import estimate_tokens
+from copydesk.report.freshness import list_versions
 from copydesk.runs.journal import fingerprint
+from copydesk.runs.versions import FolderChanges
 from copydesk.search import catalogue
 from copydesk.search.library import Library
 from copydesk.search.navigation import size_of, take_within, whole_table
@@ -132,6 +135,25 @@ class Finder:
 
         return step.once(f"files {fingerprint(names)}", select, inherit=False)
 
+    def choose_planned(self, step: Step, names: Sequence[str]) -> list[str]:
+        """The same for an outline's names, which may be older than the documents.
+
+        A renamed file is followed, and a new one is taken if it lies in a folder whose every file was chosen.
+        """
+
+        def select() -> list[str]:
+            if not (library := self.folder()):
+                return []
+            first = step.read_first_versions() if names else {}
+            changes = FolderChanges.between(first, list_versions(library) if first else {})
+            chosen = {*library.select(names), *(changes.renamed[name] for name in names if name in changes.renamed)}
+            added = set(filter(library.has, changes.added))
+            passed_over = set(library.files) - chosen - added
+            whole = set(map(dirname, chosen)) - set(map(dirname, passed_over))
+            return sorted(chosen | {file for file in added if dirname(file) in whole}) or library.files
+
+        return step.once(f"planned files {fingerprint(names)}", select, inherit=False)
+
     def count_folder(self, step: Step) -> dict[str, Any]:
         """The `folder` and `unreadable` of a Coverage."""
 
@@ -188,7 +210,8 @@ class Finder:
     def search_web(self, step: Step, queries: Sequence[str], room: int) -> list[Passage]:
         if not (web := self._sources.web):
             return []
-        return take_within(Searcher(web, self.searcher.at_once).search_all(step, queries, HITS_A_QUERY), room)
+        searcher = Searcher(web, self.searcher.at_once, is_web_only=True)
+        return take_within(searcher.search_all(step, queries, HITS_A_QUERY), room)
 
     def database(self, library: Library, files: Sequence[str]) -> "TableDatabase":
         """The tables of the files, loaded once for the run. Raises ConfigError if they have none."""

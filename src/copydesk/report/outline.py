@@ -70,9 +70,9 @@ class OutlineOutput(ReviewedAsText):
         named = language_code(getattr(reply, "language", ""))
         return self._name(step, sections, one_line(getattr(reply, "title", "")), named if is_language(named) else "")
 
-    def plan_again(self, step: Step, section: SectionPlan) -> SectionPlan:
-        """A new plan for a section that the manager sent back. A template's heading stays."""
-        told = f"{self._settings.language_instruction(language=section.language).text} {PROMPTS['plan_again']}"
+    def plan_again(self, step: Step, section: SectionPlan, why: str = PROMPTS["plan_again"]) -> SectionPlan:
+        """A new plan for one section, such as one that the manager sent back. A template's heading stays."""
+        told = f"{self._settings.language_instruction(language=section.language).text} {why}"
         reply = self._ask(step, told, "the section keeps its plan")
         if not (reply and reply.sections):
             return section

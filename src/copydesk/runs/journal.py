@@ -9,10 +9,10 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Self, TypeVar, cast, overload
 
 from copydesk.errors import StorageError
@@ -22,6 +22,7 @@ from copydesk.runs.step_name import StepName
 
 FORMAT = 2
 FILE_NAME = "journal.sqlite"
+LOOK = "look:"  # begins the key of a memo that holds only while the documents stay as they are
 
 T = TypeVar("T")
 E = TypeVar("E", bound=Event)
@@ -32,6 +33,12 @@ def fingerprint(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
 
 
+def to_sqlite_uri(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so the server of a Windows share goes in its path: file:////server/share."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
 class Journal:
     def __init__(self, run_dir: Path, listener: Listener | None = None) -> None:
         self.run_dir = run_dir
@@ -40,7 +47,7 @@ class Journal:
         self._lock = threading.RLock()
         # In an archive, SQLite can read only if it is told that it needs no files of its own beside this one.
         archived = not os.access(run_dir, os.W_OK) and not (run_dir / f"{FILE_NAME}-wal").exists()
-        address = f"{(run_dir / FILE_NAME).resolve().as_uri()}?immutable={archived:d}"
+        address = f"{to_sqlite_uri((run_dir / FILE_NAME).resolve())}?immutable={archived:d}"
         with self._errors():
             self._db = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
         version = self._sql("PRAGMA user_version")[0][0]
@@ -82,13 +89,26 @@ class Journal:
             return cast(E, _to_event(*rows[0]))
         return self.earlier.recall(event_type, key) if inherit and self.earlier else None
 
-    def once(self, step: StepName, name: str, compute: Callable[[], T], inherit: bool = True) -> T:
-        """The JSON value that `compute` gave the first time, so that a resumed run sees what the first one saw."""
-        key = f"memo:{step}:{name}"
+    def once(
+        self, step: StepName, name: str, compute: Callable[[], T], inherit: bool = True, expires: bool = True
+    ) -> T:
+        """The JSON value that `compute` gave the first time, so that a resumed run sees what the first one saw.
+
+        Without `inherit`, a refresh computes it again, and so, if it `expires`, does a resume on changed documents.
+        """
+        lasting = f"memo:{step}:{name}"
+        key = f"{LOOK}{step}:{name}" if expires and not inherit else lasting
         kept = self.recall(Memo, key, inherit)
+        if kept is None and key != lasting:  # format 1 had one kind of key
+            kept = self.recall(Memo, lasting)
         value = compute() if kept is None else cast(T, kept.value)
         self.record(Memo(step=step, key=key, name=name, value=value))
         return value
+
+    def forget(self, events: Iterable[Event]) -> None:
+        """Deletes stored events, all or none, so that their keys can be recorded again."""
+        ids = json.dumps([event.id for event in events])
+        self._sql("DELETE FROM events WHERE id IN (SELECT value FROM json_each(?))", ids)
 
     @overload
     def events(self) -> list[Event]: ...

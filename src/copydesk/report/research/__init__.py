@@ -138,7 +138,8 @@ class EvidenceOutput(ReviewedAsText):
         room = min(room, 4 * room_for_evidence(step))
         told = [today(step), self._settings.language_instruction(language=plan.language)]
         pool = EvidencePool(has_tools=step.task_name in self._settings.tasks_with_tools)
-        research = Research(self._finder, plan, self._finder.choose(step, plan.files), room, told, pool)
+        choose = self._finder.choose_planned if isinstance(step.item, SectionPlan) else self._finder.choose
+        research = Research(self._finder, plan, choose(step, plan.files), room, told, pool)
         # Evidence in the context, such as a draft under review, can be picked by its ids too.
         research.pool.keep(
             [line for each in step.context if isinstance(each.data, Evidence) for line in each.data.lines]

@@ -60,7 +60,7 @@ def extract_rows(
     """A row for each document, but for those on which the model gave no usable reply."""
     queries = [*(column.question for column in columns), *queries]
     excerpts = [excerpt for file in files if (excerpt := read_excerpt(step, finder, file, queries)).passages]
-    batches = _pack(excerpts, min(TOKENS_A_CALL, room_for_evidence(step)), max(1, CELLS_A_CALL // len(columns)))
+    batches = _pack_as_before(step, excerpts, len(columns))
     questions = numbered([f"{column.name} ({column.type}): {column.question}" for column in columns])
     description = PROMPTS["extract"].format(questions=questions)
     prompt = sum(excerpt.tokens for excerpt in excerpts) + len(batches) * 2 * estimate_tokens(description)
@@ -70,7 +70,7 @@ def extract_rows(
     asked = step.with_task(description=description, expected_output=PROMPTS["extract_result"], tools=[])
     # A call is named after its first file, so that a refresh pays only for the calls whose documents changed.
     jobs = [partial(_ask, asked.substep(f"each {_label(batch)}", context=[]), batch, columns) for batch in batches]
-    return [row for rows in run_parallel(jobs, width) for row in rows]
+    return sorted((row for rows in run_parallel(jobs, width) for row in rows), key=lambda row: row.file)
 
 
 def fits_type(value: str, column: Column) -> bool:
@@ -79,6 +79,15 @@ def fits_type(value: str, column: Column) -> bool:
 
 def _label(batch: Sequence[Excerpt]) -> str:
     return one_line(re.sub(r"[/\[\]]", " ", batch[0].file))
+
+
+def _pack_as_before(step: Step, excerpts: Sequence[Excerpt], columns: int) -> list[list[Excerpt]]:
+    """The documents of each call. They keep their first company, or one new file would shift every later call."""
+    pack = partial(_pack, tokens=min(TOKENS_A_CALL, room_for_evidence(step)), most=max(1, CELLS_A_CALL // columns))
+    first = step.once("batches", lambda: [[each.file for each in batch] for batch in pack(excerpts)])
+    waiting = {each.file: each for each in excerpts}
+    groups = [[waiting.pop(file) for file in files if file in waiting] for files in first]
+    return [batch for group in (*groups, list(waiting.values())) for batch in pack(group)]
 
 
 def _pack(excerpts: Sequence[Excerpt], tokens: int, most: int) -> list[list[Excerpt]]:
