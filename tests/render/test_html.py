@@ -153,6 +153,17 @@ def test_on_a_phone_back_closes_a_citation_and_marks_can_be_tapped(visit):
     assert page.evaluate("history.length") == entries + 1
 
 
+def test_closing_and_opening_at_once_neither_loses_the_panel_nor_leaves_the_page(visit):
+    page = visit(to_html(full_report(), ""))
+    page.evaluate("""() => new Promise(resolve => {
+        addEventListener("popstate", resolve);
+        for (const each of [".cite", "button", ".cite", "button", ".cite"]) document.querySelector(each).click();
+    })""")
+    assert page.is_visible("#passage")
+    page.go_back()
+    assert page.is_visible("h1") and not page.is_visible("#passage")
+
+
 def test_focus_stays_in_an_open_panel_and_then_returns(visit):
     page = visit(to_html(board_report(), ""))
     figure = page.locator("a.figure").first

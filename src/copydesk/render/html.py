@@ -25,6 +25,7 @@ from copydesk.runs.events import Event
 from copydesk.text import visible
 
 PAGE = Path(__file__).with_name("page")
+NARROW_CHART = 260  # points, on a phone
 PAPER_WIDTH = 100  # characters of a table that fit across a page in small type
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(PAGE),
@@ -128,10 +129,12 @@ def _split_for_paper(grid: Grid) -> list[Grid]:
     ]
 
 
-def _draw(picture: Picture, language: str) -> bytes:
+def _draw(picture: Picture, language: str, is_narrow: bool = False) -> str:
+    """The address of a chart as an image, in which no script could run."""
     from copydesk.render.charts import draw_chart
 
-    return draw_chart(picture.table, language, "svg")
+    svg = draw_chart(picture.table, language, "svg", **({"width": NARROW_CHART} if is_narrow else {}))
+    return f"data:image/svg+xml;base64,{_encode(svg)}"
 
 
 TEMPLATES.filters["base64"] = _encode

@@ -2,7 +2,8 @@
 const panel = document.getElementById("passage");
 const content = panel.querySelector("div");
 const closer = panel.querySelector("button");
-let opener = null;
+let trigger = null;
+let isGoingBack = false; // the browser takes a moment, in which the panel may open again
 
 const split = (text) => (text ?? "").split(" ").filter(Boolean);
 
@@ -31,22 +32,26 @@ function show(link) {
   const ids = link.dataset.also ? split(link.dataset.also) : [link.hash.slice(1)];
   if (!panel.contains(link)) {
     unchoose();
-    opener = link;
+    trigger = link;
     for (const claim of claims) claim.classList.add("chosen");
   }
   content.replaceChildren(...ids.map((id) => copy(id, lines)));
   for (const footer of panel.querySelectorAll("footer")) footer.hidden = footer.dataset.state !== claims[0].dataset.state;
   if (!panel.open) {
-    // An entry of its own lets Back close the panel. Going back must not scroll the page too.
-    history.scrollRestoration = "manual";
-    history.pushState("panel", "");
+    if (!isGoingBack) enterHistory();
     panel.show();
   }
   closer.focus({ preventScroll: true });
   content.scrollTop = 0;
   content.querySelector(".source:first-child .marked")?.scrollIntoView({ block: "nearest" });
   content.querySelectorAll(".around, .sheet").forEach(centre);
-  opener.scrollIntoView({ block: "nearest" });
+  trigger.scrollIntoView({ block: "nearest" });
+}
+
+// An entry of its own lets Back close the panel. Going back must not scroll the page too.
+function enterHistory() {
+  history.scrollRestoration = "manual";
+  history.pushState("panel", "");
 }
 
 // Scrolls a passage or the picture of a page to its marked line.
@@ -69,11 +74,14 @@ function hide() {
   if (!panel.open) return;
   panel.close();
   unchoose();
-  opener.focus({ preventScroll: true });
+  trigger.focus({ preventScroll: true });
 }
 
 function dismiss() {
-  if (panel.open && history.state === "panel") history.back();
+  if (panel.open && history.state === "panel" && !isGoingBack) {
+    isGoingBack = true;
+    history.back();
+  }
   hide();
 }
 
@@ -105,6 +113,8 @@ document.addEventListener("keydown", (event) => {
 });
 
 addEventListener("popstate", () => {
-  hide();
+  if (isGoingBack && panel.open) enterHistory();
+  else hide();
+  isGoingBack = false;
   setTimeout(() => panel.open || (history.scrollRestoration = "auto"));
 });
