@@ -115,7 +115,7 @@ def test_code_rejects_invented_ids_quotes_and_figures_whatever_the_reviewer_says
     assert states(result) == {each["text"]: state for state, each in TRUTHS.items()}
     assert [removed.text for removed in result.report.removed] == [lie["text"] for lie in LIES]
     assert not any(lie["text"] in result.text for lie in LIES) and str(len(LIES)) in result.text
-    assert "(1500.5-1200)/1200" in result.text
+    assert "(1,500.5 − 1,200) ÷ 1,200" in result.text
     shown = cli("show", result.run_dir).out
     assert "Revenue doubled, says the audit." in shown and "not among the evidence" in shown
 
@@ -156,7 +156,7 @@ def test_a_crew_with_no_review_prints_nothing_that_code_rejects_and_says_so(writ
 
 def test_a_writer_who_writes_nothing_does_not_make_the_documents_silent(write_report):
     text = write_report().text
-    assert "none was written from the evidence" in text and "don't cover" not in text
+    assert "No usable text was written" in text and "don't cover" not in text
 
 
 def test_a_researcher_under_review_may_keep_a_line_by_the_id_that_its_draft_shows(write_report, crew):
@@ -281,7 +281,7 @@ def test_the_reviewer_is_shown_codes_doubts_and_code_the_question(write_report, 
     def doubt(claim, evidence, question=""):
         return replace(claim, doubts=(f"Asked: {question}",))
 
-    monkeypatch.setattr("copydesk.report.revision.check_claim", doubt)
+    monkeypatch.setattr("copydesk.factcheck.checks.check_claim", doubt)
     write_report(TRUTHS["quoted"])
     assert provider.requests[-1].text.count("Look closely: Asked: How were sales?") == 1
 

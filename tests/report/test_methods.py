@@ -27,7 +27,13 @@ IN_2027 = {"column": 1, "test": "=", "value": "2027"}
 
 
 def rows_of(report):
-    return [each.text for section in report.sections for each in section.sentences if each.is_row]
+    return [
+        f"{row.label} — "
+        + "; ".join(f"{name}: {cell.text}" for name, cell in zip(table.headers[1:], row.cells, strict=True))
+        for section in report.sections
+        for table in section.tables
+        for row in table.rows
+    ]
 
 
 def test_a_narrow_question_takes_four_calls_and_is_answered_once(provider):
@@ -254,9 +260,11 @@ def test_each_document_is_asked_and_code_lists_and_counts(provider):
     assert "all 60 documents, each read in full" in result.text
     assert len(by_role(provider, "extractor")) == 3
     quotes = {each.number: each for each in result.report.citations}
-    for row in filter(lambda each: each.is_row, result.report.sections[0].sentences):
-        (cited,) = map(quotes.get, row.citations)
-        assert cited.file == f"contracts/{row.text[:6]}.txt" and "2027" in cited.quote and row.state == "supported"
+    for row in result.report.sections[0].tables[0].rows:
+        (cited,) = map(quotes.get, row.cells[0].citations)
+        assert (
+            cited.file == f"contracts/{row.label}.txt" and "2027" in cited.quote and row.cells[0].state == "supported"
+        )
     assert re.search(r"one by one: 60, in 3 calls, for about [\d,]+ tokens and \$0\.0", result.summary["notes"][0])
 
 
@@ -330,7 +338,7 @@ def test_a_long_document_is_searched_and_the_coverage_says_so(provider):
     save("contracts/long.txt", f"{'Words of no interest. ' * 3000}\n\nIt ends on 4 March 2027.")
     provider.respond = each(selection(IN_2027))
     result = copydesk.run("Which end in 2027?")
-    assert "long — Ends: 2027-03-04" in result.text and "2 were read in full and the others searched" in result.text
+    assert "long — Ends: 2027-03-04" in rows_of(result.report) and "2 were read in full and the others searched" in result.text
 
 
 def test_each_stops_at_a_limit_and_resumes_without_asking_twice(provider):

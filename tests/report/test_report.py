@@ -44,8 +44,8 @@ def test_the_report_opens_with_the_answer_and_every_citation_is_on_its_line(prov
     assert list(dict.fromkeys(used)) == [citation["number"] for citation in report["citations"]]
     for citation in (citation for citation in report["citations"] if citation["file"].endswith(".md")):
         source = (ROOT / "knowledge" / citation["file"]).read_text(encoding="utf-8").splitlines()
-        line = source[int(citation["locator"].removeprefix("line ")) - 1]
-        assert citation["passage"][citation["start"] : citation["end"]] in line
+        for line in citation["lines"]:
+            assert line["passage"][line["start"] : line["end"]] in source[line["place"]["line"] - 1]
     assert [len(by_role(provider, name)) for name in ("planner", "researcher", "writer", "reviewer")] == [1, 3, 4, 4]
 
 
@@ -87,7 +87,7 @@ def test_a_question_that_the_documents_do_not_cover_gets_that_and_no_more(provid
     provider.respond = cast(researcher=lambda received: {"picks": []}, **overrides)
     result = copydesk.run("Who won the 1998 World Cup?", knowledge=ROOT / "knowledge")
     assert not by_role(provider, "writer") and not result.report.citations
-    assert result.text.strip().split("\n\n")[1:] == [
+    assert result.text.strip().split("\n\n")[2:] == [
         "The documents don't cover this question.",
         "> **Coverage:** all 5 documents, read in full.",
     ]

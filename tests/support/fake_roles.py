@@ -29,6 +29,21 @@ def sentence(text, *cites, kind="fact", working=""):
     return {"text": text, "cites": list(cites), "kind": kind, "working": working}
 
 
+def cell(text, *cites, working=""):
+    return {"text": text, "cites": list(cites), "working": working}
+
+
+def table(caption, headers, rows, chart=None, series=()):
+    """`rows` gives each label's cells."""
+    listed = [{"label": label, "cells": cells} for label, cells in rows.items()]
+    return {
+        "caption": caption,
+        "headers": headers,
+        "rows": listed,
+        "chart": chart and {"kind": chart, "series": series},
+    }
+
+
 def paraphrase(id, line):
     return sentence(f"{LEAD_IN}{line.rstrip('.')}.", id)
 

@@ -1,6 +1,6 @@
 """Review and revision of any output, against stated criteria."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Annotated
 
@@ -49,13 +49,6 @@ class Handled(BaseModel):
 
 class Rewrite(BaseModel):
     text: str = Field(description="The whole revised draft.")
-
-
-def require_each(what: str, answered: Iterable[int], count: int) -> None:
-    if sorted(answered) != list(range(1, count + 1)):
-        raise ValueError(
-            f"Give exactly one entry for each {what}, numbered 1 to {count}." if count else f"Give no {what}."
-        )
 
 
 def criteria_prompt(loop: ReviewLoop, first: bool) -> list[Output]:

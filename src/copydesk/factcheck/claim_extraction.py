@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from copydesk.agents.passages import own_context
+from copydesk.documents.document import load_document
 from copydesk.documents.passage import HEADING_SEPARATOR, Passage
-from copydesk.documents.readers import Unreadable, read_file
+from copydesk.documents.readers import Unreadable
 from copydesk.errors import ConfigError
 from copydesk.factcheck.claims import Claim
 from copydesk.factcheck.figures.numerals import unnumbered
@@ -26,7 +27,7 @@ FORMALITY = re.compile(
 def read_claims(path: Path) -> list[tuple[str, Claim]]:
     """Each heading, sentence and table row, with its place in the document."""
     try:
-        claims = list(_claims(read_file(path)))
+        claims = list(_claims(list(load_document(path).passages())))
     except Unreadable as error:
         raise ConfigError(f"{path} {error}.") from error
     if len(claims) > MAX_CLAIMS:

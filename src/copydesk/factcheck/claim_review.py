@@ -17,6 +17,7 @@ from copydesk.errors import UnusableReply
 from copydesk.factcheck.claims import Claim, ClaimState, Draft
 from copydesk.factcheck.decoy import Decoy, make_decoy
 from copydesk.factcheck.evidence import EvidenceLine, fit_evidence_to_window, show_lines
+from copydesk.language import language_name
 from copydesk.runs.events import Note
 from copydesk.runs.journal import fingerprint
 from copydesk.text import one_line
@@ -29,6 +30,7 @@ IN_CONTEXT = (
     'words or figures in another arrangement are "unsupported", and so is a garbled entry. So is one that repeats a '
     'line, even word for word, while the line\'s "From" titles or "Under" text deny, replace, forbid or exclude it.'
 )
+ROWS = ' An entry with " — " is a row: each value must fit its label, header and caption, and they too must be true.'
 LABELS = {
     "heading": "Heading: {}\n   (Supported if it only names a subject, or claims no more than the evidence shows.)",
     "gap": "Open question: {}\n   (Supported if the user's question needs it, no evidence answers it, and it "
@@ -38,6 +40,7 @@ LABELS = {
     "fact": "{}",
     "row": "{}",
 }
+LABELS["title"] = LABELS["heading"]
 
 
 class Verdict(BaseModel):
@@ -65,9 +68,10 @@ def review_claims(step: Step, name: str, draft: Draft, loop: ReviewLoop, first: 
     """The reviewer's verdicts. `name` is the draft's in the context."""
     evidence = draft.evidence
     waiting = [claim for claim in draft.claims if claim.needs_review]
+    in_language = f" Write `why` in {language_name(draft.language)}." if draft.language not in ("", "en") else ""
     told = [
         *criteria_prompt(loop, first),
-        Output("context", IN_CONTEXT),
+        Output("context", IN_CONTEXT + (ROWS if any(claim.table for claim in waiting) else "") + in_language),
         *(_rest(name, draft) if loop.criteria else []),
     ]
     missed: list[Decoy] = []
@@ -138,7 +142,10 @@ def _shuffle(
 
 def _entry(number: int, claim: Claim, evidence: Mapping[str, EvidenceLine]) -> str:
     lines = [f"{number}. {LABELS[claim.role].format(claim.text)}"]
-    if len(claim.cites) < len(evidence) or claim.role != "heading":  # else all the evidence, shown already
+    if len(claim.cites) < len(evidence) or claim.role not in (
+        "heading",
+        "title",
+    ):  # else all the evidence, shown already
         lines += [f"   {line}" for line in show_lines(evidence[id] for id in claim.cites).splitlines()]
     if claim.working:
         lines.append(f"   Working: {one_line(claim.working)}")
@@ -159,8 +166,9 @@ def _ask(step: Step, count: int, loop: ReviewLoop, first: bool) -> tuple[list[Ve
 def _judge(claim: Claim, verdict: Verdict, decoy: Decoy, draft: Draft) -> Claim:
     if verdict.verdict == "unsupported":
         why = one_line(verdict.why)
-        return replace(claim, fault=UNSUPPORTED if not why or decoy.is_mentioned_in(why, draft) else why)
-    if claim.role == "heading" and verdict.verdict == "inference":
-        return replace(claim, fault="A heading names a subject. It cannot carry a conclusion.")
+        is_usable = why and not decoy.is_mentioned_in(why, draft)
+        return claim.fail("reviewer", why) if is_usable else claim.fail("unsupported", UNSUPPORTED)
+    if claim.role in ("heading", "title") and verdict.verdict == "inference":
+        return claim.fail("conclusion", "A heading names a subject. It cannot carry a conclusion.")
     state: ClaimState = "inference" if "inference" in (claim.role, verdict.verdict) else "supported"
     return replace(claim, state=claim.state or state, is_reviewed=True)

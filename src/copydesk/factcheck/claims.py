@@ -1,30 +1,28 @@
 """What is checked: claims, a draft of them, and the verdict on one of someone else's."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pydantic import BaseModel
 
+from copydesk.factcheck.causes import Cause
 from copydesk.factcheck.coverage import Coverage
 from copydesk.factcheck.evidence import EvidenceLine, Failure
 
 ClaimState = Literal["quoted", "supported", "inference", "unchecked"]
-Cause = Literal[
-    "reviewer",  # who gave a reason, in the report's language
-    "unsupported",  # the reviewer gave none
-    "untrusted",
-    "not_reviewed",
-    "conclusion",  # in a heading
-    "no_citation",
-    "unknown_id",
-    "named_id",
-    "too_long",
-    "misquotation",
-    "figure",  # it is neither cited nor worked out
-    "column",  # the figure is another column's
-    "scale",
-    "table",  # its row or its table failed
-]
+Form = Literal["prose", "bullet", "numbered"]
+
+
+@dataclass(frozen=True)
+class TableHead:
+    """What the rows of one table share. It is checked and reviewed as a part of each."""
+
+    caption: str
+    headers: tuple[str, ...]  # the first stands over the rows' labels
+    chart: Literal["bar", "line"] | None = None
+    series: tuple[str, ...] = ()  # the headers or labels that are to be drawn; none means all
+    is_listed: bool = False  # code made it, with a row for each document, so no writer can mend it
 
 
 @dataclass(frozen=True)
@@ -33,12 +31,33 @@ class Claim:
 
     text: str
     cites: list[str]
-    role: Literal["fact", "inference", "row", "heading", "gap", "conflict"] = "fact"
+    role: Literal["fact", "inference", "row", "cell", "heading", "title", "gap", "conflict"] = "fact"
     working: str = ""  # the calculation behind a figure that is not in the cited lines
     state: ClaimState | None = None
     fault: str = ""
     doubts: tuple[str, ...] = ()  # what code could not settle, and points out to the reviewer
     is_reviewed: bool = False
+    cause: Cause = "reviewer"  # of the fault
+    detail: str = ""  # the words at fault
+    form: Form = "prose"
+    # Only for a row, whose text, cites, working and doubts are those of the cells that passed:
+    table: TableHead | None = None
+    label: str = ""
+    cells: tuple["Claim | None", ...] = ()  # None where the documents give nothing
+
+    def fail(self, cause: Cause, fault: str, detail: str = "") -> "Claim":
+        return replace(self, fault=fault, cause=cause, detail=detail)
+
+    def says_the_same(self, other: "Claim") -> bool:
+        return all(getattr(self, name) == getattr(other, name) for name in ("text", "cites", "role", "working"))
+
+    @property
+    def failed_cells(self) -> list["Claim"]:
+        """Each in words that say where it stood. One that counts as reviewed has been given up."""
+        cells = zip(self.table.headers[1:] if self.table else (), self.cells, strict=False)
+        return [
+            replace(c, text=f"{self.label} — {header}: {c.text}") for header, c in cells if c and c.fault and c.text
+        ]
 
     @property
     def is_sentence(self) -> bool:
@@ -52,6 +71,17 @@ class Claim:
     def needs_review(self) -> bool:
         """Whether a reviewer has yet to judge it. A quotation is a claim too: its context may deny it."""
         return not self.fault and not self.is_reviewed
+
+
+def group_tables(claims: Iterable[Claim]) -> list[list[Claim]]:
+    """The claims in order, each alone but for the rows of one table."""
+    parts: list[list[Claim]] = []
+    for claim in claims:
+        if claim.table and parts and parts[-1][0].table == claim.table:
+            parts[-1].append(claim)
+        else:
+            parts.append([claim])
+    return parts
 
 
 @dataclass(frozen=True)

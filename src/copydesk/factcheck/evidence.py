@@ -1,6 +1,6 @@
 """The lines that can be cited, and how a model is shown them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import PurePosixPath
@@ -36,18 +36,34 @@ class EvidenceLine:
 
 
 @dataclass(frozen=True)
+class ListedCell:
+    column: str
+    value: str  # empty if the document does not say
+    cites: list[str]
+    working: str = ""
+
+
+@dataclass(frozen=True)
 class ListedRow:
     """One document's answers, from the method `each`."""
 
     file: str
-    cells: list[tuple[str, str]]  # a column's name, and the value
-    cites: list[str]
+    cells: list[ListedCell]  # one for each column
     is_printed: bool
-    working: str = ""  # for the cells that were worked out
+
+    @property
+    def label(self) -> str:
+        return one_line(PurePosixPath(self.file).stem)
+
+    @property
+    def cites(self) -> list[str]:
+        return list(dict.fromkeys(id for cell in self.cells for id in cell.cites))
+
+    def renumber(self, ids: Mapping[str, str]) -> "ListedRow":
+        return replace(self, cells=[replace(cell, cites=[ids[id] for id in cell.cites]) for cell in self.cells])
 
     def __str__(self) -> str:
-        values = "; ".join(f"{name}: {value}" for name, value in self.cells)
-        return one_line(f"{PurePosixPath(self.file).stem} — {values}")
+        return one_line(f"{self.label} — {'; '.join(f'{c.column}: {c.value}' for c in self.cells if c.value)}")
 
 
 @dataclass(frozen=True)

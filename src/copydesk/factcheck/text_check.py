@@ -34,12 +34,14 @@ def check_claim(text: str, evidence: Sequence[str], calculation: str = "") -> st
 
 
 def check_text(
-    text: str, lines: list[CitedText], working: str = "", question: str = "", external: bool = False
+    text: str, lines: list[CitedText], working: str = "", question: str = "", external: bool = False, language: str = ""
 ) -> FigureCheck:
     if words := find_misquotation(text, [each for line in lines for each in (line.text, *line.context)]):
         fault = f"The quotation “{words}” is not in the cited text word for word."
-        return FigureCheck(faults=[f"{fault} Copy it exactly, or say it without quotation marks."])
-    return check_figures(text, lines, working, question, external)
+        return FigureCheck(
+            faults=[f"{fault} Copy it exactly, or say it without quotation marks."], causes=[("misquotation", words)]
+        )
+    return check_figures(text, lines, working, question, external, language)
 
 
 def find_misquotation(text: str, sources: list[str]) -> str:

@@ -1,86 +1,43 @@
 """`output: report`: code puts the sections together and attaches the citations, so no source can be invented."""
 
 from datetime import date
+from pathlib import PurePosixPath
 
 from copydesk.agents.turn import Output
-from copydesk.factcheck.claims import Claim, Draft
-from copydesk.factcheck.evidence import EvidenceLine
+from copydesk.factcheck.checks import Checker
+from copydesk.factcheck.claims import Claim, Draft, group_tables
 from copydesk.factcheck.figures.numerals import unnumbered
-from copydesk.report.content import Citation, CitedLine, Removed, Report, Section, Sentence
+from copydesk.report.citations import Citations
+from copydesk.report.content import Removed, Report, Section
+from copydesk.report.printing import Printer, print_plain_text
 from copydesk.report.settings import ReportSettings
 from copydesk.runs.step_name import StepName
 from copydesk.search.library import Library
 
 
-class Citations:
-    """A report's citations, numbered by first use. A line has one number, however many sections picked it."""
-
-    def __init__(self) -> None:
-        self.cited: dict[tuple[str, ...], Citation] = {}
-
-    def numbers(self, evidence: list[EvidenceLine]) -> list[int]:
-        return sorted({self._cite(line).number for line in evidence})
-
-    def _cite(self, line: EvidenceLine) -> Citation:
-        passage, quote = line.passage, line.quote
-        number = len(self.cited) + 1
-        cited = CitedLine(
-            id=number,
-            place=quote.place,
-            passage=passage.text,
-            start=quote.start,
-            end=quote.end,
-            context=list(quote.context),
-        )
-        citation = Citation(number=number, file=passage.file, lines=[cited])
-        return self.cited.setdefault((passage.file, quote.locator, quote.text, *quote.context), citation)
-
-
 def assemble(outputs: list[Output], settings: ReportSettings, folder: Library | None) -> Report:
-    citations = Citations()
-    drafts = [(o.name, o.data) for o in outputs if isinstance(o.data, Draft)]
+    drafts = [output.data for output in outputs if isinstance(output.data, Draft)]
+    titles = (draft.title or _text_of("title", draft) for draft in drafts)
     report = Report(
         question=settings.question,
-        title=next((draft.title for _, draft in drafts if draft.title), ""),
+        title=next(filter(None, titles), ""),
         date=date.today().isoformat(),
-        language=next((draft.language for _, draft in drafts if draft.language), settings.language or "en"),
+        language=next((draft.language for draft in drafts if draft.language), None) or settings.language or "en",
         digest=settings.is_digest,
     )
-    said: set[str] = set()
-    rejected = {text for _, draft in drafts for text in draft.rejected}
-    for name, draft in drafts:
-        heading = _heading(draft) if StepName(name).item and not draft.is_whole_report else ""
-        heading = draft.fixed_heading or heading
-        claims = list({claim.text: claim for claim in draft.claims if claim.is_sentence}.values())
-        # What code quoted in one section, the reviewer may have rejected in another.
-        claims = [
-            c for c in claims if c.is_reviewed or not c.state or draft.evidence[c.cites[0]].quote.text not in rejected
-        ]
-        # Prose keeps a sentence that was said before, or a section could lose its point. A list of quotations needn't.
-        new = [claim for claim in claims if claim.text not in said]
-        said.update(claim.text for claim in claims)
-        if new or draft.fixed_heading or draft.failure:
-            report.sections.append(
-                Section(
-                    heading=heading,
-                    sentences=[_sentence(claim, draft, citations) for claim in (new if settings.is_digest else claims)],
-                    quotes_only=draft.quotes_only,
-                    failure=draft.failure,
-                    unresolved=_unmet_criteria(draft.unresolved, settings.criteria),
-                    coverage=draft.coverage,
-                    unlisted_rows=max(0, draft.selected_rows - sum(claim.role == "row" for claim in claims)),
-                )
-            )
-        report.removed += [Removed(section=heading, text=c.text, reason=c.fault) for c in draft.removed]
-    if report.sections:
-        for _, draft in drafts:
-            _add_open_points(report, draft, citations)
-    report.has_evidence = any(draft.evidence for _, draft in drafts)
-    report.reviewed = not any(claim.pending for _, draft in drafts for claim in draft.claims)
-    report.citations = list(citations.cited.values())
-    report.coverage = list(dict.fromkeys(coverage for _, draft in drafts for coverage in draft.coverage))
+    conflicts = [[d.evidence[id] for id in c.cites] for d in drafts for c in d.claims if c.role == "conflict"]
+    citations = Citations(line for lines in conflicts for line in lines)
+    _add_sections(report, outputs, settings, citations)
+    if any(section.sentences or section.tables for section in report.sections):
+        numbers = (citations.cite(lines)[0] for lines in conflicts)
+        report.disagreements = [list(each) for each in dict.fromkeys(map(tuple, numbers)) if len(each) > 1]
+        report.not_found = list(dict.fromkeys(c.text for draft in drafts for c in draft.claims if c.role == "gap"))
+    report.has_evidence = any(draft.evidence for draft in drafts)
+    report.reviewed = not any(claim.pending for draft in drafts for claim in draft.claims)
+    report.citations = citations.gather()
+    report.coverage = list(dict.fromkeys(coverage for draft in drafts for coverage in draft.coverage))
     if folder:
-        seen = {file for _, draft in drafts for file in draft.seen}
+        seen = {file for draft in drafts for file in draft.seen}
         cited = {citation.file for citation in report.citations}
         report.unused_files = [file for file in folder.files if file not in cited]
         report.seen_files = [file for file in report.unused_files if file in seen]
@@ -89,35 +46,65 @@ def assemble(outputs: list[Output], settings: ReportSettings, folder: Library | 
     return report
 
 
-def _add_open_points(report: Report, draft: Draft, citations: Citations) -> None:
-    """Adds the draft's disagreements and unanswered questions."""
-    for claim in draft.claims:
-        if claim.role == "conflict":
-            numbers = citations.numbers([draft.evidence[id] for id in claim.cites])
-            if len(numbers) > 1 and numbers not in report.disagreements:
-                report.disagreements.append(numbers)
-        elif claim.role == "gap" and claim.text not in report.not_found:
-            report.not_found.append(claim.text)
+def _add_sections(report: Report, outputs: list[Output], settings: ReportSettings, citations: Citations) -> None:
+    said: set[str] = set()
+    rejected = {text for output in outputs if isinstance(output.data, Draft) for text in output.data.rejected}
+    for output in outputs:
+        name, draft = StepName(output.name), output.data
+        added = settings.added_headings.get(name.task, "")
+        if not isinstance(draft, Draft):
+            if added:
+                sentences, tables = print_plain_text(output.text)
+                heading = f"{added} {name.item}" if name.item else added
+                report.sections.append(Section(heading=heading, sentences=sentences, tables=tables))
+            continue
+        claims = list({claim.text: claim for claim in draft.claims if claim.is_sentence}.values())
+        # What code quoted in one section, the reviewer may have rejected in another.
+        claims = [
+            c for c in claims if c.is_reviewed or not c.state or draft.evidence[c.cites[0]].quote.text not in rejected
+        ]
+        new = [part for part in group_tables(claims) if any(claim.text not in said for claim in part)]
+        # Prose keeps a sentence that was said before, or a section could lose its point. Tables and digests needn't.
+        parts = [part for part in group_tables(claims) if part in new or not (settings.is_digest or part[0].table)]
+        said.update(claim.text for claim in claims)
+        heading = draft.fixed_heading or added
+        if not heading and name.item and not draft.is_whole_report:
+            heading = _text_of("heading", draft) or _source_heading(claims, draft)
+        if new or draft.fixed_heading or added or draft.failure:
+            printer = Printer(Checker(draft.evidence, settings.question, report.language), citations)
+            section = _print_section(heading, parts, draft, printer)
+            section.unresolved = _unmet_criteria(draft.unresolved, settings.criteria)
+            report.sections.append(section)
+        report.removed += [
+            Removed(section=heading, text=claim.text, reason=claim.fault, cause=claim.cause, detail=claim.detail)
+            for claim in (*draft.removed, *(cell for row in claims for cell in row.failed_cells))
+        ]
 
 
-def _sentence(claim: Claim, draft: Draft, citations: Citations) -> Sentence:
-    numbers = citations.numbers([draft.evidence[id] for id in claim.cites])
-    return Sentence(
-        text=claim.text,
-        state=claim.state or "unchecked",
-        citations=numbers,
-        lines=numbers,
-        working=claim.working,
-        is_row=claim.role == "row",
+def _print_section(heading: str, parts: list[list[Claim]], draft: Draft, printer: Printer) -> Section:
+    section = Section(
+        heading=heading, sentences=[], quotes_only=draft.quotes_only, failure=draft.failure, coverage=draft.coverage
     )
+    for part in parts:
+        if head := part[0].table:
+            section.tables.append(printer.print_table(head, part, len(section.sentences)))
+        else:
+            section.sentences.append(printer.print_sentence(part[0]))
+    listed = sum(len(table.rows) for table in section.tables if table.is_listed)
+    captions = {table.caption for table in section.tables if not table.is_listed}
+    failed = sum(bool(c.table and not c.table.is_listed and c.table.caption in captions) for c in draft.removed)
+    section.unlisted_rows = max(0, draft.selected_rows - listed) + failed
+    return section
 
 
-def _heading(draft: Draft) -> str:
-    """The section's heading. One that failed its check gives way to the best source's own."""
-    if heading := next((claim.text for claim in draft.claims if claim.role == "heading"), None):
-        return heading
-    best = next((line.passage for line in draft.evidence.values()), None)
-    return (unnumbered("".join(best.headings[-1:])) or best.file) if best else ""
+def _text_of(role: str, draft: Draft) -> str:
+    return next((claim.text for claim in draft.claims if claim.role == role), "")
+
+
+def _source_heading(claims: list[Claim], draft: Draft) -> str:
+    """For a section whose own heading failed: that of the first passage that it cites."""
+    first = next((draft.evidence[id].passage for claim in claims for id in claim.cites), None)
+    return (unnumbered("".join(first.headings[-1:])) or PurePosixPath(first.file).stem) if first else ""
 
 
 def _unmet_criteria(findings: list[str], criteria: list[str]) -> list[str]:

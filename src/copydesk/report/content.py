@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, PlainSerializer, computed_field
 
 from copydesk.documents.locator import Locator
-from copydesk.factcheck.claims import Cause, ClaimState
+from copydesk.factcheck.causes import Cause
+from copydesk.factcheck.claims import ClaimState, Form
 from copydesk.factcheck.coverage import Coverage
 
 
@@ -91,8 +92,8 @@ class Sentence(BaseModel):
     lines: list[int] = []  # the ids of the lines of those citations that it rests on
     working: str = ""  # the writer's arithmetic, when a figure is not in the cited text
     calculations: list[Calculation] = []
-    form: Literal["prose", "bullet", "numbered"] = "prose"
-    is_row: bool = False  # one document's answers, which code lists under the prose
+    form: Form = "prose"
+    is_row: bool = False
 
 
 class Cell(Sentence):
@@ -121,6 +122,7 @@ class Table(BaseModel):
     rows: list[Row]
     after: int  # how many of the section's sentences come before it
     chart: Chart | None = None
+    is_listed: bool = False  # code made it, with a row for each document
 
     def series(self) -> tuple[list[str], list[tuple[str, list[Cell | None]]]]:
         """The chart's categories, and each series' name with its cell in each."""

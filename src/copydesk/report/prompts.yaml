@@ -78,21 +78,6 @@ select: |-
 
 select_result: The selections that answer the section's question.
 
-coverage: >-
-  The report prints the evidence's coverage. After a search of only some passages, call no list complete and nothing the
-  highest or the total, unless the lines themselves show it. Where a later document amends or replaces another, it
-  governs; but if the question names a document or its period, give that document's figure first.
-
-only_section: >-
-  This is the whole report, with no opening before it. Start with the direct answer, and stop when every part of the
-  question is answered. Aim for about {words} words{or_fewer}, unless a complete list needs more.
-
-correct: >-
-  Correct your draft where the review found fault, and nowhere else. For each finding give the sentences that replace the
-  faulted one or that the draft lacks, or none. Claim only what the cited lines say, and put arithmetic in `working`.
-
-correct_result: One fix for each finding.
-
 after_research: |-
   {outline}
   It was researched by the method "{method}", in {files}.
@@ -101,10 +86,5 @@ after_research: |-
   accept a list, count, total or superlative that rests on a search of only some passages.
 
 planner_can: " `{planner}` sees the whole folder, and can plan the section again with other files, or have every document read."
-
-after_writing: |-
-  The review has ended, and left these points open:
-  {points}
-  The writer can write it afresh from the same evidence, and it is then reviewed again. Accept if that would not help.
 
 plan_again: Plan exactly one section, to take the place of the one that the manager sent back.

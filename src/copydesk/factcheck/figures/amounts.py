@@ -66,6 +66,12 @@ def loose_scales(text: str) -> set[Decimal]:
     return scales
 
 
+def currency_in(text: str) -> str:
+    """The first sign or code of a currency."""
+    found = re.search(rf"[{_SIGNS}]|\b(?=[A-Z]{{3}}\b)(?:{currency_codes()})", text)
+    return found[0] if found else ""
+
+
 @cache
 def _amount_pattern() -> re.Pattern[str]:
     return re.compile(

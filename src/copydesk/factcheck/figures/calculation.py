@@ -21,6 +21,22 @@ _CONSTANTS = {*range(1, 13), 24, 26, 30, 31, 52, 60, 90, 91, 92, 180, 360, 365, 
 
 
 @dataclass
+class Term:
+    """An operand, and what it was found to be."""
+
+    figure: Figure
+    readings: list[Reading]
+    is_constant: bool
+
+    @property
+    def typed(self) -> Decimal:
+        return _typed(self.figure, self.readings)[0].mantissa
+
+    def is_in(self, cited: Figure) -> bool:
+        return not self.is_constant and bool(_match(self.figure, cited.numbers, 3))
+
+
+@dataclass
 class Calculation:
     """One step of the working."""
 
@@ -32,6 +48,21 @@ class Calculation:
     baseless: list[str] = field(default_factory=list)  # operands from nowhere
     doubts: list[str] = field(default_factory=list)
     earlier: list["Calculation"] = field(default_factory=list)
+    operands: list[Term] = field(default_factory=list)
+    template: str = ""  # with {0}, {1} ... in their place
+
+    @property
+    def is_ratio(self) -> bool:
+        """Whether its result has no unit: it stays the same when every cited operand is doubled."""
+        doubled = [term.typed * (1 if term.is_constant else 2) for term in self.operands]
+        before, after = self.evaluate([term.typed for term in self.operands]), self.evaluate(doubled)
+        return before is not None and after is not None and abs(before - after) <= abs(before) / 10**6
+
+    def evaluate(self, values: Iterable[Decimal]) -> Decimal | None:
+        """The result with these operands, with its sign."""
+        with suppress(ValueError):
+            return evaluate(self.template.replace(",", ", ").format(*(f"{value:f}" for value in values)))
+        return None
 
     @property
     def has_scale(self) -> bool:
@@ -57,7 +88,7 @@ class Calculation:
 def redo_working(working: str, cited: list[Figure]) -> list[Calculation]:
     done: list[Calculation] = []
     for expression, given in islice(read_working(working), MAX_STEPS):
-        step = Calculation(str(expression), given)
+        step = Calculation(str(expression), given, template=expression.template)
         choices = _read_operands(expression, cited, done, step)
         if not step.baseless:
             step.readings = list(chain.from_iterable(choices))
@@ -96,6 +127,8 @@ def _read_operands(
                 f"The working uses {operand.text}, which is not cited: check that it is the right constant."
             )
         choices.append(list(dict.fromkeys([*found, *constant])))
+        is_converter = constant == [Reading(ONE)]
+        step.operands.append(Term(operand, choices[-1], is_converter or bool(constant and not found)))
         step.baseless += [] if choices[-1] else [operand.text]
     # Any number can be built from constants alone, or from a figure divided by itself.
     ones = re.findall(r"(?<![\d.,])([\d.,]+) ?/ ?\1(?![\d.,])", step.text)

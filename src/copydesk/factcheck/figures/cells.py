@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from copydesk.factcheck.figures.cited import CitedFigure, scales_in
 from copydesk.factcheck.figures.numerals import figures_in
 from copydesk.factcheck.figures.readings import Figure
 
-_SCALE_NAMES = {10**3: "thousand", 10**6: "million", 10**9: "billion", 10**12: "trillion"}
+SCALE_NAMES = {10**3: "thousand", 10**6: "million", 10**9: "billion", 10**12: "trillion"}
 _YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?![.,]?\d)")
 
 
 class Objection(NamedTuple):
     text: str
-    is_fault: bool = False  # otherwise a doubt
+    fault: Literal["column", "scale"] | None = None  # otherwise a doubt
 
 
 def find_misuse(figure: Figure, sentence: str, places: list[CitedFigure]) -> Iterator[Objection]:
@@ -22,7 +22,7 @@ def find_misuse(figure: Figure, sentence: str, places: list[CitedFigure]) -> Ite
     for check in (_check_year, _check_scale, _check_sign, _check_currency):
         objections = [check(figure, sentence, place) for place in places]
         if objections and all(objections):
-            yield min(filter(None, objections), key=lambda objection: objection.is_fault)
+            yield min(filter(None, objections), key=lambda objection: bool(objection.fault))
 
 
 def _check_year(figure: Figure, sentence: str, place: CitedFigure) -> Objection | None:
@@ -37,7 +37,7 @@ def _check_year(figure: Figure, sentence: str, place: CitedFigure) -> Objection 
     is_plain = len(named) == 1 and all(each.year for each in figures_in(place.column))
     is_compared = re.search(r"(?i)\b(?:from|than|by|up|down|từ|so với)\b", sentence[: figure.start])
     if beside and is_plain and not is_compared and re.search(rf"{beside[1]}[^;:]*:", place.text):
-        return Objection(f"{said}, not {beside[1]}. Give that year's figure, or this figure's year.", is_fault=True)
+        return Objection(f"{said}, not {beside[1]}. Give that year's figure, or this figure's year.", "column")
     return Objection(f"{said}: check the year that the sentence gives it.")
 
 
@@ -47,11 +47,11 @@ def _check_scale(figure: Figure, sentence: str, place: CitedFigure) -> Objection
         return None
     if not {reading.value for reading in figure.numbers} & {reading.mantissa for reading in place.figure.numbers}:
         return None
-    written, name = figure.currency + figure.text, _SCALE_NAMES.get(int(scales[0]), f"× {scales[0]:,f}")
+    written, name = figure.currency + figure.text, SCALE_NAMES.get(int(scales[0]), f"× {scales[0]:,f}")
     # A table in millions also has prices and amounts per share, which are seldom this large.
     is_total = figure.numbers[0].value >= 1000 and not re.search(r"(?i)\b(?:per|share|price|average|each)\b", sentence)
     if figure.currency and is_total and len(scales) == 1 and not re.search(r"(?i)\bper\b", place.text):
-        return Objection(f"{written} lacks its table's scale. Write {written} {name}.", is_fault=True)
+        return Objection(f"{written} lacks its table's scale. Write {written} {name}.", "scale")
     return Objection(f"{written} has no scale, but its table may mean {written} {name}.")
 
 

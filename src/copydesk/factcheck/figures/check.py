@@ -1,10 +1,11 @@
 """The figure check: each figure of a sentence is cited, is recomputed from those that are, or is objected to."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import chain, permutations, product
 
+from copydesk.factcheck.causes import Cause
 from copydesk.factcheck.figures.calculation import Calculation, redo_working
 from copydesk.factcheck.figures.cells import find_misuse
 from copydesk.factcheck.figures.cited import CitedFigure, CitedText, read_cited, scales_in
@@ -23,6 +24,10 @@ class FigureCheck:
     faults: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)  # of the working: those that gave a figure, as plain arithmetic
+    causes: list[tuple[Cause, str]] = field(default_factory=list)  # of the faults, each with the words at fault
+    places: list[CitedFigure] = field(default_factory=list)  # where its figures are cited
+    results: list[tuple[Figure | None, Calculation]] = field(default_factory=list)  # None for a step on the way
+    derived: list[tuple[Figure, list[Figure]]] = field(default_factory=list)  # with no working, from these others
 
 
 def unsupported_figures(sentence: str, cited: list[str], working: str = "") -> list[str]:
@@ -31,11 +36,16 @@ def unsupported_figures(sentence: str, cited: list[str], working: str = "") -> l
 
 
 def check_figures(
-    sentence: str, lines: list[CitedText], working: str = "", question: str = "", external: bool = False
+    sentence: str,
+    lines: list[CitedText],
+    working: str = "",
+    question: str = "",
+    external: bool = False,
+    language: str = "",
 ) -> FigureCheck:
     """`working` is the writer's arithmetic. An `external` sentence has none, and may work from any one line."""
     sentence, check = normalise(sentence), FigureCheck()
-    figures = figures_in(sentence)
+    figures = figures_in(sentence, language)
     if not any(figure.certain for figure in figures):
         return check
     cited, asked = read_cited(lines), read_cited([CitedText(question)])
@@ -49,15 +59,18 @@ def check_figures(
         elif not places or _is_miscalculated(figure, figures, steps):
             left.append(figure)
             continue
-        elif not (figure.year or figure.is_name):
-            for objection in find_misuse(figure, sentence, places):
-                (check.faults if objection.is_fault else check.doubts).append(objection.text)
+        else:
+            check.places += places
+            for objection in () if figure.year or figure.is_name else find_misuse(figure, sentence, places):
+                (check.faults if objection.fault else check.doubts).append(objection.text)
+                check.causes += [(objection.fault, figure.text)] if objection.fault else []
         known.append(figure)
     groups = [known, *([each.figure for each in cited if each.text == line.text] for line in lines if external)]
     derived = [reading for group in groups if left for reading in _derive(group[:MAX_STATED])]
     for figure in left:
         before = sentence[: figure.start]
         if any(_is_close(r, other, before) for r in _readings(figure, sentence) for other in derived):
+            check.derived.append((figure, known[:MAX_STATED]))
             continue
         if check.steps and (step := _find_subtotal(figure, sentence, working, cited)):
             _accept_step(figure, sentence, step, check)
@@ -69,7 +82,7 @@ def check_figures(
             check.steps.append(sum_)
             check.doubts.append(f"The date is worked out as {sum_}: check that this term runs from that day.")
         elif step := next((step for step in steps if _lacks_only_scale(figure, step)), None):
-            check.steps += [each.text for each in (*step.earlier, step)]
+            _accept_step(figure, sentence, step, check)
             check.doubts.append(f"The working gives the digits of {figure.text}, but code found no such unit.")
         elif step := next((step for step in steps if step.is_cut_to(figure)), None):
             _accept_step(figure, sentence, step, check)
@@ -83,7 +96,21 @@ def check_figures(
     if check.baseless:
         wrong = [figure for figure in left if figure.text in check.baseless]
         check.faults.insert(0, _describe_fault(wrong, cited, working, steps))
-    return FigureCheck(**{name: list(dict.fromkeys(found)) for name, found in vars(check).items()})
+        check.causes.insert(0, ("figure", ", ".join(dict.fromkeys(check.baseless))))
+    texts = ("baseless", "faults", "doubts", "steps")
+    return replace(check, **{name: list(dict.fromkeys(getattr(check, name))) for name in texts})
+
+
+def find_derivation(figure: Figure, sentence: str, stated: list[Figure]) -> Calculation | None:
+    """The arithmetic by which a figure that has no working follows from others of its sentence."""
+    texts = [each.text for each in stated if each.numbers and not (each.year or each.is_name)]
+    is_share = any(reading.is_share for reading in figure.numbers)
+    forms = (
+        ["({0}-{1})/{1}*100", "{0}/{1}*100", "{0}-{1}", "{0}+{1}"] if is_share else ["{0}-{1}", "{0}+{1}", "{0}/{1}"]
+    )
+    workings = [*(form.format(*pair) for form in forms for pair in permutations(texts, 2)), "+".join(texts)]
+    steps = (step for working in workings for step in redo_working(working, stated))
+    return next((step for step in steps if _is_result(figure, normalise(sentence), step)), None)
 
 
 def _find_places(figure: Figure, sentence: str, cited: list[CitedFigure]) -> list[CitedFigure]:
@@ -140,6 +167,7 @@ def _accept_step(figure: Figure, sentence: str, step: Calculation, check: Figure
     for each in (*step.earlier, step):
         check.steps.append(each.text)
         check.doubts += each.doubts
+        check.results.append((figure if each is step else None, each))
     if figure.currency and step.has_scale and not scales_in(sentence) and figure.numbers[0].scale == 1:
         check.doubts.append(f"{figure.text} has no scale, but the figures that it is worked out from may have one.")
 

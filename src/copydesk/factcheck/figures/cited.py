@@ -76,3 +76,17 @@ def _read(text: str) -> list[tuple[Figure, str]]:
 
 def _is_bare(figure: Figure) -> bool:
     return figure.text[-1].isdigit() and figure.certain and any(r.scale == ONE for r in figure.numbers[:1])
+
+
+def split_row(text: str) -> list[tuple[str, str]]:
+    """A row's cells, each with its header or "". A value may itself hold a semicolon or a colon."""
+    cells: list[tuple[str, str]] = []
+    for piece in text.split("; "):
+        header, _, value = piece.rpartition(": ")
+        if header and re.search(r"[^\W\d]{4}", value):  # words after the last colon, so the first ends the header
+            header, _, value = piece.partition(": ")
+        if not header and cells and cells[-1][0] and re.search(r"[^\W\d]{2}", cells[-1][1]):
+            cells[-1] = (cells[-1][0], f"{cells[-1][1]}; {value}")
+        else:
+            cells.append((header, value))
+    return cells

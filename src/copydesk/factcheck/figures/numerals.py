@@ -25,9 +25,9 @@ def normalise(text: str) -> str:
     )
 
 
-def figures_in(text: str) -> list[Figure]:
-    """The figures of a normalised text, in order."""
-    language = guess_language(text)
+def figures_in(text: str, language: str = "") -> list[Figure]:
+    """The figures of a normalised text, in order. `language` is as `guess_language` gives it."""
+    language = language or guess_language(text)
     found, rest = take_dates(text, language)
     found += [*amounts_in(rest, language), *number_words_in(rest)]
     found.sort(key=lambda figure: figure.start)

@@ -190,5 +190,5 @@ def _assign_ids(evidence: Evidence, prefix: str) -> Evidence:
         evidence,
         lines=[replace(line, id=ids[line.id]) for line in evidence.lines],
         conflicts=[[ids[id] for id in group] for group in evidence.conflicts],
-        rows=[replace(row, cites=[ids[id] for id in row.cites]) for row in evidence.rows],
+        rows=[row.renumber(ids) for row in evidence.rows],
     )

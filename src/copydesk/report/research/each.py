@@ -12,7 +12,7 @@ from copydesk.engine.reply_schema import at_most
 from copydesk.engine.retrieval import room_for_evidence
 from copydesk.engine.step import Step
 from copydesk.factcheck.coverage import Coverage
-from copydesk.factcheck.evidence import Evidence, EvidenceLine, ListedRow, show_lines
+from copydesk.factcheck.evidence import Evidence, EvidenceLine, ListedCell, ListedRow, show_lines
 from copydesk.llm.catalog import estimate_tokens
 from copydesk.report.prompts import PROMPTS
 from copydesk.report.research.extraction import Cell, DocumentRow, extract_rows, fits_type
@@ -135,14 +135,15 @@ def _gather(
             cited = list(dict.fromkeys((line.passage, line.quote) for cell in row.cells for line in cell.lines))
             known |= {(new.passage, new.quote): new for new in pool.add_lines(c for c in cited if c not in known)}
             cells = [
-                (column.name, spell(cell.value, column, language))
+                ListedCell(
+                    column.name,
+                    cell.value and spell(cell.value, column, language),
+                    [known[line.passage, line.quote].id for line in cell.lines],
+                    one_line(cell.working),
+                )
                 for column, cell in zip(columns, row.cells, strict=True)
-                if cell.value
             ]
             if cited and not any(other.file == row.file for other in listed):
-                working = "; ".join(one_line(cell.working) for cell in row.cells if cell.working.strip())
-                listed.append(
-                    ListedRow(row.file, cells, [known[each].id for each in cited], selection.list_rows, working)
-                )
+                listed.append(ListedRow(row.file, cells, selection.list_rows))
     missing = [one_line(question) for question in reply.missing[:MAX_MISSING] if question.strip()]
     return Evidence(list(known.values()), [], missing, rows=listed, selected_rows=len(selected))

@@ -1,0 +1,20 @@
+"""Why a claim failed, as a key that can be said in any language."""
+
+from typing import Literal
+
+Cause = Literal[
+    "reviewer",  # who gave a reason, in the report's language
+    "unsupported",  # the reviewer gave none
+    "untrusted",
+    "not_reviewed",
+    "conclusion",  # in a heading
+    "no_citation",
+    "unknown_id",
+    "named_id",
+    "too_long",
+    "misquotation",
+    "figure",  # it is neither cited nor worked out
+    "column",  # the figure is another column's
+    "scale",
+    "table",  # a row has too many or too few cells
+]

@@ -1,0 +1,32 @@
+# What code tells writers and revisers, whatever the crew's own YAML says.
+
+coverage: >-
+  The report prints the evidence's coverage. After a search of only some passages, call no list complete and nothing the
+  highest or the total, unless the lines themselves show it. Where a later document amends or replaces another, it
+  governs; but if the question names a document or its period, give that document's figure first.
+
+forms: >-
+  For a list, start each item's `text` with "- " or "1. ". Figures of several things or periods go in `tables`, with only
+  their point in prose. State the unit in the caption or header, and leave a cell's `text` empty where the lines give
+  nothing. Give a `chart` if the user asks for one, or a trend or comparison is the point.
+
+opening_forms: ' The opening needs a table only to compare what separate sections cover.'
+
+only_section: >-
+  This is the whole report, with no opening before it. Start with the direct answer, and stop when every part of the
+  question is answered. Aim for about {words} words{or_fewer}, unless a complete list needs more.
+
+numbers: Write numbers in the form {example}.
+
+correct: >-
+  Correct your draft where the review found fault, and nowhere else. For each finding give the sentences that replace the
+  faulted one or that the draft lacks, or none. Claim only what the cited lines say, and put arithmetic in `working`.
+
+correct_result: One fix for each finding.
+
+correct_table: Give the whole table again, under `tables`.
+
+after_writing: |-
+  The review has ended, and left these points open:
+  {points}
+  The writer can write it afresh from the same evidence, and it is then reviewed again. Accept if that would not help.

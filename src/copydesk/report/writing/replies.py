@@ -1,0 +1,96 @@
+"""The shapes in which a writer replies. Their fields are in the order in which a small model does best."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, create_model
+
+from copydesk.engine.reply_schema import Numbered, at_most
+
+LONGEST_SENTENCE, LONGEST_CELL, LONGEST_NAME = 800, 400, 200  # characters
+MOST_CITES, MOST_TABLES, MOST_ROWS, MOST_COLUMNS = 24, 3, 40, 14
+
+Cites = Annotated[list[str], Field(json_schema_extra=at_most(items=MOST_CITES) | {"minItems": 1})]
+Name = Annotated[str, Field(json_schema_extra=at_most(characters=LONGEST_NAME))]
+Working = Annotated[str, Field(json_schema_extra=at_most(characters=LONGEST_SENTENCE))]
+
+
+class Written(BaseModel):
+    cites: Cites
+    text: str = Field(json_schema_extra=at_most(characters=LONGEST_SENTENCE))
+    kind: Literal["fact", "inference"] = "fact"
+    working: Working = ""
+
+
+class WrittenCell(BaseModel, coerce_numbers_to_str=True):
+    cites: list[str] = Field([], json_schema_extra=at_most(items=MOST_CITES))  # an empty cell has none
+    text: str = Field(json_schema_extra=at_most(characters=LONGEST_CELL))
+    working: Working = ""
+
+
+class WrittenRow(BaseModel, coerce_numbers_to_str=True):
+    label: Name
+    cells: list[WrittenCell | None] = Field(json_schema_extra=at_most(items=MOST_COLUMNS))
+
+
+class WrittenChart(BaseModel, coerce_numbers_to_str=True):
+    kind: Literal["bar", "line"]
+    series: list[Name] = Field(
+        [], description="The headers, or the labels, to draw.", json_schema_extra=at_most(items=MOST_COLUMNS)
+    )
+
+
+class WrittenTable(BaseModel, coerce_numbers_to_str=True):
+    caption: Name = ""
+    headers: list[Name] = Field(
+        description="One over the labels, then one for each cell.", json_schema_extra=at_most(items=MOST_COLUMNS + 1)
+    )
+    rows: list[WrittenRow] = Field(json_schema_extra=at_most(items=MOST_ROWS))
+    chart: WrittenChart | None = None
+
+
+Tables = Annotated[list[WrittenTable], Field(json_schema_extra=at_most(items=MOST_TABLES))]
+
+
+class Sentences(BaseModel):
+    sentences: list[Written]
+    tables: Tables = []
+    spare: Written | None = Field(
+        None,
+        description="Not printed: one more fact in the same style, which you left out, close to its lines' own words.",
+    )
+    twin: str = Field(
+        "",
+        description="Not printed; it tests the reviewer. The text of `spare`, changed so that its lines plainly "
+        "contradict it: swap two names, or cause and effect, take another column's figure, reverse a direction or "
+        "negate it. It reads as naturally, and has no figure, and if possible no word, that those lines lack.",
+        json_schema_extra=at_most(characters=LONGEST_SENTENCE),
+    )
+
+
+def shape_sentences(most: int, sees_all: bool, has_listed_rows: bool) -> type[Sentences]:
+    """The reply's shape, with at most so many sentences and only the fields that this writer has a use for."""
+    fields: dict[str, Any] = {"sentences": (list[Written], Field(json_schema_extra=at_most(items=most)))}
+    if sees_all:  # two sections may each hold one side of a disagreement
+        told = "Groups of ids, not marked already, that give different figures or facts for the very same thing."
+        group = Annotated[list[str], Field(json_schema_extra=at_most(items=6))]
+        fields["conflicts"] = (list[group], Field([], description=told, json_schema_extra=at_most(items=4)))
+    if has_listed_rows:
+        fields["chart_of_printed_rows"] = (WrittenChart | None, None)
+    return create_model("Sentences", __base__=Sentences, **fields)
+
+
+class Fix(BaseModel):
+    how: str = Field(description="In a few words.", json_schema_extra=at_most(characters=LONGEST_NAME))
+    sentences: list[Written] = Field([], json_schema_extra=at_most(items=8))
+
+
+class FixWithTables(Fix):
+    tables: Tables = []
+
+
+class Fixes(BaseModel):
+    fixes: Numbered[Fix]
+
+
+class FixesWithTables(BaseModel):
+    fixes: Numbered[FixWithTables]
