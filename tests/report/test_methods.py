@@ -301,7 +301,7 @@ def test_a_cell_that_its_line_does_not_bear_out_is_not_printed(provider):
     provider.respond = respond
     result = copydesk.run("When do they end?")
     assert len(rows_of(result.report)) == 2 and "2031-03-02" in result.report.removed[0].text
-    assert "This list is not complete" in result.text
+    assert "Not every row is shown" in result.text
 
 
 @pytest.mark.parametrize("working", ["", "2025-05-24 + 24 months"])
@@ -338,7 +338,10 @@ def test_a_long_document_is_searched_and_the_coverage_says_so(provider):
     save("contracts/long.txt", f"{'Words of no interest. ' * 3000}\n\nIt ends on 4 March 2027.")
     provider.respond = each(selection(IN_2027))
     result = copydesk.run("Which end in 2027?")
-    assert "long — Ends: 2027-03-04" in rows_of(result.report) and "2 were read in full and the others searched" in result.text
+    assert (
+        "long — Ends: 2027-03-04" in rows_of(result.report)
+        and "2 were read in full and the others searched" in result.text
+    )
 
 
 def test_each_stops_at_a_limit_and_resumes_without_asking_twice(provider):

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from copydesk.agents.turn import Output
 from copydesk.engine.step import Step
 from copydesk.engine.text_review import ReviewedAsText, WithSources
-from copydesk.render.markdown import to_markdown
 from copydesk.report.assembly import assemble
 from copydesk.report.content import Report
 from copydesk.report.settings import ReportSettings
@@ -26,14 +25,19 @@ class ReportOutput(ReviewedAsText):
         self._count_failed_searches = count_failed_searches
 
     def produce(self, step: Step) -> Output:
-        report = self._assemble(step)
-        return step.output(to_markdown(report), report)
+        return _report_output(step, self._assemble(step))
 
     def salvage(self, step: Step) -> Output | None:
         """The sections that were finished, marked as partial."""
         report = self._assemble(step).model_copy(update={"partial": True})
-        return step.output(to_markdown(report), report) if report.sections else None
+        return _report_output(step, report) if report.sections else None
 
     def _assemble(self, step: Step) -> Report:
         report = assemble(step.context, self._settings, self._folder())
         return report.model_copy(update={"failed_searches": self._count_failed_searches()})
+
+
+def _report_output(step: Step, report: Report) -> Output:
+    from copydesk.render.markdown import to_markdown  # it loads locales, which `copydesk check` must not wait for
+
+    return step.output(to_markdown(report), report)

@@ -26,6 +26,7 @@ from copydesk.report.writing.revision import review_draft, revise_draft
 from copydesk.runs.step_name import StepName
 from copydesk.text import numbered, one_line
 
+ROOM_FOR_TABLES = 3500  # tokens: in a smaller prompt their schema would crowd out the evidence
 SHORT_REPORT = 100  # words
 ANSWER_SHARE, LONGEST_ANSWER = 0.2, 140  # words: however long the report, its opening is a few sentences
 
@@ -127,13 +128,19 @@ class SentencesOutput(OutputType):
 
     def _ask(self, step: Step, evidence: Evidence, has_listed_rows: bool) -> Sentences:
         ids, is_opening = [line.id for line in evidence.lines], step.task_name == self._settings.opening
+        has_tables = step.prompt_room() >= ROOM_FOR_TABLES
+        forms = [
+            "lists",
+            *(["tables"] if has_tables else []),
+            *(["opening_tables"] if has_tables and is_opening else []),
+        ]
         told = [
             Output("coverage", PROMPTS["coverage"]),
-            Output("lists and tables", PROMPTS["forms"] + (PROMPTS["opening_forms"] if is_opening else "")),
+            Output("form", " ".join(PROMPTS[key] for key in forms)),
             self._tell_language(evidence.language, self._length(step)),
         ]
         most = self._words(step) // 12 + 4 + (0 if is_opening else len(ids))  # a list may need one for each line
-        shape = shape_sentences(most, not step.item or self._is_short(step), has_listed_rows)
+        shape = shape_sentences(most, not step.item or self._is_short(step), has_tables, has_listed_rows)
         asked = fit_evidence_to_window(step.with_context(*told))
         return asked.ask_structured(shape, choices={"cites": ids, "conflicts": ids})
 

@@ -5,12 +5,14 @@ coverage: >-
   highest or the total, unless the lines themselves show it. Where a later document amends or replaces another, it
   governs; but if the question names a document or its period, give that document's figure first.
 
-forms: >-
-  For a list, start each item's `text` with "- " or "1. ". Figures of several things or periods go in `tables`, with only
-  their point in prose. State the unit in the caption or header, and leave a cell's `text` empty where the lines give
-  nothing. Give a `chart` if the user asks for one, or a trend or comparison is the point.
+lists: For a list, start each item's `text` with "- " or "1. ".
 
-opening_forms: ' The opening needs a table only to compare what separate sections cover.'
+tables: >-
+  Figures of several things or periods go in `tables`, with only their point in prose. State the unit in the caption or
+  header, and leave a cell null where the lines give nothing. Give a `chart` if the user asks for one, or a trend or
+  comparison is the point.
+
+opening_tables: The opening needs a table only to compare what separate sections cover.
 
 only_section: >-
   This is the whole report, with no opening before it. Start with the direct answer, and stop when every part of the

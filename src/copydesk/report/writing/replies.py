@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, create_model
+from pydantic.json_schema import SkipJsonSchema
 
 from copydesk.engine.reply_schema import Numbered, at_most
 
@@ -67,9 +68,11 @@ class Sentences(BaseModel):
     )
 
 
-def shape_sentences(most: int, sees_all: bool, has_listed_rows: bool) -> type[Sentences]:
+def shape_sentences(most: int, sees_all: bool, has_tables: bool, has_listed_rows: bool) -> type[Sentences]:
     """The reply's shape, with at most so many sentences and only the fields that this writer has a use for."""
     fields: dict[str, Any] = {"sentences": (list[Written], Field(json_schema_extra=at_most(items=most)))}
+    if not has_tables:
+        fields["tables"] = (SkipJsonSchema[list[WrittenTable]], [])
     if sees_all:  # two sections may each hold one side of a disagreement
         told = "Groups of ids, not marked already, that give different figures or facts for the very same thing."
         group = Annotated[list[str], Field(json_schema_extra=at_most(items=6))]
