@@ -201,6 +201,53 @@ def test_the_cap_holds_when_rows_cost_more_than_expected(batch, provider):
     assert len(provider.requests) == 2 + 5 and provider.peak > 1
 
 
+def test_without_max_cost_the_batch_has_a_cap_and_says_so_first(batch, provider):
+    Path("config/crew.yaml").write_text(PRICED.replace("output: 10", "output: 2000"))  # $2 a reply
+    rows_file(*"ABCDEFGHIJKLMN")
+    provider.respond = a_cent
+    result = batch("--model", "priced")
+    assert result.err.startswith("The whole batch may spend $50.00. --max-cost")
+    assert result.code == 3 and "Raise --max-cost" in result.err and len(provider.requests) == 25
+    assert batch("--model", "priced", "--max-cost", 56).code == 0
+
+
+def test_a_model_without_a_price_is_bound_by_tokens(batch, provider, monkeypatch):
+    monkeypatch.setattr("copydesk.batch.coordinator.DEFAULT_CAP", Decimal("0.05"))
+    Path("config/crew.yaml").write_text("models: {new: {model: openai/gpt-99, max_output_tokens: 1000}}")
+    monkeypatch.setattr("copydesk.llm.catalog.ModelInfo.is_local", False)  # as if it were hosted
+    rows_file(*"ABCDEF")
+    provider.respond = a_cent
+    result = batch("--model", "new")
+    assert "or 5,000 tokens where the price is unknown (new)" in result.err.splitlines()[0]
+    assert result.code == 3 and 2 <= len(provider.requests) < 5
+
+
+def test_a_change_to_the_crews_own_python_refreshes_the_rows(batch, provider):
+    Path("config/tasks.yaml").write_text(TASKS.replace("agent: editor", 'agent: editor, guardrail: "checks:sign"'))
+    Path("config/checks.py").write_text("from . import names\ndef sign(out): return True, f'{out.raw}, {names.WHO}'")
+    rows_file("A")
+    for who, comment in [("Lan", ""), ("Minh", ""), ("Lan", "  # a comment")]:
+        Path("config/names.py").write_text(f"WHO = {who!r}{comment}")
+        process = child_process.start("batch", "rows.csv", "--output", "out")  # which imports the modules anew
+        process.join()
+        assert reports() == [f"Polish A, {who}"], Path("child.log").read_text()
+    assert len(provider.requests) == 2 and len(list(Path("out/earlier").iterdir())) == 1
+
+
+@pytest.mark.parametrize("largest_file", [40_000, 700_000])
+def test_a_disk_that_fills_stops_the_batch_with_the_cause_and_it_goes_on_later(batch, provider, largest_file):
+    """The queue's file is the first to reach the limit: as it is made, or with rows under way."""
+    rows_file(*"ABCDEFGH")
+    process = child_process.start("batch", "rows.csv", "--output", "out", "--parallel", 2, largest_file=largest_file)
+    process.join(60)
+    process.kill()
+    said = Path("child.log").read_text()
+    assert process.exitcode == 1 and "disk has space" in said and "same command" in said and "Traceback" not in said
+    assert bool(provider.requests) == (largest_file > 40_000)
+    assert batch().code == 0 and reports() == [f"Polish {branch}" for branch in "ABCDEFGH"]
+    assert set(answered(provider).values()) == {1}
+
+
 @settings(max_examples=4)
 @given(rng=st.randoms(use_true_random=True))  # 300 steps, so that the cap is reached
 def test_no_order_of_calls_takeovers_and_rounds_passes_the_cap(tmp_path_factory, rng):
@@ -283,10 +330,11 @@ def test_cells_stay_text_and_inside_the_folder(batch, provider):
     assert batch().code == 0
     assert reports() == [f"Polish {cell}" for cell in cells]
     assert all(re.fullmatch(r"[a-z0-9-]{15,60}/report\.md", line["report"]) for line in summary())
+    assert summary()[6]["answer"] == "Polish <script>alert(1)</script>" and summary()[3]["answer"] == "Polish a;'=2"
     assert [line["branch"] for line in summary()] == ["'=1+1", "'-2", "'@SUM(A1)", "a;'=2", *cells[4:]]
     assert Path("out/summary.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     page = lxml.html.parse("out/index.html")
-    assert not page.xpath("//script") and cells[6] in page.getroot().text_content()
+    assert len(page.xpath("//script")) == 1 and cells[6] in page.getroot().text_content()
     assert [Path("out", link).exists() for link in page.xpath("//a/@href")] == [True] * 11
 
 
@@ -323,8 +371,8 @@ def test_a_bad_file_is_refused_before_anything_is_spent(batch, provider, text, w
     assert not provider.requests and not Path("out").exists()
 
 
-def test_a_folder_in_use_and_a_missing_key_are_refused(batch, monkeypatch):
+def test_a_folder_in_use_and_a_missing_key_are_refused(batch):
     rows_file("A")
     assert "is in use" in batch("--output", "config").err
-    monkeypatch.delenv("OPENAI_API_KEY")
-    assert "needs a key" in batch().err and not Path("out").exists()
+    Path("config/crew.yaml").write_text("models: {other: {model: openai/gpt-4.1, api_key_env: OTHER_KEY}}")
+    assert "needs a key" in batch("--model", "other").err and not Path("out").exists()

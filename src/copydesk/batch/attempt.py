@@ -13,14 +13,15 @@ from decimal import Decimal
 from functools import lru_cache, partial
 from pathlib import Path
 
-from copydesk.batch.folders import RowWorkspace, cost_of, status_of
+from copydesk.batch.answers import RowRun
+from copydesk.batch.folders import RowWorkspace, cost_of
 from copydesk.batch.ledger import CapReached, Ledger, RowClaim, units
 from copydesk.batch.rows import config_fingerprint, digest_of, models_of
 from copydesk.config.spec import Spec
 from copydesk.errors import ConfigError, CopydeskError, Interrupted, LimitReached, ProviderUnusable, StorageError
 from copydesk.results import save_summary
 from copydesk.runner import Hooks, Resources, Run, load_saved_spec
-from copydesk.runs.events import Event, Listener, ModelCalled, ToolStarted, ToolUsed, TurnStarted, Waited
+from copydesk.runs.events import Event, Listener, ToolStarted, ToolUsed, TurnStarted, Waited
 from copydesk.runs.folder import SUMMARY, read_summary, storage_errors, write_atomically
 from copydesk.runs.journal import FILE_NAME, Journal
 from copydesk.search.library import Library
@@ -39,22 +40,29 @@ class Attempt:
         self._leaving = leaving  # the worker is shutting down, and the row goes to another
         self._money = threading.Lock()
         self._spent = self._held = 0
+        self._run: Run | None = None
 
     def run(self) -> str:
         """Runs the row, and returns its status. If its run cannot even begin, no row's could, so the batch halts."""
-        claim, workspace = self._claim, self._workspace
+        claim, workspace, cost = self._claim, self._workspace, None
         try:
             workspace.take_over(claim.number)
             if not workspace.published.exists():
                 self._work()
+            cost = cost_of(workspace.published)
         except Exception as error:
             if self._holds_row():
                 why = CopydeskError(f"Stopped at {workspace.published} on {socket.gethostname()}: {error}")
                 self._ledger.halt(claim.batch, why, claim.round)
-        status = status_of(workspace.published) if self._holds_row() else Interrupted.status
-        self._ledger.release(claim, status, cost_of(workspace.published) if status == "done" else None)
+        status = RowRun(workspace.published).status if self._holds_row() else Interrupted.status
+        self._ledger.release(claim, status, cost if status == "done" else None)
         workspace.discard(claim.number)
         return status
+
+    def cancel(self) -> None:
+        """Gives up the calls in flight."""
+        if self._run:
+            self._run.cancel()
 
     def reserve(self, cost: Decimal) -> bool:
         with self._money:
@@ -79,14 +87,13 @@ class Attempt:
         spec.options.output = workspace.published
         with _opening:
             library = _library(spec.knowledge, order["documents"]) if order["documents"] else None
-        claim_status = self._ledger.claim_status(self._claim)
-        shared_budget = self if claim_status and claim_status.cap else None
         folder = workspace.seed(str(number))
         with workspace.log(number) as log, tempfile.TemporaryDirectory() as scratch:
-            hooks = Hooks(on_event=partial(self._on_event, log, bool(shared_budget)))
+            hooks = Hooks(on_event=partial(self._on_event, log))
             earlier = order["earlier"] and _copy_reusable_calls(Path(order["earlier"]), spec, Path(scratch))
             try:
-                Run(spec, hooks, folder, earlier, Resources(library, shared_budget)).execute()
+                self._run = Run(spec, hooks, folder, earlier, Resources(library, self))
+                self._run.execute()
             except Exception as error:
                 self._record_failure(error, spec, folder)
         if self._holds_row():
@@ -110,12 +117,10 @@ class Attempt:
         summary = (read_summary(folder) or {}) | {"error": text}
         write_atomically(folder / SUMMARY, json.dumps(summary, ensure_ascii=False, indent=2) + "\n")
 
-    def _on_event(self, log: Listener, capped: bool, event: Event) -> None:
+    def _on_event(self, log: Listener, event: Event) -> None:
         """Logs the event. A halted batch stops the run here, between calls, so that those in flight are kept."""
         with storage_errors(self._workspace.path):
             log(event)
-        if isinstance(event, ModelCalled) and event.id and not capped and not event.reused:
-            self.settle(Decimal(0), Decimal(event.charged))
         if isinstance(event, TurnStarted | ToolUsed | Waited | ToolStarted):
             claim_status = self._ledger.claim_status(self._claim)
             is_stopping = claim_status and (claim_status.halt or self._leaving.is_set())
@@ -141,9 +146,7 @@ def _copy_reusable_calls(run: Path, spec: Spec, copy: Path) -> Path | None:
         before, _ = load_saved_spec(copy)
     except (OSError, ValueError, CopydeskError):
         return None
-    if config_fingerprint(before) != config_fingerprint(
-        spec
-    ):  # else only the documents changed, and this is a plain refresh
+    if config_fingerprint(before) != config_fingerprint(spec):  # else this is a plain refresh
         kept = f"{ACTS} OR {CALLS}" if models_of(before) == models_of(spec) else ACTS
         with closing(sqlite3.connect(copy / FILE_NAME)) as db, db:
             db.execute(f"DELETE FROM events WHERE ({kept}) IS NOT TRUE")

@@ -4,24 +4,29 @@ import secrets
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
 from dbos import EnqueueOptions
 
+from copydesk.batch.answers import FINISHED, RowRun
 from copydesk.batch.database import VERSION, Database, lock_folder, shared_address
-from copydesk.batch.folders import FINISHED, BatchFolder, cost_of, status_of
+from copydesk.batch.folders import BatchFolder, cost_of
 from copydesk.batch.ledger import BatchState, Ledger
+from copydesk.batch.outcome import BatchOutcome, read_outcome
 from copydesk.batch.rows import Sheet, read_sheet
-from copydesk.batch.summary import INDEX, SUMMARY_CSV, BatchOutcome, sum_up
+from copydesk.batch.summary import INDEX, SUMMARY_CSV, write_summary
 from copydesk.batch.worker import GRACE, STOPPING, WORKFLOW, Worker, workflow_id
-from copydesk.config.spec import EMBEDDED, Options, Spec
-from copydesk.errors import ConfigError, Interrupted
-from copydesk.llm.catalog import OLLAMA, model_info, models_in
-from copydesk.llm.gateway import preflight
+from copydesk.config.spec import Options, Spec
+from copydesk.errors import ConfigError, Interrupted, StorageError
+from copydesk.llm.catalog import ASSUMED_PRICE, MILLION, model_info, models_in
+from copydesk.llm.preflight import preflight
 from copydesk.runs.folder import slug, storage_errors
 from copydesk.runs.journal import FILE_NAME, fingerprint
+from copydesk.runs.usage import money
 
+DEFAULT_CAP = Decimal(50)
 PARALLEL = 32
 PARALLEL_ON_LOCAL_MODEL = 2
 LONGEST_CALL = 180  # seconds to wait for calls in flight when the batch stops by itself
@@ -42,16 +47,17 @@ class Batch:
             self._identity = self.folder.identity()
         # On a server, a copy of the folder must not pass for the original.
         self._id = fingerprint([self._identity["id"], self._address and str(self.folder.path)])
-        self._cap = options.max_cost
-        self.sheet: Sheet = read_sheet(file, options, self._identity["today"], on_reading)
+        self._cap = options.max_cost or DEFAULT_CAP
+        self.sheet: Sheet = read_sheet(file, options, self._identity, on_reading)
+        self._identity.setdefault("code", self.sheet.code)
         spec = Spec.model_validate_json(next(iter(self.sheet.specs.values())))
         if self.sheet.documents and self.folder.path.is_relative_to(spec.knowledge):
             raise ConfigError(
                 f"{self.folder.path} is among the documents, so reports would cite each other. Choose another --output."
             )
         if not self._address:  # else the keys are the workers' affair
-            spec.crew.limits.max_cost = self._cap or spec.crew.limits.max_cost
             preflight(spec)
+        self.sheet.notes.append(_describe_cap(spec, self._cap, is_default=not options.max_cost))
         self._parallel = parallel or _parallel(spec)
         self.left = len(self.sheet.rows)
 
@@ -74,7 +80,9 @@ class Batch:
             try:
                 self._enqueue()
                 if self.left and not self._address:
-                    stack.enter_context(Worker(self._database, self._ledger))
+                    worker = Worker(self._database, self._ledger)
+                    stack.push(partial(_drain_after_fault, worker))
+                    stack.enter_context(worker)
                 state = self._watch(show)
                 halt, code = state.halt, state.exit_code
                 self._stop(LONGEST_CALL)
@@ -82,11 +90,13 @@ class Batch:
                 tell(STOPPING)
                 halt, code = "Interrupted.", Interrupted.exit_code
                 self._stop(GRACE)
-            return sum_up(self._file.name, self.sheet, folder.path, halt, code)
+            outcome = read_outcome(self.sheet, folder.path, halt, code)
+            write_summary(folder.path, self._file.name, self.sheet, outcome)
+            return outcome
 
     def _enqueue(self) -> None:
         folder, client, round = self.folder, self._database.client, secrets.token_hex(4)
-        statuses = {run: status_of(run) for run in folder.runs()}
+        statuses = {run: RowRun(run).status for run in folder.runs()}
         runs = sorted(statuses, key=lambda run: (statuses[run] in FINISHED, run.stat().st_mtime))
         costs = {run: cost_of(run) for run in runs}
         done = {run.name for run in runs if run.parent == folder.path and statuses[run] in FINISHED}
@@ -136,8 +146,21 @@ class Batch:
         return [workflow.workflow_id for workflow in found]
 
 
+def _drain_after_fault(worker: Worker, _: object, error: BaseException | None, __: object) -> None:
+    """Without its database the batch cannot halt its rows, and they must not outlive its lock on the folder."""
+    if isinstance(error, StorageError):
+        worker.drain()
+
+
+def _describe_cap(spec: Spec, cap: Decimal, is_default: bool) -> str:
+    text = f"The whole batch may spend {money(cap)}"
+    if unpriced := [name for name in models_in(spec) if model_info(spec, name).prices is None]:
+        text += f", or {cap / ASSUMED_PRICE * MILLION:,.0f} tokens where the price is unknown ({', '.join(unpriced)})"
+    return f"{text}. --max-cost sets another cap." if is_default else f"{text}."
+
+
 def _parallel(spec: Spec) -> int:
     """How many rows run at once: so few that none uses up its time limit waiting for a slow model."""
     models = [model_info(spec, name) for name in models_in(spec)]
-    local = [PARALLEL_ON_LOCAL_MODEL for model in models if model.provider in (EMBEDDED, OLLAMA)]
+    local = [PARALLEL_ON_LOCAL_MODEL for model in models if model.is_local]
     return min(PARALLEL, *local, *(model.endpoint.max_rpm or PARALLEL for model in models))

@@ -18,12 +18,20 @@ from copydesk.errors import ConfigError, StorageError
 
 VARIABLE = "COPYDESK_DATABASE_URL"
 APPLICATION = "copydesk"
-VERSION = "2"  # of a job's form. A worker takes only jobs of its own version.
+VERSION = "3"  # of a job's form. A worker takes only jobs of its own version.
 CONNECTIONS = 4
 # The server must let go of what a paused or vanished process holds.
 SESSION = (
     "SET idle_in_transaction_session_timeout = '5s'; SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5"
 )
+FILE_FAULTS = (
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_CORRUPT,
+)
+SERVER_FAULTS = ("53", "58")  # PostgreSQL's classes for a lack of disk or memory, and for errors of its files
 
 T = TypeVar("T")
 
@@ -45,6 +53,8 @@ def shared_address() -> sa.URL | None:
 class Database:
     def __init__(self, place: sa.URL | Path, tell: Callable[[str], None]) -> None:
         self._tell, self._is_down = tell, False
+        self._fault: BaseException | None = None  # why the file can no longer be used
+        self._told_at = float("-inf")
         log = logging.getLogger("dbos")  # left alone, it prints tracebacks of what is handled here
         log.handlers, log.propagate = [logging.NullHandler()], False
         self.shared = isinstance(place, sa.URL)
@@ -53,6 +63,7 @@ class Database:
         pool = {"pool_size": CONNECTIONS, "max_overflow": 0, "pool_timeout": None, "pool_pre_ping": self.shared}
         self.engine = sa.create_engine(url, connect_args=settings, **pool)
         sa.event.listen(self.engine, "connect", self._prepare)
+        sa.event.listen(self.engine, "handle_error", self._notice)
         with self._errors():
             self.engine.connect().close()
             DBOS.migrate(url.render_as_string(hide_password=False))
@@ -68,6 +79,8 @@ class Database:
 
     def with_reconnect(self, work: Callable[[], T]) -> T:
         """Does `work`, and waits out a restart of the server. `work` must be safe to do twice."""
+        if self._fault:
+            raise self._explain(self._fault)
         with self._errors():
             while True:
                 try:
@@ -99,6 +112,17 @@ class Database:
             connection.invalidate()
             connection.close()
 
+    def _notice(self, context: sa.engine.ExceptionContext) -> None:
+        """Hears every error, also those of DBOS's threads, which would try again in silence for ever."""
+        error = context.original_exception
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in FILE_FAULTS:
+            self._fault = self._fault or error
+        elif (getattr(error, "sqlstate", None) or "").startswith(
+            SERVER_FAULTS
+        ) and time.monotonic() > self._told_at + 60:
+            self._told_at, self._is_down = time.monotonic(), True
+            self._tell(f"Waiting for the database: {self._cause(error)}.")
+
     def _prepare(self, connection: Any, _: object) -> None:
         local = ["PRAGMA journal_mode = WAL", "PRAGMA synchronous = NORMAL", "PRAGMA foreign_keys = ON"]
         for statement in [SESSION] if self.shared else local:
@@ -110,10 +134,13 @@ class Database:
         try:
             yield
         except (sa.exc.SQLAlchemyError, sqlite3.Error, dbos_error.DBOSException) as error:
-            fix = f"Check {VARIABLE}, and that the server runs." if self.shared else "Check that the disk has space."
-            raise StorageError(f"Cannot use the database {self._url.database}: {self._cause(error)}. {fix}") from None
+            raise self._explain(error) from None
 
-    def _cause(self, error: Exception) -> str:
+    def _explain(self, error: BaseException) -> StorageError:
+        fix = f"Check {VARIABLE}, and that the server runs." if self.shared else "Check that the disk has space."
+        return StorageError(f"Cannot use the database {self._url.database}: {self._cause(error)}. {fix}")
+
+    def _cause(self, error: BaseException) -> str:
         cause = str(getattr(error, "orig", error)).partition("\n")[0]
         return cause.replace(self._url.password, "[password]") if self._url.password else cause
 

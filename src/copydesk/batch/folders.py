@@ -18,13 +18,12 @@ from typing import Any
 
 from copydesk.config.inputs import built_in_inputs
 from copydesk.config.spec import Spec
-from copydesk.errors import ConfigError
+from copydesk.errors import ConfigError, StorageError
 from copydesk.results import save_summary
 from copydesk.runs.events import Event, Listener, ModelCalled, ToolStarted, ToolUsed
 from copydesk.runs.folder import open_journal, read_summary, write_atomically
 from copydesk.runs.journal import FILE_NAME, Journal
 
-FINISHED = ("done", "not covered")
 ROW_NAME = re.compile(r"[a-z0-9-]+-[0-9a-f]{6}-[0-9a-f]{6}")
 
 
@@ -107,12 +106,13 @@ class RowWorkspace:
         folder, start = self.path / name, self.path / "start"
         shutil.rmtree(folder, ignore_errors=True)
         if start.exists():
-            shutil.copytree(start, folder, ignore=shutil.ignore_patterns("error.txt"))
+            with _copy_errors(folder):
+                shutil.copytree(start, folder, ignore=shutil.ignore_patterns("error.txt"))
         else:
             folder.mkdir()
         if logs := sorted(self.path.glob("*.log"), key=lambda log: int(log.stem)):
             Journal(folder).close()
-            with closing(sqlite3.connect(folder / FILE_NAME)) as db, db:
+            with _copy_errors(folder), closing(sqlite3.connect(folder / FILE_NAME)) as db, db:
                 events = (event for log in logs for event in _read_log(log))
                 db.executemany("INSERT OR IGNORE INTO events (at, kind, step, key, data) VALUES (?,?,?,?,?)", events)
         return folder
@@ -153,22 +153,22 @@ class RowWorkspace:
             self.publish(self.path / "start")
 
 
-def status_of(run: Path) -> str:
-    if not (summary := read_summary(run)):
-        return "not started"
-    if summary["status"] == "done" and not (run / "report.md").exists():
-        return "interrupted"
-    uncovered = summary["status"] == "done" and summary["report"] and not summary["report"]["sections"]
-    return "not covered" if uncovered else str(summary["status"])
-
-
 def cost_of(run: Path) -> float:
-    """What a run has cost; where a provider gave no usage, the estimate."""
-    cost = (read_summary(run) or {}).get("usage", {}).get("cost_usd")
+    """What a run counts against the cap: what is known, and the estimate or the worst case of the rest."""
+    usage = (read_summary(run) or {}).get("usage", {})
+    cost = usage.get("charged_usd", usage.get("cost_usd"))
     if cost is None and (run / FILE_NAME).exists():
         with open_journal(run) as journal:
             return sum(float(call.charged) for call in journal.events(ModelCalled) if not call.reused)
     return float(cost or 0)
+
+
+@contextmanager
+def _copy_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (shutil.Error, sqlite3.Error) as error:
+        raise StorageError(f"Cannot copy a row's work to {folder}. Check that the disk has space.") from error
 
 
 def _read_log(log: Path) -> Iterator[list[Any]]:

@@ -11,13 +11,13 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from copydesk.batch.answers import FINISHED
 from copydesk.batch.database import Database
-from copydesk.batch.folders import FINISHED
 from copydesk.errors import CopydeskError, Interrupted, LimitReached
-from copydesk.llm.catalog import DEFAULT_LIMITS
 from copydesk.runs.usage import money
 
 DOLLAR = 10**9
+FIRST_GUESS = DOLLAR  # a row's cost until one has finished, which is about a report on the dearest models
 MARGIN = 1.5  # a row starts if the cap has this many times the dearest row's cost for it and for each one running
 TABLES = [
     "copydesk_batches (batch TEXT PRIMARY KEY, round TEXT, cap BIGINT, spent BIGINT, dearest BIGINT,"
@@ -72,7 +72,7 @@ class Ledger:
 
         self._transaction(create, {})
 
-    def begin(self, batch: str, round: str, cap: Decimal | None, spent: float, dearest: float | None) -> None:
+    def begin(self, batch: str, round: str, cap: Decimal, spent: float, dearest: float | None) -> None:
         """Starts a round. `spent` is what the folders show. The ledger may know of more: calls that were cut off."""
         self._sql(
             "INSERT INTO copydesk_batches AS b VALUES (:batch, :round, :cap, :spent, :dearest, 0, 0, NULL, 0)"
@@ -80,7 +80,7 @@ class Ledger:
             " halt = NULL, spent = CASE WHEN b.spent > :spent THEN b.spent ELSE :spent END",
             batch=batch,
             round=round,
-            cap=cap and units(cap),
+            cap=units(cap),
             spent=units(spent),
             dearest=None if dearest is None else units(dearest),
         )
@@ -116,8 +116,8 @@ class Ledger:
             running = sql("SELECT name FROM copydesk_claims WHERE batch = :batch")
             if (claim.name,) in running:
                 raise Interrupted("A later attempt has the row.")
-            each = units(DEFAULT_LIMITS.max_cost or 0) if batch.dearest is None else batch.dearest * MARGIN
-            if batch.cap and running and batch_spent + (len(running) + 1) * each > batch.cap:
+            each = MARGIN * (FIRST_GUESS if batch.dearest is None else batch.dearest)
+            if running and batch_spent + (len(running) + 1) * each > batch.cap:
                 return False
             sql("INSERT INTO copydesk_claims VALUES (:batch, :round, :name, :number, :worker, 0, 0)")
             return True
@@ -125,9 +125,9 @@ class Ledger:
         return self._transaction(work, vars(claim))
 
     def claim_status(self, claim: RowClaim) -> Any:
-        """The batch's `cap` and `halt`. None once the claim is gone."""
+        """The batch's `halt`. None once the claim is gone."""
         mine = f"EXISTS (SELECT 1 FROM copydesk_claims WHERE {MINE})"
-        rows = self._sql(f"SELECT cap, halt FROM copydesk_batches WHERE batch = :batch AND {mine}", **vars(claim))
+        rows = self._sql(f"SELECT halt FROM copydesk_batches WHERE batch = :batch AND {mine}", **vars(claim))
         return rows[0] if rows else None
 
     def reserve(self, claim: RowClaim, held: int, more: int) -> bool:

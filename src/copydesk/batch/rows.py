@@ -6,7 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+from copydesk.batch.code import digest_code
 from copydesk.batch.table import InputTable, read_tables
 from copydesk.config import paths
 from copydesk.config.inputs import built_in_inputs, fill
@@ -15,6 +17,7 @@ from copydesk.config.spec import Options, Spec
 from copydesk.config.yamlfile import closest, raise_problems, text_of
 from copydesk.documents.files import Unreadable
 from copydesk.errors import ConfigError
+from copydesk.language import language_code
 from copydesk.llm.catalog import model_info
 from copydesk.runs.folder import slug
 from copydesk.runs.journal import fingerprint
@@ -50,15 +53,20 @@ class Sheet:
     rows: list[InputRow] = field(default_factory=list)
     specs: dict[str, str] = field(default_factory=dict)  # by row name, as JSON
     documents: str = ""
+    code: str = ""  # a hash of the crew's own Python
+    inputs: list[int] = field(default_factory=list)  # the columns that agents see
+    topic: str = ""  # --topic, with its {variables}
+    question: str = ""  # the first row's
+    language: str = ""  # if the options name one
     notes: list[str] = field(default_factory=list)
 
 
-def read_sheet(path: Path, options: Options, today: dict[str, str], on_reading: Callable[[int, int], None]) -> Sheet:
-    """The checked rows. One ConfigError names every bad row. `today` holds the day on which the batch began."""
+def read_sheet(path: Path, options: Options, first: dict[str, Any], on_reading: Callable[[int, int], None]) -> Sheet:
+    """The checked rows. One ConfigError names every bad row. `first` has the batch's first `today` and `code`."""
     wanted = _variables(options)
     table = _table(path, wanted)
     columns = _columns(path, table, wanted, options)
-    sheet, problems = Sheet(table.header), []
+    sheet, problems = Sheet(table.header, inputs=sorted(columns.values()), topic=options.topic or ""), []
     alike: dict[str, list[int]] = defaultdict(list)
     for number, cells, *_ in table.rows:
         inputs = {name: cells[at] or _default_value(name, options) for name, at in columns.items()}
@@ -67,22 +75,19 @@ def read_sheet(path: Path, options: Options, today: dict[str, str], on_reading: 
             continue
         values = {name: (value or "").translate(UNSEEN) for name, value in sorted(inputs.items())}
         try:
-            spec = _spec(options, values, today)
+            spec = _spec(options, values, first["today"])
         except ConfigError as error:
             if not sheet.rows and problems and problems[-1].endswith(f": {error}"):
                 raise  # the fault is in the YAML or the options, not in a row
             problems.append(f"{path.name}, row {number}: {error}")
             continue
-        if (
-            not sheet.rows
-            and spec.reads_documents
-            and (library := Sources(spec.knowledge, spec.documents_optional, on_reading=on_reading).folder())
-        ):
-            sheet.documents = digest_of(library)
+        if not sheet.rows:
+            _describe_crew(sheet, spec, on_reading)
         (same := alike[fingerprint(values)]).append(number)
         words = slug(" ".join(values.values())) or "row"
         inputs_mark = fingerprint([values, len(same)])[:6]
-        crew_mark = fingerprint([config_fingerprint(spec), sheet.documents])[:6]
+        changed_code = [sheet.code] if sheet.code != first.get("code", sheet.code) else []
+        crew_mark = fingerprint([config_fingerprint(spec), sheet.documents, *changed_code])[:6]
         name = f"{words}-{inputs_mark}-{crew_mark}"
         sheet.rows.append(InputRow(number, cells, name))
         sheet.specs[name] = spec.model_dump_json()
@@ -94,6 +99,15 @@ def read_sheet(path: Path, options: Options, today: dict[str, str], on_reading: 
     if repeats := [", ".join(map(str, same)) for same in alike.values() if len(same) > 1]:
         sheet.notes.append(f"These rows ask the same, and each is run and paid for: {'; '.join(repeats)[:200]}.")
     return sheet
+
+
+def _describe_crew(sheet: Sheet, spec: Spec, on_reading: Callable[[int, int], None]) -> None:
+    """Fills in what is the same for every row."""
+    sheet.code, sheet.question = digest_code(spec), spec.question
+    sheet.language = language_code(spec.options.language or "")
+    sources = Sources(spec.knowledge, spec.documents_optional, on_reading=on_reading)
+    if spec.reads_documents and (library := sources.folder()):
+        sheet.documents = digest_of(library)
 
 
 def config_fingerprint(spec: Spec) -> str:

@@ -39,9 +39,8 @@ class Worker:
         self._ledger = ledger
         self._tell = tell
         self._leaving = threading.Event()
-        self._admission_locks: dict[str, threading.Lock] = defaultdict(
-            threading.Lock
-        )  # rows wait in order for a cap's room
+        self._attempts: set[Attempt] = set()
+        self._admission_locks: dict[str, threading.Lock] = defaultdict(threading.Lock)  # rows wait in order for room
         import_libraries()
         _allow_many_open_files()
 
@@ -70,6 +69,14 @@ class Worker:
     def __exit__(self, *error: object) -> None:
         DBOS.destroy(destroy_registry=True)  # first, or DBOS would record the rows that now stop as ended
         self._leaving.set()
+
+    def drain(self) -> None:
+        """After leaving: lets the calls in flight arrive, and then gives up the rest. It needs no database."""
+        deadline = time.monotonic() + GRACE
+        while self._attempts and time.monotonic() < deadline:
+            time.sleep(0.05)
+        for attempt in list(self._attempts):
+            attempt.cancel()
 
     def serve(self, lease: float) -> NoReturn:
         """Does rows until it is interrupted. Then its rows go to the other workers at once."""
@@ -115,8 +122,11 @@ class Worker:
                     time.sleep(0.2)
         except Interrupted:
             return
-        status = Attempt(self._ledger, claim, folder.workspace(round, name), self._leaving).run()
-        self._tell(f"{folder.path / name}: {status}")
+        self._attempts.add(attempt := Attempt(self._ledger, claim, folder.workspace(round, name), self._leaving))
+        try:
+            self._tell(f"{folder.path / name}: {attempt.run()}")
+        finally:
+            self._attempts.discard(attempt)
 
     def _current_claim(self, batch: str, round: str, name: str) -> RowClaim:
         """The claim of the latest attempt, whose number is DBOS's count of how often it has handed the row out."""

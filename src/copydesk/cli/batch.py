@@ -12,12 +12,14 @@ from copydesk.cli.options import with_run_options
 from copydesk.cli.reading_progress import reading_progress
 from copydesk.cli.run import MOST_LINES, short
 from copydesk.cli.terminal import say
-from copydesk.errors import ConfigError
+from copydesk.errors import ConfigError, StorageError
 
 if TYPE_CHECKING:
     from copydesk.batch.coordinator import Batch
     from copydesk.batch.ledger import BatchState
     from copydesk.config.spec import Options
+
+GO_ON = "Finished work is saved. To continue, run the same command again."
 
 
 @with_run_options
@@ -30,11 +32,11 @@ def batch(
 ) -> None:
     """Run the crew once for each row of a spreadsheet. The same command again finishes what is left.
 
-    --output and --max-cost are the whole batch's, and the other options each row's. --topic may name columns, as in
-    "How did {branch} do?". With COPYDESK_DATABASE_URL set, `copydesk worker` does the work.
+    --output and --max-cost ($50 by default) are the whole batch's, and the other options each row's. --topic may name
+    columns, as in "How did {branch} do?". With COPYDESK_DATABASE_URL set, `copydesk worker` does the work.
     """
+    from copydesk.batch.answers import FINISHED
     from copydesk.batch.coordinator import Batch
-    from copydesk.batch.folders import FINISHED
     from copydesk.batch.summary import INDEX, SUMMARY_CSV
     from copydesk.runs.usage import money
 
@@ -42,8 +44,11 @@ def batch(
         work = Batch(file, options, parallel, on_reading)
     for note in work.sheet.notes:
         _tell(note)
-    with _progress(work) as show:
-        outcome = work.run(_tell, show)
+    try:
+        with _progress(work) as show:
+            outcome = work.run(_tell, show)
+    except StorageError as error:
+        raise StorageError(f"{error}\n{GO_ON}") from error
     troubled = [line for line in outcome.lines if line.status not in (*FINISHED, "interrupted", "not started")]
     for line in [line for line in troubled if line.note != outcome.halt][:MOST_LINES]:
         _tell(f"Row {line.row.number} ({line.status}): {line.note}")
@@ -51,7 +56,7 @@ def batch(
     say(f"Summary: {short(work.folder.path / SUMMARY_CSV)} (and {INDEX})")
     say(f"Cost:    {money(outcome.cost)}")
     if outcome.exit_code:
-        _tell(f"{outcome.halt or ''}\nFinished work is saved. To continue, run the same command again.".strip())
+        _tell(f"{outcome.halt or ''}\n{GO_ON}".strip())
         raise Exit(outcome.exit_code)
 
 

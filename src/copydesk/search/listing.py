@@ -16,7 +16,7 @@ _CONTROLS = dict.fromkeys(range(32), " ")
 # The marks of a stored run or batch. They are spelt out, since they hold for every version that has written one.
 _JOURNAL, _JOURNAL_COLUMNS = "journal.sqlite", b"kind TEXT, step TEXT, key TEXT"
 _SUMMARY, _SUMMARY_KEYS = "run.json", {"format", "status", "question", "process", "usage"}
-_BATCH_SUMMARY, _BATCH_COLUMNS = "summary.csv", b",status,cost_usd,report,note"
+_BATCH_SUMMARY, _BATCH_COLUMNS = "summary.csv", (b",status,cost_usd,report,note", b"row,status,note,answer,")
 
 
 @dataclass
@@ -97,7 +97,7 @@ def _is_batch(folder: Path, names: Collection[str]) -> bool:
     if ".batch" in names and any((folder / ".batch" / name).exists() for name in ("batch.json", "lock")):
         return True
     header = _read_start(folder / _BATCH_SUMMARY).partition(b"\r")[0] if _BATCH_SUMMARY in names else b""
-    return header.endswith(_BATCH_COLUMNS)
+    return b",cost_usd,report" in header and any(columns in header for columns in _BATCH_COLUMNS)
 
 
 def _read_start(path: Path) -> bytes:
