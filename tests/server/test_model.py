@@ -72,3 +72,11 @@ def test_the_model_can_be_changed_after_a_start_that_read_the_file(api):
     Path(".env").write_text(f"MODEL=openai/gpt-4o\nOPENAI_API_KEY={KEY}\nSEARXNG_URL=http://localhost:1\n")
     export_other_settings(Path())
     assert os.environ["SEARXNG_URL"] and api.choose(key="another").json()["model"] == MODEL
+
+
+def test_an_address_as_it_is_shown_can_be_sent_back_and_changes_nothing(api):
+    for address in ("http://me:hunter2@localhost:1/v1?key=hunter2", "http://localhost:11434/v1"):
+        Path(".env").write_text(text := f"MODEL=openai/qwen\nOPENAI_BASE_URL={address}\nOPENAI_API_KEY={KEY}\n")
+        shown = api.get("/api/model").json()["base_url"]
+        assert "hunter2" not in shown and api.choose("openai/qwen", base_url=shown).status_code == 200
+        assert Path(".env").read_text() == text

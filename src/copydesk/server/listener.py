@@ -15,12 +15,14 @@ USUAL_PORT = 8765
 def open_port(wanted: int | None) -> socket.socket:
     """A listening socket: on the port that is wanted, else on the usual one, or a free one if that is taken."""
     try:
-        return socket.create_server((LOOPBACK, USUAL_PORT if wanted is None else wanted), backlog=512)
+        listening = socket.create_server((LOOPBACK, USUAL_PORT if wanted is None else wanted), backlog=512)
     except OSError as error:
         if wanted is None:
             return open_port(0)
         cause = "another program has it" if error.errno == errno.EADDRINUSE else "it is not allowed"
         raise ConfigError(f"Cannot listen on port {wanted}: {cause}. Give another --port, or 0 for any.") from None
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer's body waits 40 ms for its head
+    return listening
 
 
 def make_server(app: FastAPI) -> uvicorn.Server:

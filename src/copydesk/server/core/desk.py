@@ -3,6 +3,7 @@
 import threading
 from contextlib import suppress
 from decimal import Decimal
+from importlib import import_module
 from pathlib import Path
 
 from copydesk.config.paths import default_knowledge
@@ -36,5 +37,7 @@ class Desk:
             with suppress(CopydeskError):  # whoever next needs the same is told
                 look()
         import_libraries()
+        for module in ("openai.resources", "httpcore"):  # which LiteLLM leaves until its first request
+            import_module(module)
         for id in self.runs.history.ids():
             self.runs.history.entry(id)

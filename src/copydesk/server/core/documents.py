@@ -36,7 +36,8 @@ class Documents:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._lock = threading.Lock()
+        self._lock, self._storing = threading.Lock(), threading.Lock()
+        self._library: Library | None = None  # as of the last reading
         self._reader: threading.Thread | None = None
         self._progress: Reading | None = None
         self._read: dict[str, tuple[str, DocumentEntry]] = {}  # by name: the file's stamp, and what came of it
@@ -67,7 +68,7 @@ class Documents:
 
     def add(self, uploads: Sequence[Upload], overwrite: bool = False) -> builtins.list[str]:
         """Stores all the files or none, and returns their names. One that is there already needs `overwrite`."""
-        with self._lock:
+        with self._storing:
             names = store_uploads(self.folder, uploads, overwrite)
         self.list()
         return names
@@ -91,8 +92,7 @@ class Documents:
 
     def read(self, name: str, start: int = 0, page: int | None = None) -> DocumentText:
         """Its lines as the crew sees them, a few pages at a time: from passage `start`, or from that page or slide."""
-        self.path(name)
-        library = self.library()
+        library = self.library(name)
         if page and not start:
             pages = [passage.place.page or passage.place.slide for passage in library.passages(name)]
             if not any(pages):
@@ -118,9 +118,10 @@ class Documents:
             for passage in Library(self.folder).search(query, limit, files)
         ]
 
-    def library(self) -> Library:
-        """The folder as it is now. This waits until it has been read."""
-        return Library(self.folder, may_be_empty=True)
+    def library(self, name: str) -> Library:
+        """A Library that has this document as it is now. Only if it has yet to be read does this wait for others."""
+        stamp, (read_at, _) = stamp_of(self.path(name)), self._read.get(name, ("", None))
+        return (self._library if stamp == read_at else None) or Library(self.folder, may_be_empty=True)
 
     def require_any(self) -> None:
         if not self._listing().paths:
@@ -134,7 +135,7 @@ class Documents:
             self._progress = Reading(done=done, total=total)
 
         try:
-            library = Library(self.folder, show, may_be_empty=True) if self.folder.is_dir() else None
+            library = self._library = Library(self.folder, show, may_be_empty=True) if self.folder.is_dir() else None
             self._read = {name: (stamp, _describe(library, name, stamp)) for name, stamp in stamps.items() if library}
         except Exception as error:
             self._failure = error

@@ -60,7 +60,7 @@ class History:
         folder = self.folder / id
         if not (_is_id(id) and _time_of(str(folder))):
             raise Refused("not_found", f"There is no run {id!r}. Use an id from the list of runs.")
-        if link := next((path for path in folder.rglob("*") if path.is_symlink()), None):
+        if link := _find_link(str(folder)):
             raise Refused("outside_project", f"{link} is a link, which is not followed. Put the file in its place.")
         return folder
 
@@ -81,6 +81,17 @@ def _is_id(name: str) -> bool:
     return bool(name) and not name.startswith(".") and name.isprintable() and Path(name).name == name
 
 
+def _find_link(folder: str) -> str | None:
+    with suppress(OSError), os.scandir(folder) as scan:
+        links = (
+            each.path if each.is_symlink() else _find_link(each.path)
+            for each in scan
+            if not each.is_file(follow_symlinks=False)
+        )
+        return next(filter(None, links), None)
+    return None
+
+
 def _time_of(folder: str) -> float:
     """When the run began or last ended, or 0 if this is no run's folder."""
     if os.path.islink(folder) or not os.path.lexists(f"{folder}/{FILE_NAME}"):  # noqa: PTH114 - a Path each is slow
@@ -92,8 +103,10 @@ def _time_of(folder: str) -> float:
 
 
 def _read_state(folder: Path, updated: datetime, whole: bool) -> RunState:
-    is_running = is_claimed(folder)  # first, or a run that ends just now would seem to have been killed
     summary = read_summary(folder) or {"status": "running"}
+    is_running = summary["status"] == "running" and is_claimed(folder)
+    if summary["status"] == "running" and not is_running:  # it may have ended just now, and not been killed
+        summary = read_summary(folder) or summary
     if summary.get("format", FORMAT) > FORMAT:
         raise StorageError(f"The run in {folder} is from a later Copydesk. Upgrade to open it.")
     fields: dict[str, Any] = {"status": summary["status"], "error": summary.get("error")}

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from copydesk.config.addresses import MASK, mask
 from copydesk.config.load import read_config
 from copydesk.config.project import Project, open_project
 from copydesk.config.spec import EMBEDDED, AgentSpec, CrewSpec, Options, Spec
@@ -52,7 +53,7 @@ class ModelSettings:
         state, spec = ModelState(model=name, overridden=others), _spec_for([name], config.crew, project)
         try:
             info = model_info(spec, name)
-            state.base_url = info.address and re.sub(r"(?<=//)[^/]*@|\?.*", "", info.address)  # either may be a secret
+            state.base_url = mask(_find_address(name, config.crew, project)) or None
             state.key_name = next(iter(info.key_names()), None)
             state.has_key, state.needs_key = bool(info.key), info.needs_key
             preflight(spec)
@@ -63,16 +64,16 @@ class ModelSettings:
     def choose(self, choice: ModelChoice) -> ModelState:
         """Saves the choice for the runs that start from now on."""
         key, address = (text and text.strip() for text in (choice.key, choice.base_url))
+        if address and MASK in address and address == self.get().base_url:
+            address = None
         _check_form(name := choice.model.strip(), key, address)
         with self._lock:
             before = open_project(self._folder)
             crew, changes = read_config(None, before).crew, {"MODEL": name}
 
-            def look_up(model: str, changed: dict[str, str]) -> ModelInfo:
-                return model_info(_spec_for([], crew, Project(self._folder, {**before.environment, **changed})), model)
-
+            look_up = partial(_look_up, crew, before)
             if address is not None:
-                changes |= _change_address(name, address, crew, look_up(name, {"OPENAI_BASE_URL": "http://any"}))
+                changes |= _change_address(name, address, crew, before)
             names = look_up(name, changes).key_names()
             if key and not names:
                 fix = "If it needs one, define it under `models` in crew.yaml, with `api_key_env`."
@@ -101,6 +102,10 @@ def _spec_for(models: list[str], crew: CrewSpec, project: Project) -> Spec:
     return Spec(agents=agents, tasks={}, crew=crew, options=Options(), config=Path(), knowledge=Path(), project=project)
 
 
+def _look_up(crew: CrewSpec, project: Project, model: str, changes: dict[str, str]) -> ModelInfo:
+    return model_info(_spec_for([], crew, Project(project.folder, {**project.environment, **changes})), model)
+
+
 def _check_form(model: str, key: str | None, address: str | None) -> None:
     if not _MODEL.fullmatch(model):
         raise Refused("invalid", "That is not a model's name. Write it as PROVIDER/MODEL, such as openai/gpt-4.1.")
@@ -119,11 +124,25 @@ def _is_address(text: str) -> bool:
     return False
 
 
-def _change_address(model: str, address: str, crew: CrewSpec, info: ModelInfo) -> dict[str, str]:
-    if info.provider in _PROVIDERS and not (model in crew.models and crew.models[model].base_url):
-        usual, other = _address_names(info.provider)
-        return {usual: address} if address else {usual: "", other: ""}
-    if address and address != info.address:
+def _address_variables(model: str, crew: CrewSpec, project: Project) -> list[str]:
+    """Those that can say where the model is. None can if crew.yaml does."""
+    provider = _look_up(crew, project, model, {"OPENAI_BASE_URL": "http://any"}).provider  # a bare name needs one
+    is_fixed = model in crew.models and crew.models[model].base_url
+    return _address_names(provider) if provider in _PROVIDERS and not is_fixed else []
+
+
+def _find_address(model: str, crew: CrewSpec, project: Project) -> str:
+    if variables := _address_variables(model, crew, project):
+        return next(filter(None, map(project.setting, variables)), "")
+    return _look_up(crew, project, model, {}).address or ""
+
+
+def _change_address(model: str, address: str, crew: CrewSpec, project: Project) -> dict[str, str]:
+    if address == _find_address(model, crew, project):
+        return {}
+    if variables := _address_variables(model, crew, project):
+        return {variables[0]: address} if address else dict.fromkeys(variables, "")
+    if address:
         raise Refused("invalid", f"No address can be saved for '{model}'. Give it under `models` in crew.yaml.")
     return {}
 
