@@ -7,6 +7,9 @@ import pytest
 from support.fake_provider import Failure
 from support.fault_helpers import chain, healthy, second_gets
 
+from copydesk.config.load import load
+from copydesk.config.spec import Options
+
 SECRET = "hunter2-hunter2"
 BASIC = base64.b64encode(f"me:{SECRET}".encode()).decode()
 
@@ -53,3 +56,17 @@ def test_a_batch_stores_no_secret(cli, config, provider):
     result = cli("batch", "rows.csv", "--config", config, "--model", "mine", "--output", "out")
     assert result.code == 0 and provider.requests
     assert_kept_secret(provider, result)
+
+
+def test_a_password_that_breaks_the_address_is_refused_unquoted(cli, crew, provider):
+    address = provider.url.replace("//", f"//me:{SECRET}/x@")
+    config = crew(chain(), crew=f"models: {{mine: {{model: openai/b, base_url: '{address}'}}}}")
+    result = cli("--config", config, "--model", "mine")
+    assert result.code == 2 and "%2F" in result.err and SECRET not in result.err
+
+
+def test_an_mcp_servers_address_is_kept_secret_too(cli, crew, provider):
+    config = crew(chain("tools: [far]"), crew=f"tools: {{far: {{mcp: {{url: '{provider.url}/mcp?t={SECRET}'}}}}}}")
+    assert SECRET not in load(Options(config=config)).model_dump_json()
+    result = cli("--config", config)
+    assert result.code == 2 and "did not start" in result.err and SECRET not in result.err

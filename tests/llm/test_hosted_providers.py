@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from support.crew_builder import AGENTS
 from support.fake_provider import Answer, Failure, Raw, calls, in_turn
 from support.fake_roles import competent
 from support.fault_helpers import chain
@@ -53,10 +54,6 @@ def from_gemini(finish, text=None):
     return Raw(json.dumps({"candidates": [{"finishReason": finish, "index": 0, **content}], "usageMetadata": counts}))
 
 
-def output_limit(received):
-    return received.body.get("max_completion_tokens") or received.body["max_tokens"]
-
-
 def test_claude_through_openrouter_writes_a_report_with_no_call_refused(cli, provider, monkeypatch):
     def respond(received):
         sent = json.dumps(received.body.get("response_format"))
@@ -98,10 +95,10 @@ def test_an_account_that_can_afford_a_shorter_reply_is_asked_for_that(hosted, pr
     low = (
         "This request requires more credits, or fewer max_tokens. You requested up to 16384 tokens, but can only afford"
     )
-    provider.respond = lambda received: error(402, f"{low} 3919.") if output_limit(received) > 3919 else "Done."
+    provider.respond = lambda received: error(402, f"{low} 3919.") if received.output_limit > 3919 else "Done."
     mine = hosted(CLAUDE)
     assert mine.ask().text == mine.ask("second").text
-    assert list(map(output_limit, provider.requests)) == [16_384, 3919, 3919]
+    assert [each.output_limit for each in provider.requests] == [16_384, 3919, 3919]
     provider.respond = lambda received: error(402, f"{low} 12.")
     with pytest.raises(ProviderUnusable, match="out of credit"):
         mine.ask("third")
@@ -143,7 +140,7 @@ def test_geminis_429_is_a_wait_of_at_least_a_second_whatever_digits_it_holds(hos
 @pytest.mark.parametrize(("model", "status", "plan"), [("groq/openai/gpt-oss-120b", 413, 8000), ("gpt-5", 429, 10_000)])
 def test_a_request_too_large_for_a_minute_is_made_smaller_for_good(hosted, provider, model, status, plan):
     def respond(received):
-        size = received.prompt_tokens + output_limit(received)
+        size = received.prompt_tokens + received.output_limit
         words = f"Request too large for model on tokens per minute (TPM): Limit {plan}, Requested {size}, please reduce"
         return Failure(status, words, "tokens", "rate_limit_exceeded") if size > plan else "Done."
 
@@ -170,7 +167,7 @@ def test_a_reply_that_gemini_stops_as_recitation_is_tried_again(hosted, provider
 
 def thinker(received):
     """Thinks for 5,000 tokens, and does not count them apart."""
-    if (limit := output_limit(received)) <= 5000:
+    if (limit := received.output_limit) <= 5000:
         return Answer("", "length", {"reasoning_content": "Hm."}, {"completion_tokens": limit})
     return Answer("Done.", fields={"reasoning_content": "Hm."}, usage={"completion_tokens": 5002})
 
@@ -187,14 +184,11 @@ def test_a_model_that_turns_out_to_think_gets_room_from_then_on(harness, provide
 
 @pytest.mark.parametrize("model", ["openai/gpt-5.5", "openai/qwen3", "openrouter/some/model", "azure/deployment"])
 def test_reasoning_effort_is_sent_and_an_agents_own_wins(cli, crew, provider, model):
-    agents = "".join(f"{name}: {{role: R, goal: G, backstory: B{more}}}\n" for name, more in AGENT_EFFORTS.items())
+    agents = AGENTS + "  reasoning_effort: high\n"
     models = {"mine": {"model": model, "base_url": provider.url, "reasoning_effort": "low"}}
     assert cli("--config", crew(chain(), agents, json.dumps({"models": models})), "--model", "mine").code == 0
     assert [received.body["reasoning_effort"] for received in provider.requests] == ["low", "high", "low"]
-    assert output_limit(provider.requests[0]) == 16_384
-
-
-AGENT_EFFORTS = {"writer": "", "editor": ", reasoning_effort: high"}
+    assert provider.requests[0].output_limit == 16_384
 
 
 def test_reasoning_effort_is_dropped_for_a_model_that_refuses_it(harness, provider):

@@ -14,6 +14,7 @@ from support.gateway_harness import BOOK, SHAPED
 from copydesk.errors import ProviderError
 from copydesk.llm import client, embedded
 from copydesk.llm.catalog import limits_in_force, model_info
+from copydesk.runs.usage import usage
 
 
 def test_the_model_named_local_writes_prose_for_nothing(cli, provider, monkeypatch):
@@ -108,9 +109,12 @@ def test_ollama_is_recognised_on_any_port_and_its_table_rows_are_ignored(harness
     ],
     ids=["llama.cpp", "vLLM", "LM Studio"],
 )
-def test_a_server_is_asked_for_its_window(harness, provider, pages):
+def test_a_server_is_asked_for_its_window_and_is_then_known_to_be_free(harness, provider, pages):
     provider.pages = pages
-    assert harness("openai/qwen").gateway.room("mine") == 4096 - 1024
+    mine = harness("openai/qwen")
+    mine.ask()
+    assert mine.gateway.room("mine") == 4096 - 1024
+    assert usage(mine.journal.events())["cost_usd"] == 0 and not mine.notes()
 
 
 @pytest.mark.parametrize(
@@ -119,8 +123,9 @@ def test_a_server_is_asked_for_its_window(harness, provider, pages):
         "request (9000 tokens) exceeds the available context size (4096 tokens), try increasing it",
         "This model's maximum context length is 4096 tokens. However, you requested 9000 tokens",
         "Trying to keep the first 9000 tokens. However, the model is loaded with context length of only 4096 tokens",
+        "the input length exceeds the context length",
     ],
-    ids=["llama.cpp", "vLLM", "LM Studio"],
+    ids=["llama.cpp", "vLLM", "LM Studio", "no figure"],
 )
 def test_evidence_is_fitted_again_to_a_window_that_an_error_names(cli, crew, provider, tmp_path, words):
     (tmp_path / "knowledge").mkdir()
@@ -131,6 +136,6 @@ def test_evidence_is_fitted_again_to_a_window_that_an_error_names(cli, crew, pro
     )
     config = crew("one: {description: Is tea green?, expected_output: Text., agent: writer, sources: 40}")
     result = cli("--config", config, "--model", "openai/qwen", "--output", "out")
-    assert result.code == 0 and "takes 4,096 tokens" in result.err and "is green" in provider.requests[-1].text
+    assert result.code == 0 and "is now kept to" in result.err and "is green" in provider.requests[-1].text
     sent = len(provider.requests)
     assert cli("resume", "out").code == 0 and len(provider.requests) == sent

@@ -25,10 +25,6 @@ def short_waits(monkeypatch):
     monkeypatch.setattr(client, "FIRST_WAIT", 0.0002)
 
 
-def output_limit(received):
-    return received.body.get("max_completion_tokens") or received.body["max_tokens"]
-
-
 def ask_until_stopped(mine, calls, text="Write."):
     def ask(number):
         with suppress(LimitReached, ProviderError):
@@ -72,7 +68,7 @@ def test_parallel_calls_keep_to_the_cap_at_a_price_that_only_replies_give(
 
     def respond(received):
         time.sleep(chance.random() / 100)
-        output = chance.randint(1, output_limit(received))
+        output = chance.randint(1, received.output_limit)
         billed.append(cost := fee or price * (received.prompt_tokens + ratio * output) / 1e6)
         return Answer("Done.", usage={"completion_tokens": output, "cost": cost})
 
@@ -84,9 +80,9 @@ def test_parallel_calls_keep_to_the_cap_at_a_price_that_only_replies_give(
 
 
 def test_a_model_with_no_price_is_bound_by_tokens_and_the_run_says_so(cli, crew, provider):
-    provider.respond = lambda received: Answer("Done.", usage={"completion_tokens": output_limit(received)})
+    provider.respond = lambda received: Answer("Done.", usage={"completion_tokens": received.output_limit})
     result = cli("--config", crew(chain()), "--model", "openai/home-made", "--output", "out", "--max-cost", 0.05)
-    assert result.code == 3 and "is one of 5,000 tokens" in result.err.splitlines()[0]
+    assert result.code == 3 and "may use 5,000 tokens" in result.err.partition("first: done")[0]
     spent = summary()["usage"]
     assert spent["cost_usd"] is None and 4000 < spent["prompt_tokens"] + spent["completion_tokens"] <= 5000
     assert "cost unknown" in cli(*printed_command(result)).out
@@ -116,7 +112,7 @@ def test_a_dear_model_works_side_by_side_under_a_small_cap(harness, provider, mo
 
 def test_a_model_that_thinks_gets_no_call_too_short_to_finish_in(harness, provider):
     def respond(received):
-        output = min(output_limit(received), 3100)
+        output = min(received.output_limit, 3100)
         counts = {"completion_tokens": output, "completion_tokens_details": {"reasoning_tokens": min(output, 3000)}}
         return Answer("Done.", usage=counts) if output > 3000 else Answer("", "length", usage=counts)
 
@@ -136,10 +132,10 @@ def test_calls_that_are_cut_off_never_take_the_bill_past_the_cap(harness, provid
     billed, lost = [], []
 
     def respond(received):
-        whole = Answer("Done.", usage={"completion_tokens": output_limit(received)})
+        whole = Answer("Done.", usage={"completion_tokens": received.output_limit})
         reply = chance.choice([Reset(), Failure(504), busy(503), whole])
         if reply != busy(503):
-            (billed if reply is whole else lost).append((2 * received.prompt_tokens + 8 * output_limit(received)) / 1e6)
+            (billed if reply is whole else lost).append((2 * received.prompt_tokens + 8 * received.output_limit) / 1e6)
         return reply
 
     provider.respond = respond
@@ -167,7 +163,7 @@ def test_interrupting_again_and_again_does_not_pass_the_cap(harness, provider):
         for _ in range(7):
             with suppress(Interrupted):
                 (mine := GatewayHarness(first.spec, first.journal.run_dir)).ask()
-    assert sum(2 * each.prompt_tokens + 8 * output_limit(each) for each in provider.requests) / 1e6 <= 0.08
+    assert sum(2 * each.prompt_tokens + 8 * each.output_limit for each in provider.requests) / 1e6 <= 0.08
 
 
 def test_a_call_in_flight_when_the_process_is_killed_is_shown_apart(cli, crew, provider):

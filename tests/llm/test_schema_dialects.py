@@ -6,7 +6,7 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel, Field
 from support.fake_provider import Failure
-from support.gateway_harness import HELLO, response_format
+from support.gateway_harness import HELLO, TOOL, response_format
 
 from copydesk.engine.reply_schema import narrow
 
@@ -78,3 +78,9 @@ def test_a_refused_schema_is_first_tried_without_its_bounds(harness, provider):
     harness("openai/qwen3").ask(schema=schema_with(5))
     assert list(map(response_format, provider.requests)) == ["json_schema"] * 2
     assert '"maxLength":200' in provider.requests[1].text
+
+
+def test_a_provider_that_would_refuse_a_long_argument_is_only_told_of_the_bound(harness, provider):
+    harness("groq/openai/gpt-oss-120b", base_url=provider.url).ask(tools=[TOOL])
+    (tool,) = provider.requests[0].body["tools"]
+    assert tool["function"]["parameters"]["properties"]["word"] == {"type": "string", "description": "(maxLength: 40)"}

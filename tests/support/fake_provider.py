@@ -108,6 +108,10 @@ class Received:
         return "\n".join(content_of(m) for m in self.body["messages"] if m["role"] in ("system", "developer"))
 
     @property
+    def output_limit(self):
+        return self.body.get("max_completion_tokens") or self.body.get("max_tokens")
+
+    @property
     def tools(self):
         return [tool["function"]["name"] for tool in self.body.get("tools", [])]
 
@@ -189,7 +193,7 @@ def strict_objections(node):
 
 def completion(received, answer):
     content, finish_reason = answer.content, answer.finish_reason
-    limit = received.body.get("max_completion_tokens") or received.body.get("max_tokens")
+    limit = received.output_limit
     if limit and count_tokens(content or "") > limit:
         content, finish_reason = content.encode()[: limit * 4].decode(errors="ignore"), "length"
     called = "".join(json.dumps(call["function"]) for call in answer.fields.get("tool_calls", []))

@@ -15,8 +15,8 @@ from crewai.tools.tool_failure import ToolFailure
 
 from copydesk.agents.tools.built_in import BuiltIn
 from copydesk.agents.tools.tool import Tool, as_result, from_function
-from copydesk.config.addresses import mask, unmask
-from copydesk.config.spec import Spec, ToolSpec
+from copydesk.config.addresses import MASK, secrets_in, unmask
+from copydesk.config.spec import McpServer, Spec, ToolSpec
 from copydesk.config.user_code import UserCode
 from copydesk.documents.passage import Passage
 from copydesk.errors import ConfigError, CopydeskError
@@ -56,18 +56,25 @@ class Toolbox:
         except CopydeskError:
             raise
         except Exception as error:
-            cause = " ".join(mask(word) if "://" in word else word for word in str(error).split())[:300]
-            cause = cause or type(error).__name__
+            cause = " ".join(str(error).split())[:300] or type(error).__name__
             raise ConfigError(f"The tool `{name}` cannot be set up: {cause}. Check its entry in crew.yaml.") from error
         return [replace(tool, side_effects=tool.side_effects or declared.side_effects) for tool in tools]
 
+    def _connect(self, name: str, server: McpServer) -> list[Tool]:
+        from copydesk.agents.tools.mcp import connect
+
+        url = server.url and unmask(server.url, ("tools", name, "mcp", "url"), self._spec.config, self._spec.project)
+        try:
+            return connect(name, server.model_copy(update={"url": url}), self._spec.config, self._connections)
+        except ConfigError as error:
+            message = str(error)
+        for secret in secrets_in(url or ""):
+            message = message.replace(secret, MASK)
+        raise ConfigError(message)
+
     def _make(self, name: str, declared: ToolSpec) -> list[Tool]:
         if declared.mcp:
-            from copydesk.agents.tools.mcp import connect
-
-            where = ("tools", name, "mcp", "url")
-            url = declared.mcp.url and unmask(declared.mcp.url, where, self._spec.config, self._spec.project)
-            return connect(name, declared.mcp.model_copy(update={"url": url}), self._spec.config, self._connections)
+            return self._connect(name, declared.mcp)
         if declared.crewai:
             return [_from_crewai(name, self._from_package(declared.crewai, declared.args))]
         own = self._user_code.load(str(declared.function))

@@ -26,6 +26,10 @@ def check(
     from copydesk.llm.preflight import price_warnings, retirement_warnings
 
     spec = load(options)
+    if spec.crew.report and spec.crew.report.reference_docx:
+        from copydesk.render.word.reference import open_reference
+
+        open_reference(spec.config / spec.crew.report.reference_docx)
     models = [model_info(spec, name) for name in models_in(spec)]
     say(as_mermaid(spec) if mermaid else overview(spec, models))
     prices = {model.name: model.prices.output for model in models if model.prices}

@@ -129,7 +129,7 @@ class Budget:
         """Waits until the call fits. It is quoted anew meanwhile, since each reply may show a higher price."""
         accounts = self._accounts.get()
         with self._clock.changed:
-            self._clock.until(lambda: self._may_go(get_quote(), accounts))
+            self._clock.until(lambda: self._in_flight.total() < self._width and self._may_go(get_quote(), accounts))
             reservation = self._set_aside(quote := get_quote(), accounts)
             self._in_flight[quote.model] += 1
             for account in accounts:
@@ -146,7 +146,7 @@ class Budget:
                 self._clock.wake()
 
     def _may_go(self, quote: Quote, accounts: Sequence[Account]) -> bool:
-        if self._in_flight.total() >= self._width or (quote.goes_alone and self._in_flight[quote.model]):
+        if quote.goes_alone and self._in_flight[quote.model]:
             return False
         output = self._fair_output(quote)
         return not any(a.held.tokens and quote.affordable(a.free, quote.most_prompt) < output for a in accounts)

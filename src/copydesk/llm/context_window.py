@@ -12,6 +12,7 @@ from copydesk.llm.request import Completion, Message, Request
 from copydesk.runs.step_name import StepName
 
 SMALLEST_ROOM = 200
+SMALLEST_WINDOW = 2048
 LEFT_OUT = "\n[The rest was left out, to fit the context window.]"
 FIX = "Shorten the task's inputs or context, or use a model with a larger window."
 
@@ -50,9 +51,9 @@ class ContextWindow:
                 if fault.kind != "overflow" or (fault.window or math.inf) < (model.context_window or math.inf):
                     raise  # a window that is news is for the gateway to learn
                 if last_try:
-                    raise ProviderFault(
-                        "overflow", fault.problem, f"{FIX} Setting its `context_window` helps."
-                    ) from None
+                    fix = f"{FIX} Setting its `context_window` helps."
+                    window = None if fault.window else _guess_window(request, model)
+                    raise ProviderFault("overflow", fault.problem, fix, window=window) from None
             if len(_split_turns(fitted.messages)) > 1:
                 task = count_tokens(_split_turns(request.messages)[0], request.tools, request.schema)
                 history = count_tokens(fitted.messages, request.tools, request.schema) - task
@@ -102,6 +103,13 @@ class ContextWindow:
             kept = [m | {"content": truncate(m["content"], share)} if m["role"] == "tool" else m for m in kept]
             self._note(request.step, "Left out the end of a tool's result to fit the context window.")
         return [*task[:-1], task[-1] | {"content": task[-1]["content"] + summary}, *kept]
+
+
+def _guess_window(request: Request, model: ModelInfo) -> int | None:
+    """A smaller window to try, when a task's first prompt is too long and the provider does not say by how much."""
+    guess = count_tokens(request.messages, request.tools, request.schema) * 2 // 3
+    is_first = len(_split_turns(request.messages)) == 1
+    return guess if is_first and SMALLEST_WINDOW <= guess < (model.context_window or math.inf) else None
 
 
 def _split_turns(messages: Sequence[Message]) -> list[list[Message]]:

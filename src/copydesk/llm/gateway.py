@@ -5,7 +5,6 @@ validation (continue, ask again) > replay > fallback > context window > client (
 
 import math
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -18,19 +17,19 @@ from typing import TypeVar
 from copydesk.config.spec import Limits, Spec
 from copydesk.errors import CopydeskError, ProviderError, ProviderUnusable, UnusableReply, WindowShrank
 from copydesk.llm.budget import Budget, SharedBudget
-from copydesk.llm.catalog import ModelInfo, limits_in_force, model_info, models_in, with_fallbacks
+from copydesk.llm.catalog import limits_in_force, model_info, models_in, with_fallbacks
 from copydesk.llm.client import ClientResources, ModelClient
+from copydesk.llm.client_pool import ClientPool
 from copydesk.llm.context_window import ContextWindow, count_tokens, truncate
 from copydesk.llm.deadlines import Clock
-from copydesk.llm.preflight import check_access, preflight, price_warnings
-from copydesk.llm.provider import keep_loopback_from_proxies
+from copydesk.llm.preflight import check_access, preflight
 from copydesk.llm.provider_errors import ProviderFault
 from copydesk.llm.rate_limiter import RateLimiter
 from copydesk.llm.replay import Replay, digest_of
 from copydesk.llm.request import Completion, Message, Reply, Request
 from copydesk.llm.request_adapter import clean_message
 from copydesk.llm.validation import ask
-from copydesk.runs.events import Memo, Note
+from copydesk.runs.events import Note
 from copydesk.runs.journal import Journal
 from copydesk.runs.step_name import WHOLE_RUN, StepName
 
@@ -54,17 +53,12 @@ class Gateway:
         self._clock = Clock(limits.timeout or math.inf)
         self._budget = Budget(limits, spec.options.concurrency, self._clock, journal.events(), shared_budget)
         limiters = {name: (RateLimiter(), agent.max_rpm) for name, agent in spec.agents.items() if agent.max_rpm}
-        self._shared = ClientResources(journal, self._clock, self._budget, limiters)
+        self._clients = ClientPool(spec, ClientResources(journal, self._clock, self._budget, limiters))
         self._replay = Replay(journal, earlier, self._send_with_fallbacks)
         self._window = ContextWindow(self._summarise, self._note)
-        self._clients: dict[str, ModelClient] = {}
-        self._opening = threading.Lock()
         self._failing: dict[str, tuple[ProviderFault, float]] = {}  # by model: why, and until when
         self._tool_turns: dict[tuple[str, str], Completion] = {}  # by step and the id of a tool call
-        self._windows_learnt = 0
-        self._learnt_at_start = ContextVar[float]("windows", default=math.inf)  # when the task in hand began
-        for warning in price_warnings(spec):
-            self._note(WHOLE_RUN, warning)
+        self._narrowings_at_start = ContextVar[float]("narrowings", default=math.inf)  # when the task in hand began
 
     def complete(self, request: Request) -> Reply:
         self._clock.check()
@@ -76,7 +70,7 @@ class Gateway:
 
     def room(self, model: str, max_tokens: int | None = None) -> int:
         """How many tokens a prompt may have, as `estimate_tokens` counts them."""
-        info = self._client(model).model
+        info = self._clients.get(model).model
         return (info.context_window or ASSUMED_WINDOW) - info.output_limit(max_tokens)
 
     @contextmanager
@@ -85,12 +79,12 @@ class Gateway:
         limits = task.limits if (task := self._spec.tasks.get(step.task)) else Limits()
         member = self._spec.agents.get(agent or "")
         seconds = min(limits.timeout or math.inf, (member and member.max_execution_time) or math.inf)
-        token = self._learnt_at_start.set(self._windows_learnt)
+        token = self._narrowings_at_start.set(self._clients.narrowings)
         try:
             with self._clock.limit(seconds, f"Task '{step}'"), self._budget.limit(step, limits), self._replay.task():
                 yield
         finally:
-            self._learnt_at_start.reset(token)
+            self._narrowings_at_start.reset(token)
 
     def within_deadline(self, work: Callable[[], T]) -> T:
         return self._clock.run(work)
@@ -117,7 +111,7 @@ class Gateway:
                     self._note(
                         WHOLE_RUN, f"Used the fallback '{name}'. {faults[-1].problem}", f"{request.model}>{name}"
                     )
-                client = self._client(name)
+                client = self._clients.get(name)
                 restored = replace(
                     request, messages=[self._restore_reasoning(m, request.step, name) for m in request.messages]
                 )
@@ -130,7 +124,7 @@ class Gateway:
                     self._failing[name] = (fault, time.monotonic() + seconds)
             faults.append(fault)
         kinds, message = {fault.kind for fault in faults}, "\n".join(map(str, faults))
-        has_shrunk = "overflow" in kinds and self._windows_learnt > self._learnt_at_start.get()
+        has_shrunk = "overflow" in kinds and self._clients.narrowings > self._narrowings_at_start.get()
         if has_shrunk and count_tokens(request.messages, request.tools, request.schema) > self.room(request.model):
             raise WindowShrank(message)
         if kinds == {"garbled"}:
@@ -143,16 +137,9 @@ class Gateway:
             try:
                 return self._window.send(request, client.model, partial(client.send, key=key, most_tries=most_tries))
             except ProviderFault as fault:
-                if not (window := fault.window):
+                if not fault.window:
                     raise
-                with self._opening:
-                    if window < (client.model.context_window or math.inf):
-                        name, client.model = client.model.name, replace(client.model, context_window=window)
-                        self._windows_learnt += 1
-                        self._journal.record(Memo(name=f"window of {name}", value=window))
-                        self._note(
-                            WHOLE_RUN, f"'{name}' takes {window:,} tokens in a request, so prompts keep to that."
-                        )
+                self._clients.narrow(client.model.name, fault.window)
 
     def _restore_reasoning(self, message: Message, step: str, model: str) -> Message:
         """Puts back what a model that reasons needs: CrewAI keeps only a tool call's id, name and arguments."""
@@ -178,24 +165,6 @@ class Gateway:
         if self._journal.recall(Note, key := f"note:{step}:{about or text}") is None:
             self._journal.record(Note(step=step, key=key, text=text))
 
-    def _client(self, name: str) -> ModelClient:
-        with self._opening:
-            if name not in self._clients:
-                keep_loopback_from_proxies()
-                self._clients[name] = ModelClient(self._find(name), self._shared)
-            return self._clients[name]
-
-    def _find(self, name: str) -> ModelInfo:
-        """The model, with the window that its server has, or else the one that it named before a resume."""
-        model = model_info(self._spec, name)
-        if model.is_local:
-            from copydesk.llm.local_servers import connect
-
-            if (model := self._clock.run(partial(connect, model))).context_window:
-                return model
-        named = [memo.value for memo in self._journal.events(Memo) if memo.name == f"window of {name}"]
-        return replace(model, context_window=named[-1]) if named else model
-
 
 def ping(spec: Spec) -> dict[str, str | None]:
     """For each model, what is wrong with it, found by one tiny call."""
@@ -207,7 +176,7 @@ def ping(spec: Spec) -> dict[str, str | None]:
             )
             try:
                 check_access(spec, model_info(spec, name))
-                Gateway(spec, journal)._client(name).send(request, f"ping:{name}", most_tries=1)
+                Gateway(spec, journal)._clients.get(name).send(request, f"ping:{name}", most_tries=1)
                 problems[name] = None
             except (ProviderFault, CopydeskError) as error:
                 problems[name] = str(error)

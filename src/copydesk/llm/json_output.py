@@ -24,13 +24,17 @@ def replace_surrogates(text: str) -> str:
 
 def map_children(node: Schema, change: Callable[[Schema], Schema]) -> Schema:
     """A copy of a schema's node, with each schema directly under it changed."""
+
+    def changed(child: Any) -> Any:
+        return change(child) if isinstance(child, dict) else child  # `true` is a schema too
+
     node = dict(node)
     for key in node.keys() & {"properties", "$defs"}:
-        node[key] = {name: change(child) for name, child in node[key].items()}
+        node[key] = {name: changed(child) for name, child in node[key].items()}
     for key in node.keys() & {"anyOf", "prefixItems"}:
-        node[key] = [change(child) for child in node[key]]
-    if isinstance(node.get("items"), dict):
-        node["items"] = change(node["items"])
+        node[key] = [changed(child) for child in node[key]]
+    if "items" in node:
+        node["items"] = changed(node["items"])
     return node
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import httpx
 
 from copydesk.config.spec import EMBEDDED
-from copydesk.llm.catalog import OLLAMA, ModelInfo
+from copydesk.llm.catalog import FREE, OLLAMA, ModelInfo
 
 SECONDS_TO_ANSWER = 3
 
@@ -38,9 +38,9 @@ def connect(model: ModelInfo) -> ModelInfo:
 
         if get("/").text == "Ollama is running":
             return model.on_ollama()
-        if not model.context_window:
-            windows = (_find_window(get(path), model.model) for path in ("/props", "/v1/models", "/api/v0/models"))
-            return replace(model, context_window=next(filter(None, windows), None))
+        windows = (_find_window(get(path), model.model) for path in ("/props", "/v1/models", "/api/v0/models"))
+        if window := next(filter(None, windows), None):  # so it runs the model itself, and is no proxy that pays
+            return replace(model, context_window=model.context_window or window, prices=model.prices or FREE)
     return model
 
 

@@ -75,7 +75,7 @@ def classify(error: Exception, model: ModelInfo) -> ProviderFault:
     if response is None and any(isinstance(cause, UNREADABLE) for cause in causes):
         status = 200
     text = without_keys(str(error) if response is None else response.text, model)[:20_000]
-    said = _extract_message(text)
+    said = without_keys(_extract_message(text), model)  # JSON's escapes may have hidden one
     if transport:
         never_sent = httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError | httpx.UnsupportedProtocol
         problem = f"'{model.name}' cannot be reached{_quote(said)}"

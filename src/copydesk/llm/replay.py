@@ -101,8 +101,8 @@ class Replay:
         if not (self._keys and (request.tools or request.schema) and FIRST_ROUND in key):
             return None
         tools = [tool["function"]["name"] for tool in request.tools]
-        stored = self._keys.pop(_question(request.step, request.messages, tools), None)
-        return self._journal.recall(ModelCalled, stored) if stored else None
+        stored = self._keys.get(_question(request.step, request.messages, tools), "")
+        return self._journal.recall(ModelCalled, stored) if stored in self._not_replayed.get(request.step, ()) else None
 
     def _is_invalidated(self, key_prefix: str) -> bool:
         if self._earlier and self._earlier.recall(Memo, f"struck:{key_prefix}"):

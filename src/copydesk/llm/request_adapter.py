@@ -19,7 +19,7 @@ from copydesk.llm.json_output import (
 )
 from copydesk.llm.provider_errors import AFFORDABLE
 from copydesk.llm.request import Completion, Message, Request
-from copydesk.llm.schema_dialects import PLAIN, dialect_of, for_prompt, for_provider
+from copydesk.llm.schema_dialects import PLAIN, dialect_of, for_prompt, for_provider, tool_for_provider
 
 REASONING_FIELDS = (
     "reasoning_content",
@@ -56,7 +56,7 @@ class RequestAdapter:
         body |= {name: value for name, value in settings.items() if value is not None and name not in self._lacks}
         schema = request.schema and strict(request.schema)
         if native_tools:
-            body["tools"] = list(request.tools)
+            body["tools"] = [tool_for_provider(tool, self._dialect) for tool in request.tools]
             if request.require_tool and "tool_choice" not in self._lacks:
                 body["tool_choice"] = "required"
         elif request.tools:

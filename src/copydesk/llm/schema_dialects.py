@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from copydesk.llm.catalog import ModelInfo
 from copydesk.llm.json_output import Schema, compact, map_children
@@ -53,14 +54,14 @@ def for_provider(schema: Schema, dialect: Dialect) -> Schema | None:
         room -= len(ids)
         return room >= 0
 
-    def describe_bounds(node: Schema) -> Schema:
-        said = [f"{name}: {value}" for name, value in node.items() if name in BOUNDS - dialect.bounds]
-        node = {name: value for name, value in node.items() if name not in BOUNDS - dialect.bounds}
-        if said:
-            node["description"] = f"{node.get('description', '')} ({', '.join(said)})".lstrip()
-        return map_children(node, describe_bounds)
+    return _describe_bounds(_keep_ids(schema, fits), BOUNDS - dialect.bounds)
 
-    return describe_bounds(_keep_ids(schema, fits))
+
+def tool_for_provider(tool: Schema, dialect: Dialect) -> Schema:
+    """A tool's declaration. Its bounds become words where a call that passed them would be refused whole."""
+    if dialect != HOSTED or "parameters" not in (function := tool["function"]):
+        return tool
+    return tool | {"function": function | {"parameters": _describe_bounds(function["parameters"], BOUNDS)}}
 
 
 def for_prompt(schema: Schema, is_enforced: bool) -> str:
@@ -78,6 +79,14 @@ def for_prompt(schema: Schema, is_enforced: bool) -> str:
         return node
 
     return compact(shorten(_keep_ids(schema, lambda ids: len(compact(ids)) <= SHORT_ENUM)))
+
+
+def _describe_bounds(node: Schema, bounds: frozenset[str]) -> Schema:
+    said = [f"{name}: {value}" for name, value in node.items() if name in bounds]
+    node = {name: value for name, value in node.items() if name not in bounds}
+    if said:
+        node["description"] = f"{node.get('description', '')} ({', '.join(said)})".lstrip()
+    return map_children(node, partial(_describe_bounds, bounds=bounds))
 
 
 def _keep_ids(schema: Schema, keeps: Callable[[list[str]], bool]) -> Schema:
@@ -98,6 +107,8 @@ def _holds_ids(name: str, node: Schema) -> bool:
 
 
 def _nodes(node: Schema) -> Iterator[Schema]:
+    if not isinstance(node, dict):
+        return
     yield node
     for child in (*node.get("properties", {}).values(), *node.get("$defs", {}).values(), *node.get("anyOf", [])):
         yield from _nodes(child)
