@@ -69,7 +69,7 @@ def test_our_own_report_passes_without_its_fixed_parts(provider, language, suffi
     own = copydesk.run("Revenue", language=language, format="docx").path.with_suffix(suffix)
     assert [(r.text, r.state) for r in copydesk.verify(own).rulings][1:] == [
         ("Timeline", "supported"),
-        ("We should act, since Revenue was 1,500 million.", "supported"),
+        (f"We should act, since Revenue was {'1.500' if language == 'vi' else '1,500'} million.", "supported"),
         (f"“{TRUE}”", "quoted"),
     ]
 

@@ -77,7 +77,8 @@ def writer(received):
 
 
 def words_of(text):
-    return re.findall(r"\w+(?:[.,]\d+)*", text.casefold())
+    """Whatever separators its numbers have."""
+    return [word.replace(",", ".") for word in re.findall(r"\w+(?:[.,]\d+)*", text.casefold())]
 
 
 def said_in(text):

@@ -5,6 +5,7 @@ Only the schema is narrowed. A reply from a model with no grammar is read as len
 
 import json
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator
@@ -45,7 +46,7 @@ def at_most(*, items: int = 0, characters: int = 0) -> Schema:
 
 def narrow(shape: type[BaseModel], choices: Choices) -> Schema:
     """The shape's schema. A field that `choices` names takes only those strings; a dict has exactly them as keys."""
-    schema = shape.model_json_schema()
+    schema = json.loads(_write_schema(shape))
     enums: Schema = {}
     for model in (schema, *schema.get("$defs", {}).values()):
         for name, field in list(model.get("properties", {}).items()):
@@ -56,6 +57,11 @@ def narrow(shape: type[BaseModel], choices: Choices) -> Schema:
     defined, rest = schema.pop("$defs", {}) | enums, json.dumps(schema)
     used = {name: each for name, each in defined.items() if f'"#/$defs/{name}"' in rest + json.dumps(defined)}
     return {"$defs": used} | schema if used else schema
+
+
+@lru_cache(maxsize=256)
+def _write_schema(shape: type[BaseModel]) -> str:
+    return json.dumps(shape.model_json_schema())
 
 
 def _limit(field: Schema, values: list[str], enums: Schema) -> None:

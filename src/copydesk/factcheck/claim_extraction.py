@@ -51,9 +51,9 @@ def _claims(passages: list[Passage]) -> Iterator[tuple[str, Claim]]:
     ours = next((words for words in wordings().values() if {words["checks"], words["sources"]} <= headings), None)
     appendices = [ours[key] for key in OUR_APPENDICES] if ours else []
     fixed = _fixed_words(ours) if ours else re.compile(r"(?!)")
-    ends = re.compile(rf" \((?:{ours['inference']}|{ours['unchecked']})\)|(?<=”)(?= ?\[)" if ours else r"\Z")
+    ends = re.compile(rf" \((?:{ours['inference']}|{ours['unchecked']})\)|(?<=[”»])(?= ?\[)" if ours else r"\Z")
     lead = re.escape(ours["under"].partition("{")[0]) if ours else "(?!)"
-    under = re.compile(rf"{lead}.*?\)(?: (?=“)|$)", re.MULTILINE)
+    under = re.compile(rf"{lead}.*?\)(?: (?=[“«])|$)", re.MULTILINE)
     seen = {""}
     for passage in passages:
         titles = passage.headings or ("",)

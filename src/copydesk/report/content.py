@@ -93,7 +93,6 @@ class Sentence(BaseModel):
     working: str = ""  # the writer's arithmetic, when a figure is not in the cited text
     calculations: list[Calculation] = []
     form: Form = "prose"
-    is_row: bool = False
 
 
 class Cell(Sentence):

@@ -67,7 +67,7 @@ def _check_words(cell: Claim, frame: Frame, checker: Checker) -> CheckedCell:
         return CheckedCell(claim)
     found = check_figures(claim.text, checker.read(claim.cites), claim.working, checker.question)
     if not re.search(r"\b(?:19|20)\d\d\b", claim.text):  # else it names its own period
-        claim = _check_column(claim, frame, found.places)
+        claim = _check_column(claim, frame, found.places, checker)
     return CheckedCell(claim, None, found)
 
 
@@ -117,12 +117,15 @@ def _try(cell: Claim, figure: Figure, amount: Amount, frame: Frame, checker: Che
     said += cell.text[figure.end :].lstrip(")") if measure_in(cell.text[figure.end :]) else ""
     said += " per" * bool(_PER.search(f"{frame.header} {frame.label}"))
     found = check_figures(said, checker.read(cell.cites), cell.working, checker.question, language="en")
+    # The 10 of a title's "Form 10-K" is no source for a cell that a line gives.
+    texts = {checker.evidence[id].quote.text for id in cell.cites}
+    found.places = [place for place in found.places if place.text in texts] or found.places
     claim = apply_check(cell, found)
     if claim.cause == "figure" and amount.scale != figure.numbers[0].scale:
         claim = claim.fail("figure", f"Its table makes it {written}. {claim.fault}", figure.text)
     is_unscaled = amount.scale == ONE and not figure.year and not _PER.search(said)
     claim = _check_scale(claim, size, frame, found) if is_unscaled and not claim.fault else claim
-    claim = claim if claim.fault else _check_column(claim, frame, found.places)
+    claim = claim if claim.fault else _check_column(claim, frame, found.places, checker)
     if claim.fault:
         return CheckedCell(claim)
     if amount.number < 0 and found.places and not any(place.figure.is_negative for place in found.places):
@@ -162,8 +165,9 @@ def _check_scale(claim: Claim, size: Reading, frame: Frame, found: FigureCheck) 
     return claim
 
 
-def _check_column(claim: Claim, frame: Frame, places: list[CitedFigure]) -> Claim:
-    wrong = [find_wrong_column(frame, place) for place in places]
+def _check_column(claim: Claim, frame: Frame, places: list[CitedFigure], checker: Checker) -> Claim:
+    contexts = {line.text: line.context for line in checker.read(claim.cites)}
+    wrong = [find_wrong_column(frame, place, contexts.get(place.text, ())) for place in places]
     if not wrong or not all(wrong):
         return claim
     wanted, is_certain = min(filter(None, wrong), key=lambda each: each[1])

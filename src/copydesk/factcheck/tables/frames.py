@@ -1,7 +1,7 @@
 """What a cell's place in its table says of it: its period, its scale and its unit."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -51,11 +51,11 @@ def measure_in(unit: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+", rest)).casefold()
 
 
-def find_wrong_column(frame: Frame, place: CitedFigure) -> tuple[str, bool] | None:
-    """How a cited cell's column differs from the one that the frame names, and whether that is certain."""
-    columns = [header for header, _ in split_row(place.text) if header]
+def find_wrong_column(frame: Frame, place: CitedFigure, context: Sequence[str]) -> tuple[str, bool] | None:
+    """The column that the frame names, if a cited cell is in another, and whether that is certain."""
     if not place.column:
         return None
+    columns = [header for header, _ in split_row(place.text) if header]
     ours = [header.casefold() for header in frame.head.headers[1:]]
     is_swapped = place.column.casefold() in ours and frame.header.casefold() in map(str.casefold, columns)
     if is_swapped and place.column.casefold() != frame.header.casefold():
@@ -63,13 +63,29 @@ def find_wrong_column(frame: Frame, place: CitedFigure) -> tuple[str, bool] | No
     own = _periods(place.column)
     for kind, periods in own.items():
         text = next((text for text in frame.texts if kind in _periods(text)), "")
-        wanted = _periods(text).get(kind, set())
-        if len(wanted) == 1 and not wanted & periods:
-            is_offered = any(wanted & _periods(column).get(kind, set()) for column in columns)
-            # A year that ends in its first half is often named after the one before.
-            is_early = any(day < _MID_YEAR for day in own.get("date", ())) and min(periods) - 1 in wanted
-            return text, is_offered and not (kind == "year" and is_early)
+        named, offered = _periods(text), {each for column in columns for each in _periods(column).get(kind, ())}
+        if len(named.get(kind, ())) != 1:
+            continue
+        (wanted,), is_certain = named[kind], True
+        # A year that ends in its first half is often named after the one before.
+        if kind == "year" and _ends_early(named) and "date" not in own:
+            lag = _find_lag(max(offered, default=0), context)
+            wanted, is_certain = wanted - (lag or 0), lag is not None or wanted - 1 not in periods
+        elif kind == "year" and _ends_early(own) and "date" not in named:
+            is_certain = wanted + 1 not in periods
+        if wanted not in periods:
+            return text, is_certain and wanted in offered
     return None
+
+
+def _find_lag(latest: int, context: Sequence[str]) -> int | None:
+    """By how much a table's years lag the dates on which they end, if its document says when the latest did."""
+    ends = (periods for periods in map(_periods, context) if _ends_early(periods) and len(periods.get("year", ())) == 1)
+    return next((lag for periods in ends if (lag := min(periods["year"]) - latest) in (0, 1)), None)
+
+
+def _ends_early(periods: dict[str, set[int]]) -> bool:
+    return any(day < _MID_YEAR for day in periods.get("date", ()))
 
 
 def _periods(text: str) -> dict[str, set[int]]:

@@ -1,5 +1,6 @@
 """The shapes in which a writer replies. Their fields are in the order in which a small model does best."""
 
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, create_model
@@ -68,6 +69,7 @@ class Sentences(BaseModel):
     )
 
 
+@cache
 def shape_sentences(most: int, sees_all: bool, has_tables: bool, has_listed_rows: bool) -> type[Sentences]:
     """The reply's shape, with at most so many sentences and only the fields that this writer has a use for."""
     fields: dict[str, Any] = {"sentences": (list[Written], Field(json_schema_extra=at_most(items=most)))}
