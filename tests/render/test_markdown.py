@@ -239,5 +239,5 @@ def test_quotations_that_share_a_context_have_it_once_and_quoted_rows_are_a_tabl
     quoted = [Sentence(text=line.text, state="quoted", citations=[number], lines=[line.id]) for number, line in lines]
     report.sections = [Section(heading="Northgate", sentences=quoted)]
     text = to_markdown(report)
-    assert "**Lotus › Statement of earnings › $ millions** [2]\n\n|  | 2022 | 2023 | 2024 |" in text
+    assert "of earnings › $ millions)\n\n**lotus-2024.pdf, page 44** [2]\n\n|  | 2022 | 2023 | 2024 |" in text
     assert "| 2,140 |\n\n> (Under: Stores)\n\n- “We ran 1,138 stores" in text and "41.” [3]\n- “Leases" in text

@@ -61,15 +61,21 @@ def list_quotations(quotations: Sequence[Quotation], language: str) -> Iterator[
 def _list_under_context(group: list[Quotation], language: str) -> Iterator[Block]:
     # With no line above them, they would seem to stand under the context of those before.
     context = join_context(group[0].context, language) or ", ".join(dict.fromkeys(each.source.file for each in group))
-    yield Text("aside", [Span(plain(wording(language)["under"].format(context=context)))])
+    yield _under(context, language)
     yield Items([Text("paragraph", [quote(each, language, has_context=False)]) for each in group])
+
+
+def _under(context: str, language: str) -> Text:
+    return Text("aside", [Span(plain(wording(language)["under"].format(context=context)))])
 
 
 def _tabulate(group: list[Quotation], language: str) -> Iterator[Block]:
     ids, marks = {each.lines[0].id for each in group}, group[0].marks
     source = group[0].source.model_copy(update={"lines": [line for line in group[0].source.lines if line.id in ids]})
     context = join_context((entry for entry in source.context if entry != group[0].heading), language)
-    caption = Span(plain(context) or describe_place(source, language), "quoted", "", marks, marks, sorted(ids))
+    caption = Span(describe_place(source, language), "quoted", marks=marks, sources=marks, lines=sorted(ids))
+    if context:
+        yield _under(context, language)
     for grid in tabulate_rows(source.lines, source.context):
         rows = [[row[0], *(replace(cell, state="quoted", sources=marks) for cell in row[1:])] for row in grid.rows]
         yield replace(grid, caption=caption, rows=rows)
