@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from support.sample_report import board_report, cite, cite_rows, full_report, sentence
 
 from copydesk.documents.locator import Locator
+from copydesk.factcheck.coverage import Coverage
 from copydesk.render.layout import checked_line
 from copydesk.render.markdown import to_markdown
 from copydesk.report.content import Calculation, Cell, Chart, Operand, Report, Row, Section, Sentence, Table
@@ -241,3 +242,21 @@ def test_quotations_that_share_a_context_have_it_once_and_quoted_rows_are_a_tabl
     text = to_markdown(report)
     assert "of earnings › $ millions)\n\n**lotus-2024.pdf, page 44** [2]\n\n|  | 2022 | 2023 | 2024 |" in text
     assert "| 2,140 |\n\n> (Under: Stores)\n\n- “We ran 1,138 stores" in text and "41.” [3]\n- “Leases" in text
+
+
+def test_what_a_count_covered_stands_beside_it_and_searches_stand_with_the_checks():
+    report = board_report()
+    report.sections[1].coverage = [Coverage(method="query", seen=3, total=40, file="visits.xlsx")]
+    report.sections[2].coverage = [Coverage(method="read", seen=2, total=2, documents=2, folder=2)]
+    report.sections[0].coverage += report.sections[1].coverage
+    body, checks = to_markdown(report).split("## How this was checked")
+    assert body.count("Coverage") == 1 and "a query over 3 of the 40 rows of visits.xlsx.\n\n## Profit" in body
+    assert "- **Coverage of “Profit and risks”:** all 2 documents, read in full." in checks
+    assert to_markdown(board_report()).count("Coverage") == 1
+
+
+def test_a_table_of_many_documents_has_its_marks_on_the_rows():
+    rows = [Row(label=f"Firm {n}", cells=[Cell(text="9", state="supported", citations=[n])]) for n in range(1, 9)]
+    table = Table(caption="Fees", headers=["Firm", "Fee"], rows=rows, after=0)
+    text = to_markdown(full_report(sections=[Section(heading="", sentences=[], tables=[table])]))
+    assert "**Table 1. Fees**\n" in text and "| Firm 8 [8] | 9 |" in text

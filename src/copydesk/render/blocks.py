@@ -40,7 +40,7 @@ class Items:
 
 @dataclass(frozen=True)
 class Grid:
-    """A table. The caption has the marks of all its cells."""
+    """A table. The marks of its cells are in its caption or, if they are many, on the rows' labels."""
 
     caption: Span | None  # None within a Source
     headers: list[str]  # may be none at all; otherwise as many as each row has cells

@@ -13,6 +13,7 @@ from copydesk.render.sources import NO_VALUE, is_numeric
 from copydesk.report.content import Calculation, Report, Row, Section, Sentence, Table
 
 MOST_SENTENCES = 5  # in one paragraph
+MOST_MARKS = 6  # in a table's caption; with more, each row has its own
 
 
 class Body:
@@ -97,6 +98,11 @@ class Body:
         rows = [list(self._row(row, table.headers)) for row in table.rows]
         cells = [cell for row in rows for cell in row]
         marks = sorted({number for cell in cells for number in cell.sources})
+        if len(marks) > MOST_MARKS:  # as where each row is another document
+            rows = [
+                [replace(label, marks=sorted({n for c in rest for n in c.sources})), *rest] for label, *rest in rows
+            ]
+            marks = []
         name = self._words["table_caption"].format(number=self._tables, caption=table.caption).strip()
         caption = Span(plain(name), marks=marks, sources=marks, lines=sorted({n for c in cells for n in c.lines}))
         numeric = [at > 0 and is_numeric(row[at].text for row in rows) for at in range(len(table.headers))]

@@ -139,6 +139,7 @@ def _draw(picture: Picture, language: str, is_narrow: bool = False) -> str:
 
 TEMPLATES.filters["base64"] = _encode
 TEMPLATES.globals.update(
+    scope="",  # goes before each id, for a page that shows several reports
     states=get_args(ClaimState),
     kind=lambda block: type(block).__name__,
     split_at_figures=_split_at_figures,

@@ -21,6 +21,7 @@ from copydesk.render.translation import translate
 from copydesk.report.content import Citation, Report, Section
 
 LONGEST_TITLE = 110  # characters of a question that may stand as the title
+COUNTING = ("query", "each")  # methods of research
 
 Words = dict[str, Any]
 
@@ -126,21 +127,24 @@ def _after_section(section: Section, report: Report, words: Words) -> Iterator[B
             words["unmet"].format(criterion=translate(criterion, report.language).rstrip(".")),
             words["shortcoming"],
         )
-    if section.coverage and len(_coverages(report)) > 1:
-        yield line("aside", f"{_section_coverage(section, report, words)}.", words["coverage"]["label"])
+    # A count or a list is read as complete, so what it covered stands beside it. Other coverage is with the checks.
+    counted = [each for each in section.coverage if each.method in COUNTING]
+    if counted and (section.heading or not any(counted[0] in each.coverage for each in report.sections[1:])):
+        yield line("aside", f"{_describe(counted, report)}.", words["coverage"]["label"])
 
 
-def _coverages(report: Report) -> list[str]:
-    """What the sections rest on. Where that is the same for all, it is said once, with the checks."""
-    return list(dict.fromkeys(_describe(each.coverage, report) for each in report.sections if each.coverage))
-
-
-def _section_coverage(section: Section, report: Report, words: Words) -> str:
-    searches = {_describe([each], report) for each in section.coverage if each.method == "search"}
-    if section.heading or len(searches) <= 1:
-        return _describe(section.coverage, report)
-    others = _describe((each for each in section.coverage if each.method != "search"), report)
-    return "; ".join(filter(None, [others, words["coverage"]["several"]]))
+def _searched(report: Report, words: Words) -> Iterator[Text]:
+    """How much was read or searched for each section, or for all at once where it is the same."""
+    said = {
+        section.heading: text
+        for section in report.sections
+        if (text := _describe((each for each in section.coverage if each.method not in COUNTING), report))
+    }
+    if len(said) > 1:
+        said.pop("", None)  # the answer rests on the sections' research
+    for heading, text in (said if len(set(said.values())) > 1 else {"": text for text in said.values()}).items():
+        phrases = words["coverage"]
+        yield line("paragraph", f"{text}.", phrases["of"].format(heading=heading) if heading else phrases["label"])
 
 
 def _describe(coverages: Iterable[Coverage], report: Report) -> str:
@@ -181,8 +185,7 @@ def _checks(report: Report, words: Words) -> Iterator[Block]:
         if counts[name]
     ]
     items = [line("paragraph", text, words["label"].format(name=name)) for name, text in facts]
-    if _has_text(report) and len(coverages := _coverages(report)) == 1:
-        items.append(line("paragraph", f"{coverages[0]}.", words["coverage"]["label"]))
+    items += _searched(report, words) if _has_text(report) else []
     if report.unreadable_files:
         number = format_number(len(report.unreadable_files), report.language)
         items.append(line("paragraph", f"{number}.", words["label"].format(name=words["unreadable"])))

@@ -24,6 +24,7 @@ from copydesk.render.pdf_pages import Mark, PagePicture
 
 SCALE, MOST_PIXELS = 1.5, 1.3e6  # pixels to a point, at which small print can still be read
 MOST_BYTES = 90_000  # without loss; a page that needs more is a scan or has photographs
+SHADES = 12
 NEAR = 150  # pixels kept above and below the marks of a cropped page
 PADDING = 2  # pixels around a mark
 
@@ -145,7 +146,7 @@ def _crop(picture: Image.Image, boxes: dict[Mark, list[Box]]) -> tuple[Image.Ima
 def _compress(picture: Image.Image) -> bytes:
     """Print is smallest and sharpest in a few shades, without loss. Grain and photographs are not."""
     sharp, lossy = io.BytesIO(), io.BytesIO()
-    picture.point(lambda level: round(level / 51) * 51).save(sharp, "WEBP", lossless=True, method=1, quality=20)
+    picture.quantize(SHADES, Image.Quantize.FASTOCTREE).save(sharp, "WEBP", lossless=True, method=1, quality=20)
     if sharp.tell() <= MOST_BYTES * picture.width * picture.height / MOST_PIXELS:
         return sharp.getvalue()
     picture.save(lossy, "WEBP", quality=35, method=2)
