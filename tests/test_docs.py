@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 from support import ROOT
-from support.fake_roles import competent
+from support.fake_follow_up import follow_up_cast
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAUNCHERS = re.compile(r"(uv run )?(copydesk|crewai|python -m src\.main) ")
@@ -26,7 +26,7 @@ def with_any(*languages):
 
 @pytest.fixture
 def project(provider):
-    provider.respond = competent
+    provider.respond = follow_up_cast()
     for folder in ("config", "knowledge", "examples"):
         shutil.copytree(ROOT / folder, folder)
 

@@ -10,13 +10,18 @@ from typing import Any, Literal, TypedDict, Unpack
 from copydesk.config.load import load
 from copydesk.config.options import check_options
 from copydesk.config.project import Project, open_project
-from copydesk.config.spec import FollowUp, FollowUpKind, Process, Spec
+from copydesk.config.spec import EMBEDDED, FollowUp, FollowUpKind, Process, Spec
 from copydesk.engine.human_input import Answer as Answer
 from copydesk.errors import ConfigError
 from copydesk.handle import RunHandle as RunHandle
+from copydesk.report.follow_up.background import read_finished_report
+from copydesk.report.follow_up.crew import reshape_crew
 from copydesk.results import Result as Result
 from copydesk.runner import Hooks as Hooks
 from copydesk.runner import Run, load_saved_spec
+from copydesk.text import one_line
+
+LONGEST_REQUEST = 4000  # characters of a follow-up
 
 Folder = str | PathLike[str]
 MakeRun = Callable[[Hooks | None], Run]
@@ -65,7 +70,7 @@ def run(topic: str | None = None, *, hooks: Hooks | None = None, **options: Unpa
 
 
 def resume(run_dir: Folder, *, hooks: Hooks | None = None, **changes: Unpack[Changes]) -> Result:
-    """Finish a run with its saved YAML and options. Nothing finished is done or paid for again."""
+    """Finish a run with its saved YAML and options. Finished work is done again only if its documents changed."""
     return _prepare_resume(run_dir, changes)(hooks).execute()
 
 
@@ -145,6 +150,8 @@ def reopen(run_dir: Folder, project: Project, changes: Mapping[str, Any]) -> tup
     spec.options = spec.options.model_copy(update=given)
     spec.config = _follow_move(spec.config, folder)
     spec.knowledge = given.pop("knowledge", None) or _follow_move(spec.knowledge, folder)
+    if spec.follow_up:
+        spec.follow_up.earlier = _follow_move(spec.follow_up.earlier, folder)
     model = given.pop("model", None)
     spec.crew.summary_llm = None if model else spec.crew.summary_llm
     for agent in spec.agents.values():
@@ -179,12 +186,24 @@ def _prepare_verify(file: Folder, options: RunOptions) -> MakeRun:
 
 
 def _prepare_follow_up(kind: FollowUpKind, run_dir: Folder, request: str, options: FollowUpOptions) -> MakeRun:
+    what = "question" if kind == "ask" else "instruction"
+    if not (isinstance(request, str) and any(map(str.isalnum, request))):
+        raise ConfigError(f"The {what} is empty. Give it in words, after the run's folder.")
+    if len(request) > LONGEST_REQUEST:
+        raise ConfigError(f"The {what} has {len(request):,} characters. Keep it within {LONGEST_REQUEST:,}.")
     changes: dict[str, Any] = dict(options)
     given = check_options(topic=request, format=changes.pop("format", None))
     folder, spec = _reopen_for_new_run(run_dir, changes.pop("output", None), changes)
     spec.options.format = given.format or spec.options.format
-    spec.follow_up = FollowUp(kind=kind, earlier=folder, request=given.topic or "")
-    return partial(Run, spec)
+    is_digest = read_finished_report(folder).digest
+    spec.options.quotes_only = changes["model"] == EMBEDDED if changes.get("model") else is_digest
+    if spec.options.quotes_only and kind == "revise":
+        raise ConfigError(
+            "Only a model that writes can change a report, and a digest of quotations has none. "
+            "Name one with --model, or use --model local, which needs no key."
+        )
+    follow_up = FollowUp(kind=kind, earlier=folder, request=one_line(given.topic or ""))
+    return partial(Run, reshape_crew(spec, follow_up))
 
 
 def _reopen_for_new_run(run_dir: Folder, output: Folder | None, changes: Mapping[str, Any]) -> tuple[Path, Spec]:

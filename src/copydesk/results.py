@@ -12,6 +12,7 @@ from copydesk.factcheck.claims import ClaimVerdict
 from copydesk.language import wording
 from copydesk.report.changes import list_changed_tasks, list_changes
 from copydesk.report.content import Report
+from copydesk.report.follow_up.background import load_background
 from copydesk.runs.events import Note
 from copydesk.runs.folder import SUMMARY, file_of, read_summary, storage_errors, write_atomically
 from copydesk.runs.journal import FORMAT, Journal
@@ -67,7 +68,7 @@ def save(spec: Spec, journal: Journal, scheduler: Scheduler, error: CopydeskErro
         "unresolved": {output.name: output.unresolved for output in finished if output.unresolved},
         "report": report and report.model_dump(),
     }
-    changes = None if error else _list_changes(journal, report)
+    changes = None if error else _list_changes(spec, journal, report)
     more["changes"] = changes
     summary = _summary(spec, journal, error.status if error else "done") | more
     known = len(summary["notes"])
@@ -98,9 +99,12 @@ def save_summary(spec: Spec, journal: Journal, status: str, **more: Any) -> dict
     return summary
 
 
-def _list_changes(journal: Journal, report: Report | None) -> list[str] | None:
+def _list_changes(spec: Spec, journal: Journal, report: Report | None) -> list[str] | None:
+    """What differs from the run that this one refreshes, or else from the report that it revises."""
     if not journal.earlier:
-        return None
+        if not (report and spec.follow_up and spec.follow_up.kind == "revise"):
+            return None
+        return list_changes(load_background(journal, spec.follow_up).report, report, with_evidence=False)
     before = (read_summary(journal.earlier.run_dir) or {}).get("report")
     if before and report:
         return list_changes(Report(**upgrade_report(before)), report, with_evidence=True)

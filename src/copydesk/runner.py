@@ -28,10 +28,12 @@ from copydesk.llm import litellm_process
 from copydesk.llm.gateway import Gateway, SharedBudget, preflight
 from copydesk.output_types import choose_output_types, make_searcher
 from copydesk.report.content import Report
+from copydesk.report.follow_up.background import load_background
+from copydesk.report.follow_up.crew import fill_in_question
 from copydesk.report.freshness import track_documents
 from copydesk.results import Result, save, save_summary, save_verdicts
 from copydesk.runs.events import Event, Listener, Note, RunStarted
-from copydesk.runs.folder import claim_journal, new_folder, open_journal
+from copydesk.runs.folder import claim_journal, new_folder, open_journal, read_journal
 from copydesk.runs.journal import Journal
 from copydesk.runs.step_name import StepName
 from copydesk.search.library import Library
@@ -84,7 +86,8 @@ class Run:
         resources: Resources | None = None,
     ) -> None:
         preflight(spec)
-        self.spec = spec
+        self.spec = fill_in_question(spec)
+        self._saved_spec = spec
         self._hooks = hooks or Hooks()
         self._resources = resources or Resources()
         self._is_resumed = resumed is not None
@@ -124,7 +127,7 @@ class Run:
         spec, user_code = self.spec, self._user_code
         team, journal, human_input = self._open()
         strategy_context = StrategyContext(spec, user_code, human_input.review)
-        output_types = choose_output_types(spec, self._sources, user_code, strategy_context)
+        output_types = choose_output_types(spec, self._sources, user_code, strategy_context, journal)
         callbacks = Callbacks(spec, user_code, self._resources.on_output)
         scheduler = Scheduler(spec, team, journal, output_types, Guardrails(spec, user_code), human_input, callbacks)
         self._scheduler = scheduler
@@ -176,10 +179,14 @@ class Run:
         journal = keep(claim_journal(self.run_dir, self._hooks.on_event, new=not self._is_resumed))
         if earlier and (earlier.exists() or not self._is_resumed):
             journal.earlier = keep(open_journal(earlier))
+        if self.spec.follow_up:  # first, so that no resume needs the earlier folder
+            load_background(journal, self.spec.follow_up)
         track_documents(self.spec, journal, folder, self._is_resumed)
         if self._is_resumed and self._hooks.on_resume:
             self._hooks.on_resume(journal.events())
-        journal.record(RunStarted(spec=self.spec.model_dump(mode="json"), earlier=str(earlier) if earlier else None))
+        journal.record(
+            RunStarted(spec=self._saved_spec.model_dump(mode="json"), earlier=str(earlier) if earlier else None)
+        )
         save_summary(self.spec, journal, "running")
         return journal
 
@@ -200,7 +207,7 @@ class Run:
 
 def load_saved_spec(run_dir: Path) -> tuple[Spec, Path | None]:
     """The Spec with which a run was last started, and the run that it refreshes."""
-    with open_journal(run_dir) as journal:
+    with read_journal(run_dir) as journal:
         starts = journal.events(RunStarted)
     if not starts:
         raise StorageError(f"The run in {run_dir} ended before it began, and spent nothing. Delete it and run again.")
@@ -237,7 +244,7 @@ def _load_user_code(spec: Spec, user_code: UserCode) -> None:
 
 
 def _warn(journal: Journal, spec: Spec, folder: Library | None) -> None:
-    notes = [] if spec.document else unused_inputs(spec)
+    notes = [] if spec.document or spec.follow_up else unused_inputs(spec)
     if folder:
         unread = [f"Not read: {file} {cause}." for file, cause in folder.unreadable.items()]
         hidden = [f"Not shown, so left out of {file}: {'; '.join(what)}." for file, what in folder.omitted.items()]

@@ -17,6 +17,8 @@ COMMANDS = {
     "run": "run",
     "resume": "run",
     "refresh": "run",
+    "ask": "run",
+    "revise": "run",
     "check": "check",
     "show": "show",
     "read": "read",

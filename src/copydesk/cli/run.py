@@ -1,4 +1,4 @@
-"""`copydesk run`, `resume`, `refresh` and `verify`."""
+"""`copydesk run`, `resume`, `refresh`, `ask`, `revise` and `verify`."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -36,7 +36,7 @@ def resume(
     verbose: flags.Verbose = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Finish a run that stopped. Nothing is paid for twice, and what it has spent counts against its limits."""
+    """Finish a run that stopped. It keeps its finished work, and what it has spent counts against its limits."""
     from copydesk import api
 
     changes = api.Changes(max_cost=max_cost, max_tokens=max_tokens, timeout=timeout, model=model, knowledge=knowledge)
@@ -58,6 +58,48 @@ def refresh(
 
     changes = api.Changes(max_cost=max_cost, max_tokens=max_tokens, timeout=timeout, knowledge=knowledge)
     _watch(lambda hooks: api.refresh(run_dir, output=output, hooks=hooks, **changes), verbose, as_json)
+
+
+def ask(
+    run_dir: flags.RunDir,
+    question: Annotated[str, typer.Argument(help='Such as "And the other company?"')],
+    output: flags.Output = None,
+    format: flags.Format = None,
+    model: flags.Model = None,
+    knowledge: flags.MovedKnowledge = None,
+    max_cost: flags.MaxCost = None,
+    max_tokens: flags.MaxTokens = None,
+    timeout: flags.Timeout = None,
+    verbose: flags.Verbose = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Answer a further question in a new run, from a finished run's evidence and more research if it must."""
+    from copydesk import api
+
+    options = api.FollowUpOptions(output=output, format=format, model=model, knowledge=knowledge)
+    options.update({"max_cost": max_cost, "max_tokens": max_tokens, "timeout": timeout})
+    _watch(lambda hooks: api.ask(run_dir, question, hooks=hooks, **options), verbose, as_json)
+
+
+def revise(
+    run_dir: flags.RunDir,
+    instruction: Annotated[str, typer.Argument(help='Such as "Halve the section on risks" or "in Vietnamese".')],
+    output: flags.Output = None,
+    format: flags.Format = None,
+    model: flags.Model = None,
+    knowledge: flags.MovedKnowledge = None,
+    max_cost: flags.MaxCost = None,
+    max_tokens: flags.MaxTokens = None,
+    timeout: flags.Timeout = None,
+    verbose: flags.Verbose = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Change a finished run's report in a new run, paying only for the sections that change."""
+    from copydesk import api
+
+    options = api.FollowUpOptions(output=output, format=format, model=model, knowledge=knowledge)
+    options.update({"max_cost": max_cost, "max_tokens": max_tokens, "timeout": timeout})
+    _watch(lambda hooks: api.revise(run_dir, instruction, hooks=hooks, **options), verbose, as_json)
 
 
 def verify(
@@ -102,6 +144,8 @@ def _last_lines(result: "Result") -> Iterator[str]:
     from copydesk.render.phrases import spending
     from copydesk.render.rulings import WORDS, tally
 
+    if result.report and result.summary["kind"] == "ask":
+        yield f"{result.text.strip()}\n"
     if (changes := result.summary["changes"]) is not None:
         yield from _format_list(f"Changed (see {short(result.run_dir / 'changes.md')})", changes) or [
             "Nothing changed."

@@ -10,6 +10,7 @@ from copydesk.config.user_code import UserCode
 from copydesk.engine.output_type import OutputType
 from copydesk.engine.retrieval import Searcher, fit_to_window
 from copydesk.engine.step import Step
+from copydesk.output_types.follow_up import choose_follow_up_types
 from copydesk.output_types.plain import ListOutput, ModelOutput, TextOutput
 from copydesk.output_types.report import ReportOutput
 from copydesk.report.digest import DigestEvidence, DigestOutline, DigestSentences
@@ -19,6 +20,7 @@ from copydesk.report.outline import OutlineOutput
 from copydesk.report.research import EvidenceOutput
 from copydesk.report.settings import ReportSettings
 from copydesk.report.writing import SentencesOutput
+from copydesk.runs.journal import Journal
 from copydesk.search.sources import Sources
 from copydesk.strategies import StrategyContext
 
@@ -26,9 +28,9 @@ QUERIES_AT_ONCE_ON_WEB = 4
 
 
 def choose_output_types(
-    spec: Spec, sources: Sources, user_code: UserCode, strategy_context: StrategyContext
+    spec: Spec, sources: Sources, user_code: UserCode, strategy_context: StrategyContext, journal: Journal | None = None
 ) -> dict[str, OutputType]:
-    """The type of each task's output, by the task's name."""
+    """The type of each task's output, by the task's name. A follow-up's depend on what its journal holds."""
     searcher = make_searcher(spec, sources)
     finder, settings, is_digest = Finder(sources, searcher), ReportSettings.of(spec), spec.options.quotes_only
     with_sources = partial(_add_sources, spec, finder)
@@ -43,6 +45,8 @@ def choose_output_types(
         "sentences": (DigestSentences if is_digest else SentencesOutput)(settings),
         "report": ReportOutput(with_sources, settings, sources.folder, sources.count_failed_searches),
     }
+    if spec.follow_up and journal:
+        by_kind |= choose_follow_up_types(spec, spec.follow_up, journal, sources, finder, text)
     return {
         name: ModelOutput(with_sources, partial(user_code.model, task.output_model))
         if task.output_model

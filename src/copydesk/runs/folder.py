@@ -5,10 +5,12 @@ import json
 import os
 import re
 import secrets
+import shutil
+import tempfile
 import time
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -94,6 +96,20 @@ def open_journal(run_dir: Path) -> Journal:
     if not (run_dir / FILE_NAME).is_file():
         raise ConfigError(f"{run_dir} is not a run's folder: it has no {FILE_NAME}. Runs are under runs/ by default.")
     return Journal(run_dir)
+
+
+@contextmanager
+def read_journal(run_dir: Path) -> Iterator[Journal]:
+    """The journal, opened so that the folder stays as it is, byte for byte."""
+    with ExitStack() as stack:
+        # On closing, SQLite would fold a log that a killed process left into the journal. So it is given a copy.
+        if (run_dir / f"{FILE_NAME}-wal").exists():
+            copy = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            for name in (FILE_NAME, f"{FILE_NAME}-wal"):
+                with storage_errors(copy), suppress(FileNotFoundError):  # another reader may just have closed it
+                    shutil.copyfile(run_dir / name, copy / name)
+            run_dir = copy
+        yield stack.enter_context(open_journal(run_dir))
 
 
 def read_summary(run_dir: Path) -> dict[str, Any] | None:

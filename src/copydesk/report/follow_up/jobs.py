@@ -1,0 +1,47 @@
+"""What a follow-up is to do: the parts of its report in order, each of them kept as it is or a job for the crew."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import InstanceOf
+
+from copydesk.factcheck.claims import Draft
+from copydesk.factcheck.evidence import Evidence
+from copydesk.language import is_language, language_code
+from copydesk.report.sections import SectionPlan
+
+
+class Job(SectionPlan):
+    """A section that is to be written, or to have its heading or the report's title checked."""
+
+    before: InstanceOf[Draft] = Draft([], {})  # what stands if the job fails
+    known: InstanceOf[Evidence] = Evidence([])  # what its writer has without research
+    research: Literal["none", "planned", "unplanned"] = "none"
+    instruction: str = ""  # for its writer. With none, its text is kept
+    words: int = 0
+    is_new: bool = False  # the report did not have it
+    is_translated: bool = False
+    new_heading: str = ""  # a model's words, which are printed only if they pass their check
+    new_title: str = ""
+
+
+@dataclass(frozen=True)
+class FollowUpPlan:
+    parts: list[Draft | Job]
+    language: str
+    title: str = ""  # one that needs no check
+    open_points: Draft = field(default_factory=lambda: Draft([], {}))  # earlier disagreements and open questions
+
+    @property
+    def jobs(self) -> list[Job]:
+        return [part for part in self.parts if isinstance(part, Job)]
+
+
+def read_language(named: str) -> str:
+    """The code of the language that a model named, or "" if that is none."""
+    return code if is_language(code := language_code(named)) else ""
+
+
+def name_section(heading: str) -> str:
+    """How a note begins that speaks of a section."""
+    return f"“{heading}”" if heading else "The answer"

@@ -1,0 +1,232 @@
+"""`copydesk revise`: a finished report, changed where the user asks and nowhere else."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from support import ROOT
+from support.crew_builder import summary
+from support.fake_follow_up import asker, cutting_writer, editor, play, rewording_writer, roles, snapshot, standing
+from support.fake_provider import Failure
+from support.fake_research import HEADINGS
+from support.fake_roles import context, entries, is_supported, lines, reviewer, sentence, writer
+from support.office_folder import pick, plan, save
+
+import copydesk
+
+HALVE = editor({"Problems and causes": {"action": "rewrite", "change": "Halve it.", "words": 0.5}})
+
+
+def contents(report):
+    """Each section's sentences, with their states and the lines that they cite, by heading."""
+    cited = {line.id: (c.file, str(line.place), line.text) for c in report.citations for line in c.lines}
+    return {
+        section.heading: [(each.text, each.state, sorted(cited[id] for id in each.lines)) for each in section.sentences]
+        for section in report.sections
+    }
+
+
+def changed(before, after):
+    old, new = contents(before.report), contents(after.report)
+    return [heading for heading in old | new if old.get(heading) != new.get(heading)]
+
+
+def first_writer(received):
+    """Its opening is in other words than its sections, or a section that only repeats it would be left out."""
+    return (writer if context(received, "plan") else rewording_writer)(received)
+
+
+@pytest.fixture
+def small(provider):
+    """An opening and two sections."""
+    save("trade.md", "# Trade\n\nThe yard sold 41 boats in May. The yard sold 52 boats in June. Each boat was red.")
+    save("storm.md", "# Storm\n\nThe storm closed the pier for 9 days. The repairs cost $1,200. Nobody was hurt.")
+    sections = [{"heading": name, "question": f"{name}?", "queries": [name]} for name in ("Sales", "Damage")]
+
+    def researcher(received):
+        words = ("sold",) if context(received, "plan")[0].startswith("Sales") else ("storm", "repairs")
+        return {"picks": [id for id, line in lines(received).items() if any(word in line for word in words)]}
+
+    play(provider, planner=lambda received: {"sections": sections}, researcher=researcher, writer=first_writer)
+    return copydesk.run("How was the year?", words=100, output="runs/first")
+
+
+def test_shortening_one_section_of_four_costs_at_most_a_quarter(provider, cli):
+    def researcher(received):
+        number = [heading for heading, _ in HEADINGS].index(context(received, "plan")[0].partition("\n")[0])
+        return {"picks": [id for id, line in lines(received).items() if line.endswith(".")][number::4][:10]}
+
+    play(provider, researcher=researcher, writer=first_writer)
+    first = copydesk.run(words=800, output="runs/first")
+    assert (
+        len(first.report.sections) == 5
+        and sum(len(s.text.split()) for each in first.report.sections for s in each.sentences) > 600
+    )
+    before = snapshot(first.run_dir)
+    play(provider, editor=HALVE, writer=rewording_writer)
+    second = copydesk.revise(first.run_dir, "Halve the section on problems")
+    assert roles(provider) == ["editor", "writer", "reviewer"]
+    for keys in (["cost_usd"], ["prompt_tokens", "completion_tokens"]):
+        assert 0 < sum(second.usage[key] for key in keys) <= sum(first.usage[key] for key in keys) / 4
+    assert changed(first, second) == ["Problems and causes"]
+    old, new = (contents(run.report)["Problems and causes"] for run in (first, second))
+    assert len(new) < len(old) and not {text for text, _, _ in new} & {text for text, _, _ in old}
+    used = {id for section in second.report.sections for each in section.sentences for id in each.lines}
+    assert used == {line.id for citation in second.report.citations for line in citation.lines}
+    assert snapshot(first.run_dir) == before
+    gone = next(
+        text for text, _, _ in old if text not in second.text and text.replace(" ", "").replace(".", "").isalnum()
+    )
+    assert f"Problems and causes: removed: {gone}" in second.summary["changes"]
+    holders = {path.name for path in second.run_dir.glob("*.*") if gone.encode() in path.read_bytes()}
+    assert holders - {"journal.sqlite"} == {"changes.md", "run.json", "run.html"}
+    assert not any(b"Halve" in path.read_bytes() for path in second.run_dir.glob("report*"))
+
+
+def test_only_new_sentences_are_reviewed_and_the_changes_are_shown(provider, small, cli):
+    def rewriter(received):
+        id = next(id for id, line in lines(received).items() if "red" in line)
+        return {"sentences": [standing(received)[0], sentence("The documents report that each boat was red.", id)]}
+
+    play(provider, editor=editor({"Sales": {"action": "rewrite", "change": "Say the colour."}}), writer=rewriter)
+    shown = cli("revise", small.run_dir, "Mention the colour", "--output", "runs/second").out
+    assert "Sales: added: The documents report that each boat was red." in shown and "Sales: removed:" in shown
+    assert len(entries(provider.requests[-1])) == 2  # with the decoy
+    saved = summary(Path("runs/second"))
+    assert [saved[key] for key in ("kind", "earlier", "question")] == ["revise", "first", "How was the year?"]
+
+
+def test_an_instruction_that_changes_nothing_says_so(provider, small, cli):
+    play(provider, editor=editor(remark="It has no section on tax.", language="en"))
+    shown = cli("revise", small.run_dir, "Drop the section on tax", "--output", "same")
+    assert "Nothing changed." in shown.out and "no section on tax" in shown.err and roles(provider) == ["editor"]
+    assert Path("same/report.md").read_text() == small.path.read_text()
+
+
+def test_moving_dropping_and_the_users_own_words_need_only_the_planner(provider, small):
+    play(provider, editor=editor({"Sales": {"heading": "Boats"}}, order=["3", "1", "2"], title="Our 2031 year"))
+    moved = copydesk.revise(small.run_dir, "Put damage first, call sales Boats, and the report Our 2031 year")
+    assert roles(provider) == ["editor"] and moved.report.title == "Our 2031 year"
+    assert list(contents(moved.report)) == ["", "Damage", "Boats"]
+    assert contents(moved.report)["Boats"] == contents(small.report)["Sales"]
+    assert sorted(line.split(": ")[1][:11] for line in moved.summary["changes"]) == [
+        "added",
+        "the section",
+        "was headed ",
+    ]
+    play(provider, editor=editor({"": {"action": "drop"}, "Damage": {"action": "drop"}}))
+    dropped = copydesk.revise(moved.run_dir, "Keep only the boats")
+    assert roles(provider) == ["editor"] and dropped.report.title == "Our 2031 year"
+    assert "storm" not in dropped.text.lower() and "41 boats" in dropped.text
+
+
+def test_a_models_title_and_heading_are_checked(provider, small):
+    def strict(received):
+        return reviewer(received, lambda text, cited: "Arson" not in text and is_supported(text, cited))
+
+    edits = editor({"Damage": {"heading": "Arson"}}, title="A year at the yard")
+    play(provider, editor=edits, reviewer=strict, reviser=lambda received: "Hm.")
+    result = copydesk.revise(small.run_dir, "Give it a better title and headings")
+    assert result.report.title == "A year at the yard" and changed(small, result) == []
+    assert "writer" not in roles(provider) and any("“Arson” did not pass" in n for n in result.summary["notes"])
+
+
+def test_a_new_section_is_planned_researched_and_put_in_its_place(provider, small):
+    added = [{"heading": name, "question": f"{name}?", "after": "2"} for name in ("Injuries", "Tax")]
+
+    def researcher(received):
+        return pick("hurt" if context(received, "plan")[0].startswith("Injuries") else "tax")(received)
+
+    play(provider, editor=editor(added=added), planner=plan(), researcher=researcher)
+    result = copydesk.revise(small.run_dir, "Say if anyone was hurt, and what was owed")
+    assert list(contents(result.report)) == ["", "Sales", "Injuries", "Damage"] and changed(small, result) == [
+        "Injuries"
+    ]
+    assert any("“Tax” was not added" in note for note in result.summary["notes"])
+
+
+def test_a_translation_rewrites_every_section_with_no_research(provider, small):
+    def rewriter(received):
+        assert "Write in Vietnamese" in received.text
+        translated = [(each, each["text"].replace("1,200", "1.200")) for each in standing(received)]
+        return {"sentences": [each | {"text": f"Theo tài liệu, {text}"} for each, text in translated]}
+
+    def bilingual(received):
+        return reviewer(
+            received,
+            lambda text, cited: is_supported(text.removeprefix("Theo tài liệu, ").replace("1.200", "1,200"), cited),
+        )
+
+    edits = editor(
+        {"Sales": {"heading": "Doanh số"}, "Damage": {"heading": "Thiệt hại"}}, language="vi", title="Năm qua"
+    )
+    play(provider, editor=edits, writer=rewriter, reviewer=bilingual)
+    result = copydesk.revise(small.run_dir, "in Vietnamese")
+    assert sorted(roles(provider)) == ["editor", *["reviewer"] * 3, *["writer"] * 3]
+    assert (result.report.language, result.report.title) == ("vi", "Năm qua")
+    assert list(contents(result.report)) == ["", "Doanh số", "Thiệt hại"]
+    assert any(line.startswith("Doanh số: đã thêm: Theo tài liệu") for line in result.summary["changes"])
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"writer": lambda received: "Hm."},
+        {"writer": lambda received: {"sentences": []}},
+        {"writer": rewording_writer, "reviewer": lambda received: reviewer(received, lambda text, cited: True)},
+        {
+            "writer": lambda received: {"sentences": [sentence("It sold 999 boats.", *lines(received))]},
+            "reviser": lambda received: "Hm.",
+        },
+    ],
+    ids=["no reply", "no sentence", "the decoy passed", "a false figure"],
+)
+def test_a_rewriting_that_fails_leaves_the_section_as_it_was(provider, small, fault):
+    play(provider, editor=editor({"Sales": {"action": "rewrite", "words": 10}}), **fault)
+    result = copydesk.revise(small.run_dir, "Shorten sales")
+    assert contents(result.report) == contents(small.report) and result.summary["changes"] == []
+    assert any("“Sales” was not rewritten" in note for note in result.summary["notes"])
+
+
+def test_a_section_whose_evidence_changed_is_brought_up_to_date_and_a_moved_line_is_followed(provider, small):
+    save("storm.md", "# Storm\n\nThe storm closed the pier for 12 days. The repairs cost $1,200.")
+    save("trade.md", Path("knowledge/trade.md").read_text().replace("\n\n", "\n\n\n\n"))
+    play(provider, editor=editor({"": {"action": "drop"}}), planner=plan(), researcher=pick("storm"))
+    result = copydesk.revise(small.run_dir, "Drop the opening")
+    assert "9 days" not in result.text and "12 days" in result.text and "$1,200" in result.text
+    assert roles(provider).count("writer") == 1
+    assert {line[1] for _, _, cited in contents(result.report)["Sales"] for line in cited} == {"line 5"}
+    assert any("“Damage” is brought up to date" in note for note in result.summary["notes"])
+
+
+def test_a_revision_is_resumed_refreshed_and_asked_about(provider, small):
+    edits = editor({"": {"action": "drop"}, "Sales": {"action": "rewrite", "words": 10}})
+    play(provider, editor=edits, writer=rewording_writer, reviewer=lambda received: Failure(401))
+    handle = copydesk.start_revise(small.run_dir, "Shorten it")
+    with pytest.raises(copydesk.ProviderError):
+        handle.result(60)
+    assert contents(handle.report_so_far())["Sales"] == contents(small.report)["Sales"]
+    play(provider)
+    resumed = copydesk.start_resume(handle.run_dir).result(60)
+    assert roles(provider) == ["reviewer"] and changed(small, resumed) == ["", "Sales"]
+    assert copydesk.refresh(resumed.run_dir).summary["changes"] == [] and roles(provider) == ["reviewer"]
+    save("late.md", "The storm repairs to the pier cost $300 more.")
+    play(provider, planner=plan(), researcher=pick("$300"))
+    assert "$300 more" in str(contents(copydesk.refresh(resumed.run_dir).report)["Damage"])
+    play(provider, asker=asker("What did the repairs cost?", "repairs cost"))
+    assert "$1,200" in copydesk.ask(resumed.run_dir, "What did it cost?").text
+
+
+def test_a_run_of_format_1_is_revised_and_asked_about_and_stays_as_it_was(provider):
+    shutil.copytree(ROOT / "tests/released/format1", Path.cwd(), dirs_exist_ok=True)
+    shutil.unpack_archive("stored.zip")
+    old = Path("runs/finished-report")
+    before, sections = snapshot(old), summary(old)["report"]["sections"]
+    play(provider, editor=editor({sections[-1]["heading"]: {"action": "rewrite", "words": 20}}), writer=cutting_writer)
+    result = copydesk.revise(old, "Shorten the last section", knowledge="knowledge")
+    wanted = [[each["text"] for each in section["sentences"]] for section in sections]
+    assert [[each.text for each in s.sentences] for s in result.report.sections] == [*wanted[:-1], wanted[-1][:2]]
+    assert roles(provider) == ["editor", "writer"]
+    play(provider, asker=asker("What did the delay cost?", "delay cost"))
+    assert "$120,000" in copydesk.ask(old, "And the cost?", knowledge="knowledge").text
+    assert snapshot(old) == before
