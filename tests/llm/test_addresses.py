@@ -4,11 +4,14 @@ import base64
 from pathlib import Path
 
 import pytest
+from crewai import LLM
 from support.fake_provider import Failure
 from support.fault_helpers import chain, healthy, second_gets
 
 from copydesk.config.load import load
 from copydesk.config.spec import Options
+from copydesk.crew import CopydeskCrew
+from copydesk.errors import ProviderError
 
 SECRET = "hunter2-hunter2"
 BASIC = base64.b64encode(f"me:{SECRET}".encode()).decode()
@@ -48,6 +51,21 @@ def test_a_resume_finds_the_secret_in_crew_yaml_or_in_a_variable(cli, config, pr
     provider.respond = healthy
     assert cli("resume", "out").code == 0
     assert_kept_secret(provider, failed, again, lost, cli("show", "out"))
+
+
+def test_an_llm_given_in_python_keeps_its_secret_and_its_effort_through_a_resume(crew, provider, address):
+    def build():
+        mine = CopydeskCrew(config=config, output="out")
+        for name in ("writer", "editor"):
+            mine.agent(name).llm = LLM(model="openai/gpt-5.5", base_url=address, api_key="k", reasoning_effort="low")
+        return mine
+
+    config, provider.respond = crew(chain()), second_gets(echo(401), healthy)
+    with pytest.raises(ProviderError):
+        build().crew().kickoff()
+    assert build().crew().replay("out").raw == "Finished THREE."
+    assert_kept_secret(provider)
+    assert {received.body["reasoning_effort"] for received in provider.requests} == {"low"}
 
 
 def test_a_batch_stores_no_secret(cli, config, provider):
