@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from copydesk.factcheck.figures.check import unsupported_figures
+from copydesk.factcheck.figures.check import check_figures, unsupported_figures
+from copydesk.factcheck.figures.cited import CitedText
 
 REVENUE = "Revenue was VND 48.2 billion in Q4 2025, against 43.0 billion a year before, from 14 stores."
 TABLE = "| Region | Revenue (VND billion) | Margin (%) | Stores |\n| North | 21.4 | 14 | 6 |\n| South | 26.8 | 11 | 8 |"
@@ -165,3 +166,17 @@ SCRAPS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=14).map("".join)
 def test_any_text_supports_itself_and_no_working_crashes(text, working):
     assert unsupported_figures(text, [text]) == []
     assert unsupported_figures("It is 987,654.321.", [text], working) == ["987,654.321"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "cited", "working", "external"),
+    [
+        ("Store it below {}°F.", ["Store it below 25°C."], "", False),
+        ("Both sold {} tonnes.", ["A sold 30 tonnes.", "B sold 47 tonnes."], "", True),
+        ("Both sold {} tonnes, or 38.5 each.", ["A sold 30 tonnes.", "B sold 47 tonnes."], "30/2+47/2", False),
+    ],
+)
+def test_a_true_figure_that_code_can_only_guess_at_is_pointed_out(sentence, cited, working, external):
+    lines = [CitedText(text) for text in cited]
+    true, false = (check_figures(sentence.format(n), lines, working, external=external) for n in (77, 79))
+    assert not true.faults and "77" in true.doubts[-1] and false.baseless == ["79"]

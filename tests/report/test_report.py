@@ -197,3 +197,18 @@ def test_a_stopped_run_leaves_a_partial_report_of_reviewed_sections_only(provide
     assert "partial" in partial.lower() and "## Problems and causes" in partial and "## Next quarter" not in partial
     provider.respond = competent
     assert "## Next quarter" in copydesk.resume(failure.value.run_dir).text
+
+
+def test_an_added_task_is_printed_under_its_heading(provider):
+    def add(tasks, crew):
+        report = tasks.pop("report")
+        tasks["main_risks"] = tasks["answer"] | {"description": "Name the risks."}
+        tasks["note"] = {"agent": "writer", "name": "A word", "context": [], "description": "d", "expected_output": "e"}
+        tasks["report"] = report | {"context": [*report["context"], "main_risks", "note"]}
+
+    own_config(add)
+    provider.respond = cast(author=lambda received: "Thank you.\n\n- Mai\n- Binh")
+    risks, note = copydesk.run().report.sections[-2:]
+    assert risks.heading == "Main risks" and all(each.citations for each in risks.sentences) and risks.sentences
+    assert (note.heading, {each.state for each in note.sentences}) == ("A word", {"unchecked"})
+    assert [(each.text, each.form) for each in note.sentences][:2] == [("Thank you.", "prose"), ("Mai", "bullet")]

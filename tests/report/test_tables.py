@@ -1,10 +1,12 @@
 """Tables, lists, charts, calculations and marks, from a writer's reply to the finished report."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
-from support.fake_roles import cast, cell, entries, findings, lines, reviewer, role, sentence, table
+from support.fake_roles import cast, cell, context, entries, findings, lines, reviewer, role, sentence, table, writer
+from support.office_folder import plan, save_contracts, trusting_reviewer
 
 import copydesk
 from copydesk.agents.turn import Output
@@ -41,12 +43,12 @@ CAPTION = "Results ($ million)"
 
 
 def with_ids(reply, received):
-    """The reply, in which each citation is a word of its line."""
+    """The reply, in which each citation is a pattern for its line."""
     if isinstance(reply, list | tuple):
         return [with_ids(each, received) for each in reply]
     if not isinstance(reply, dict):
         return reply
-    ids = [next(id for id, line in lines(received).items() if word in line) for word in reply.get("cites", [])]
+    ids = [next(id for id, line in lines(received).items() if re.search(word, line)) for word in reply.get("cites", [])]
     return {key: ids if key == "cites" else with_ids(value, received) for key, value in reply.items()}
 
 
@@ -56,10 +58,10 @@ def write(provider):
     Path("knowledge").mkdir()
     Path("knowledge/results.md").write_text(RESULTS)
 
-    def run(*sentences, tables=(), fix=None, rejects="\0", plan=PLAN, **options):
+    def run(*sentences, tables=(), fix=None, rejects="\0", outline=PLAN, **options):
         reply = {"sentences": sentences, "tables": tables, "spare": SPARE, "twin": "It closed a north in the depot."}
         provider.respond = cast(
-            planner=lambda received: plan,
+            planner=lambda received: outline,
             writer=lambda received: with_ids(reply, received),
             reviewer=lambda received: reviewer(received, lambda text, _: "depot" not in text and rejects not in text),
             reviser=lambda r: with_ids({"fixes": {n: {"how": "Done.", **(fix or {})} for n, _ in findings(r)}}, r),
@@ -130,7 +132,7 @@ def test_a_caption_is_no_way_round_the_check(write, caption):
 
 @pytest.mark.parametrize("title", ["Northgate's fraud", "Northgate lost 9,000 shops"])
 def test_a_title_that_fails_is_left_empty(write, provider, title):
-    report = write(sentence("Northgate has shops.", "112"), plan=PLAN | {"title": title}, rejects="fraud").report
+    report = write(sentence("Northgate has shops.", "112"), outline=PLAN | {"title": title}, rejects="fraud").report
     assert (report.title, len(provider.requests)) == ("", 4)
 
 
@@ -209,3 +211,30 @@ def test_a_stored_report_is_restored_as_it_was(write):
     drafts = [restore_draft(stored, stored.sections[0]), restore_open_points(stored)]
     again = assemble([Output("kept", "", each) for each in drafts], ReportSettings.of(load(Options())), None)
     assert (again.title, again.sections, again.citations) == (stored.title, stored.sections, stored.citations)
+
+
+def test_a_stray_year_is_no_source_of_its_own(write):
+    Path("knowledge/cover.txt").write_text("Annual accounts.\n\n2023\n\nPrinted in the spring.")
+    report = write(sentence("It had 112 shops in 2023.", "112 shops", "^2023$")).report
+    assert [citation.file for citation in report.citations] == ["results.md"]
+
+
+def test_the_rows_of_each_are_put_on_their_headers_scale_and_drawn(provider):
+    save_contracts(3)
+    columns = [{"name": "Fee ($ thousand)", "question": "What is the fee?", "type": "number"}]
+
+    def extract(received):
+        fees = [re.search(r"\[(\d+)\] The fee is \$(\d),(\d+)", text) for text in context(received, "document_")]
+        cells = ({"question_1": {"value": fee[2] + fee[3], "cites": [fee[1]]}} for fee in fees)
+        return {"rows": {f"document_{number}": each for number, each in enumerate(cells, 1)}}
+
+    provider.respond = cast(
+        planner=plan(method="each", files=["contracts/"], columns=columns, queries=["fee"]),
+        extractor=extract,
+        selector=lambda received: {"selections": [{}]},
+        writer=lambda received: writer(received) | {"chart_of_printed_rows": {"kind": "bar"}},
+        reviewer=trusting_reviewer,
+    )
+    (printed,) = copydesk.run("What are the fees?").report.sections[0].tables
+    assert texts(printed) == [["firm00", "1"], ["firm01", "1.1"], ["firm02", "1.2"]]
+    assert (printed.is_listed, printed.chart.unit) == (True, "$ thousand")

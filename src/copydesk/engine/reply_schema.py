@@ -46,7 +46,7 @@ def at_most(*, items: int = 0, characters: int = 0) -> Schema:
 
 def narrow(shape: type[BaseModel], choices: Choices) -> Schema:
     """The shape's schema. A field that `choices` names takes only those strings; a dict has exactly them as keys."""
-    schema = json.loads(_write_schema(shape))
+    schema: Schema = json.loads(_write_schema(shape))
     enums: Schema = {}
     for model in (schema, *schema.get("$defs", {}).values()):
         for name, field in list(model.get("properties", {}).items()):

@@ -5,7 +5,8 @@ from typing import Any
 
 from copydesk.factcheck.checks import Checker
 from copydesk.factcheck.claims import Claim, ClaimState, TableHead
-from copydesk.factcheck.figures.check import FigureCheck, check_figures, find_derivation
+from copydesk.factcheck.figures.check import FigureCheck, check_figures
+from copydesk.factcheck.figures.derivation import find_derivation
 from copydesk.factcheck.tables.cell_check import Amount, check_cell
 from copydesk.factcheck.tables.frames import Frame
 from copydesk.report.calculations import describe_calculations

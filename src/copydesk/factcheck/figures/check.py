@@ -1,20 +1,26 @@
 """The figure check: each figure of a sentence is cited, is recomputed from those that are, or is objected to."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
-from itertools import chain, permutations, product
 
 from copydesk.factcheck.causes import Cause
 from copydesk.factcheck.figures.calculation import Calculation, redo_working
 from copydesk.factcheck.figures.cells import find_misuse
 from copydesk.factcheck.figures.cited import CitedFigure, CitedText, read_cited, scales_in
+from copydesk.factcheck.figures.derivation import (
+    POINTS,
+    derive,
+    find_likely_derivation,
+    is_close,
+    is_result,
+    readings_in,
+)
 from copydesk.factcheck.figures.doubts import find_excuse
 from copydesk.factcheck.figures.numerals import figures_in, normalise
 from copydesk.factcheck.figures.periods import explain_date
-from copydesk.factcheck.figures.readings import PERCENT, Figure, Reading, is_rounding_of
+from copydesk.factcheck.figures.readings import Figure, Reading
 
-POINTS = re.compile(r"[ -](?:points?|điểm)\b")
 MAX_STATED = 14  # figures of one sentence from which others may follow without working
 
 
@@ -53,7 +59,7 @@ def check_figures(
     known, left = [], []
     for figure in (figure for figure in figures if figure.certain):
         places = _find_places(figure, sentence, cited)
-        step = next((step for step in steps if _is_result(figure, sentence, step)), None)
+        step = next((step for step in steps if is_result(figure, sentence, step)), None)
         if step and not (places and (figure.year or figure.text in step.text)):
             _accept_step(figure, sentence, step, check)
         elif not places or _is_miscalculated(figure, figures, steps):
@@ -66,10 +72,10 @@ def check_figures(
                 check.causes += [(objection.fault, figure.text)] if objection.fault else []
         known.append(figure)
     groups = [known, *([each.figure for each in cited if each.text == line.text] for line in lines if external)]
-    derived = [reading for group in groups if left for reading in _derive(group[:MAX_STATED])]
+    derived = [reading for group in groups if left for reading in derive(group[:MAX_STATED])]
     for figure in left:
         before = sentence[: figure.start]
-        if any(_is_close(r, other, before) for r in _readings(figure, sentence) for other in derived):
+        if any(is_close(r, other, before) for r in readings_in(figure, sentence) for other in derived):
             check.derived.append((figure, known[:MAX_STATED]))
             continue
         if check.steps and (step := _find_subtotal(figure, sentence, working, cited)):
@@ -91,6 +97,9 @@ def check_figures(
             check.baseless.append(figure.text)
         elif doubt := find_excuse(figure, sentence, known, cited, lines):
             check.doubts.append(doubt)
+        elif step := find_likely_derivation(figure, sentence, _related(cited, lines) if external else _operands(check)):
+            check.results.append((figure, step))
+            check.doubts.append(f"{figure.text} has no working, but may be {step.text}: check that it is.")
         else:
             check.baseless.append(figure.text)
     if check.baseless:
@@ -101,16 +110,21 @@ def check_figures(
     return replace(check, **{name: list(dict.fromkeys(getattr(check, name))) for name in texts})
 
 
-def find_derivation(figure: Figure, sentence: str, stated: list[Figure]) -> Calculation | None:
-    """The arithmetic by which a figure that has no working follows from others of its sentence."""
-    texts = [each.text for each in stated if each.numbers and not (each.year or each.is_name)]
-    is_share = any(reading.is_share for reading in figure.numbers)
-    forms = (
-        ["({0}-{1})/{1}*100", "{0}/{1}*100", "{0}-{1}", "{0}+{1}"] if is_share else ["{0}-{1}", "{0}+{1}", "{0}/{1}"]
-    )
-    workings = [*(form.format(*pair) for form in forms for pair in permutations(texts, 2)), "+".join(texts)]
-    steps = (step for working in workings for step in redo_working(working, stated))
-    return next((step for step in steps if _is_result(figure, normalise(sentence), step)), None)
+def _related(cited: list[CitedFigure], lines: list[CitedText]) -> list[list[Figure]]:
+    """The amounts of several lines that may be worked together: those of one column, or of prose in one unit."""
+    texts, groups = {normalise(line.text) for line in lines}, defaultdict(list)
+    for each in cited:
+        if normalise(each.text) in texts and (figure := each.figure).certain and figure.numbers and not figure.year:
+            groups[each.column or (figure.numbers[0].scale, figure.currency, figure.unit)].append(figure)
+    return list(groups.values())
+
+
+def _operands(check: FigureCheck) -> list[list[Figure]]:
+    """Of each step that gave a figure. The sentence may name a result on the way, which has no step of its own."""
+    return [
+        [replace(t.figure, readings=t.readings) for t in step.operands if not t.is_constant]
+        for _, step in check.results
+    ]
 
 
 def _find_places(figure: Figure, sentence: str, cited: list[CitedFigure]) -> list[CitedFigure]:
@@ -120,7 +134,7 @@ def _find_places(figure: Figure, sentence: str, cited: list[CitedFigure]) -> lis
     if not found and not (figure.year or figure.is_name):
         before = sentence[: figure.start]
         amounts = (pair for pair in pairs if pair[2].column or not pair[2].figure.year)
-        found = [each for ours, theirs, each in amounts if _is_close(ours, theirs, before)]
+        found = [each for ours, theirs, each in amounts if is_close(ours, theirs, before)]
     if not found and figure.parts:
         parts = [_find_places(part, sentence, cited) for part in figure.parts]
         return parts[0] if all(parts) else []
@@ -130,19 +144,6 @@ def _find_places(figure: Figure, sentence: str, cited: list[CitedFigure]) -> lis
 def _is_same(ours: Reading, theirs: Reading) -> bool:
     is_month_of = ours.kind == "date" and ours.value == theirs.value // 100 * 100 if theirs.kind == "date" else False
     return is_month_of or (ours.kind, ours.is_share, ours.value) == (theirs.kind, theirs.is_share, theirs.value)
-
-
-def _is_close(ours: Reading, theirs: Reading, before: str) -> bool:
-    """Whether it is a rounding, and not so coarse a one as "1 billion" is of 1.4 billion."""
-    if not (ours.kind == theirs.kind == "number" and ours.is_share == theirs.is_share):
-        return False
-    return abs(ours.value - theirs.value) <= theirs.value / 6 and is_rounding_of(ours, theirs.value, before)
-
-
-def _readings(figure: Figure, sentence: str) -> list[Reading]:
-    """A computed figure's readings: "3 points" is a share, and "(in millions)" holds for the whole sentence."""
-    scales = {PERCENT} if POINTS.match(sentence, figure.end) else scales_in(sentence)
-    return figure.numbers + [Reading(r.mantissa, scale) for r in figure.numbers if r.scale == 1 for scale in scales]
 
 
 def _is_percent_as_points(figure: Figure, sentence: str, cited: list[CitedFigure]) -> bool:
@@ -156,11 +157,7 @@ def _find_subtotal(figure: Figure, sentence: str, working: str, cited: list[Cite
     if any(reading.is_share for reading in figure.numbers):
         return None
     parts = redo_working("; ".join(re.findall(r"\(([^()]+)\)", working)), [each.figure for each in cited])
-    return next((part for part in parts if _is_result(figure, sentence, part)), None)
-
-
-def _is_result(figure: Figure, sentence: str, step: Calculation) -> bool:
-    return any(step.gives(reading, sentence[: figure.start]) for reading in _readings(figure, sentence))
+    return next((part for part in parts if is_result(figure, sentence, part)), None)
 
 
 def _accept_step(figure: Figure, sentence: str, step: Calculation, check: FigureCheck) -> None:
@@ -185,23 +182,6 @@ def _is_miscalculated(figure: Figure, figures: list[Figure], steps: list[Calcula
 
 def _lacks_only_scale(figure: Figure, step: Calculation) -> bool:
     return not step.has_scale and not re.search(r"\* ?100\b", step.text) and step.gives_digits(figure)
-
-
-def _derive(stated: list[Figure]) -> list[Reading]:
-    """What follows from a few figures without working: sums, differences, ratios and changes."""
-    years = [Decimal(figure.year) for figure in stated if figure.year]
-    plain, shares = [a - b for a, b in permutations(years, 2)], list[Decimal]()
-    amounts = [figure.numbers for figure in stated if not figure.year]
-    for a, b in chain.from_iterable(product(*pair) for pair in permutations(amounts, 2)):
-        if a.is_share == b.is_share:
-            (shares if a.is_share else plain).extend([a.value + b.value, a.value - b.value])
-            if b.value:
-                plain.append(a.value / b.value)
-                shares += [a.value / b.value, abs(a.value - b.value) / b.value]
-    for scale in {reading.scale for readings in amounts for reading in readings}:
-        alike = [next((r.value for r in readings if r.scale == scale), Decimal(0)) for readings in amounts]
-        (shares if scale < 1 else plain).append(sum(alike, Decimal(0)))
-    return [*map(Reading, plain), *(Reading(share * 100, PERCENT) for share in shares)]
 
 
 def _describe_fault(wrong: list[Figure], cited: list[CitedFigure], working: str, steps: list[Calculation]) -> str:

@@ -9,6 +9,7 @@ from copydesk.factcheck.figures.periods import is_period
 from copydesk.factcheck.figures.readings import ONE, Figure, Reading, is_rounding_of
 from copydesk.factcheck.figures.vocabulary import UNITS
 
+_DEGREES = re.compile(r" ?(?:[°º] ?|degrees |độ )([CF])")
 _LIST_BREAK = re.compile(r"[,;、] ?(?:and |và )?(?!\d{3}\b)| (?:and|và) ")
 
 
@@ -20,7 +21,7 @@ def find_excuse(
         return f"The cited lines do not name {_whole_word(figure, sentence)}: check that they are about it."
     if figure.year and any(abs(figure.year - other.year) == 1 for other in known):
         return f"The cited lines do not name {figure.text}: check that they mean that year."
-    if source := _find_conversion(figure, sentence, cited):
+    if source := _find_conversion(figure, sentence, cited) or _find_temperature(figure, sentence, cited):
         return f"{figure.text} is converted from the cited {source}: check that both measure the same thing."
     if is_period(figure, cited):
         return f"The period of {figure.text} {figure.unit.split('-')[1]}s is not stated: check it against the dates."
@@ -51,6 +52,19 @@ def _find_conversion(figure: Figure, sentence: str, cited: list[CitedFigure]) ->
             value = theirs.value * UNITS[source.unit][1] / size
             if abs(value - ours.value) <= value / 20 and is_rounding_of(ours, value, sentence[: figure.start]):
                 return f"{source.text} ({source.unit.partition('-')[2]})"
+    return ""
+
+
+def _find_temperature(figure: Figure, sentence: str, cited: list[CitedFigure]) -> str:
+    """The cited temperature that this one is in the other of Celsius and Fahrenheit."""
+    if not (ours := _DEGREES.match(sentence, figure.end)):
+        return ""
+    for each in (each for each in cited if each.figure.numbers):
+        if (theirs := _DEGREES.match(each.text, each.figure.end)) and theirs[1] != ours[1]:
+            source = each.figure.numbers[0].value * (-1 if each.figure.is_negative else 1)
+            value = source * 9 / 5 + 32 if ours[1] == "F" else (source - 32) * 5 / 9
+            if any(is_rounding_of(reading, abs(value), sentence[: figure.start]) for reading in figure.numbers):
+                return each.figure.text + theirs[0]
     return ""
 
 

@@ -42,7 +42,7 @@ class SentencesOutput(OutputType):
             return draft_output(step.name, Draft([], {}))
         evidence = gather_evidence(step.context)
         evidence = replace(evidence, language=evidence.language or self._settings.language)
-        draft = self._write(step, evidence) if evidence.lines else Draft([], {})
+        draft = self._write(step, evidence) if evidence.lines else Draft(self._heading_of_failure(step, evidence), {})
         draft = replace(
             draft,
             coverage=evidence.coverage,
@@ -147,6 +147,13 @@ class SentencesOutput(OutputType):
     def _tell_language(self, language: str, length: str = "") -> Output:
         told = self._settings.language_instruction(length, language)
         return replace(told, text=f"{told.text} {tell_numbers(language)}".strip())
+
+    def _heading_of_failure(self, step: Step, evidence: Evidence) -> list[Claim]:
+        """A section whose research failed and found nothing must still be named, though no line can vouch for that."""
+        if not (evidence.failure and isinstance(step.item, SectionPlan)) or self._is_short(step) or step.item.is_fixed:
+            return []
+        heading = step.item.heading
+        return [] if unsupported_figures(heading, [self._settings.question]) else [Claim(heading, [], "heading")]
 
     def _has_title(self, step: Step) -> bool:
         """Whether the report's title is reviewed with this draft: the one that sees the most, or else the first."""
