@@ -9,8 +9,19 @@ from support.crew_builder import summary
 from support.fake_follow_up import asker, cutting_writer, editor, play, rewording_writer, roles, snapshot, standing
 from support.fake_provider import Failure
 from support.fake_research import HEADINGS
-from support.fake_roles import context, entries, is_supported, lines, reviewer, sentence, writer
-from support.office_folder import pick, plan, save
+from support.fake_roles import (
+    cell,
+    context,
+    entries,
+    is_supported,
+    lines,
+    paraphrase,
+    reviewer,
+    sentence,
+    table,
+    writer,
+)
+from support.office_folder import extractor, pick, plan, save, save_contracts, selection, trusting_reviewer
 
 import copydesk
 
@@ -230,3 +241,52 @@ def test_a_run_of_format_1_is_revised_and_asked_about_and_stays_as_it_was(provid
     play(provider, asker=asker("What did the delay cost?", "delay cost"))
     assert "$120,000" in copydesk.ask(old, "And the cost?", knowledge="knowledge").text
     assert snapshot(old) == before
+
+
+def test_a_table_is_added_and_then_kept_with_its_chart(provider, small):
+    def rewriter(received):
+        rows = {
+            month: [cell(count, next(id for id, line in lines(received).items() if month in line))]
+            for month, count in (("May", "41"), ("June", "52"))
+        }
+        return {"sentences": standing(received), "tables": [table("Sales", ["Month", "Boats"], rows, "bar")]}
+
+    edits = editor({"Sales": {"action": "rewrite", "change": "Add a table."}})
+    play(provider, editor=edits, writer=rewriter, reviewer=trusting_reviewer)
+    added = copydesk.revise(small.run_dir, "add a table")
+    assert changed(small, added) == [] and len(entries(provider.requests[-1])) == 3  # two rows, and the decoy
+    assert {"Sales: added: June | 52", "Sales: added: Bar chart: Sales (Boats)"} <= set(added.summary["changes"])
+    play(provider)
+    same = copydesk.revise(added.run_dir, "Leave it")
+    assert same.report.sections == added.report.sections and same.summary["changes"] == []
+
+
+def test_a_querys_result_stands_until_its_file_changes(provider):
+    save("sales.csv", "Shop,Sales\nQuay,40\nHill,2\n")
+    summing = {"picks": [], "requests": [{"kind": "sql", "text": "SELECT SUM(Sales) FROM sales"}]}
+    play(provider, planner=plan(method="query"), researcher=lambda received: summing)
+    first = copydesk.run("Total sales?")
+    save("other.md", "Nothing to do with it.")
+    assert copydesk.revise(first.run_dir, "Leave it").report.citations == first.report.citations
+    save("sales.csv", "Shop,Sales\nQuay,40\nHill,7\n")
+    text = copydesk.revise(first.run_dir, "Leave it").text
+    assert "SUM(Sales): 47" in text and "SUM(Sales): 42" not in text
+
+
+def test_code_keeps_its_table_of_documents_when_the_prose_is_rewritten(provider):
+    def first_line(received):
+        return {"sentences": [paraphrase(*next(iter(lines(received).items())))]}
+
+    save_contracts(6)
+    listing = {"extractor": extractor, "selector": lambda received: {"selections": [selection()]}}
+    columns = [{"name": "Fee", "question": "Fee?", "type": "number"}]
+    play(
+        provider, planner=plan(method="each", columns=columns), writer=first_line, reviewer=trusting_reviewer, **listing
+    )
+    first = copydesk.run("The fees?")
+    edits = editor({"": {"action": "rewrite", "words": 10}})
+    play(provider, editor=edits, writer=rewording_writer, reviewer=trusting_reviewer)
+    second = copydesk.revise(first.run_dir, "Reword it")
+    assert roles(provider) == ["editor", "writer", "reviewer"] and changed(first, second) == [""]
+    old, new = ([row.cells[0].text for row in run.report.sections[0].tables[0].rows] for run in (first, second))
+    assert new == old and len(old) == 6

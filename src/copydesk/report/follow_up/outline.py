@@ -12,10 +12,11 @@ from copydesk.report.follow_up.editing import Editing
 from copydesk.report.follow_up.edits import ask_for_edits
 from copydesk.report.follow_up.jobs import FollowUpPlan
 from copydesk.report.follow_up.quoting import plan_quotations
-from copydesk.report.follow_up.relocation import Relocator
+from copydesk.report.follow_up.relocation import relocate
 from copydesk.report.freshness import list_versions
 from copydesk.report.sections import format_outline
 from copydesk.report.settings import ReportSettings
+from copydesk.runs.versions import Versions
 from copydesk.text import one_line
 
 
@@ -35,27 +36,26 @@ class FollowUpOutline(ReviewedAsText):
         self.plan = FollowUpPlan([], "")  # empty until the outline is made
         self._settings = settings
         self._finder = finder
-        self._relocator = Relocator(finder)
         self._follow_up = follow_up
         self._background = background
         self._is_refresh = is_refresh
 
     def produce(self, step: Step) -> Output:
         then, now = self._background.versions, list_versions(self._finder.folder())
-        lines = self._relocator.relocate(self._background.report.citations, is_folder_unchanged=now == then)
+        lines = relocate(self._background.report.citations, self._finder.folder(), then, now)
         if self._follow_up.kind == "ask":
-            plan = self._plan_answer(step, lines)
+            plan = self._plan_answer(step, lines, now)
         else:
             changed = {file for file in now if then and now[file] != then.get(file)}
             plan = self._plan_revision(step, lines, changed if self._is_refresh else set())
         self.plan = plan
         return step.output(format_outline(plan.jobs) if plan.jobs else "Nothing is to be written.", plan.jobs)
 
-    def _plan_answer(self, step: Step, latest: list[EvidenceLine]) -> FollowUpPlan:
+    def _plan_answer(self, step: Step, latest: list[EvidenceLine], now: Versions) -> FollowUpPlan:
         background, request, language = self._background, self._follow_up.request, self._settings.given_language
         if len(latest) < sum(len(citation.lines) for citation in background.report.citations):
             step.note("The documents have changed since the earlier run. What they no longer say is not used.")
-        earlier = [*latest, *self._relocator.relocate(background.older_citations)]
+        earlier = [*latest, *relocate(background.older_citations, self._finder.folder(), {}, now)]
         if self._settings.is_digest:
             return plan_quotations(step, self._finder, background, request, earlier, language)
         return Asking(self._settings, self._finder, background, request).plan(step, earlier, language)

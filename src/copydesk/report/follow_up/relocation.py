@@ -5,41 +5,36 @@ from dataclasses import replace
 from functools import cache
 
 from copydesk.documents.passage import Line, Passage
-from copydesk.errors import ConfigError
 from copydesk.factcheck.evidence import EvidenceLine
 from copydesk.report.content import Citation, CitedLine
-from copydesk.report.finder import Finder
+from copydesk.runs.versions import Versions
+from copydesk.search.library import Library
 
 
-class Relocator:
-    def __init__(self, finder: Finder) -> None:
-        self._finder = finder
-        self._read = cache(self._read_anew)
+def relocate(
+    citations: Sequence[Citation], library: Library | None, then: Versions, now: Versions
+) -> list[EvidenceLine]:
+    """The cited lines that still stand word for word and in the same context, at today's places.
 
-    def relocate(self, citations: Sequence[Citation], is_folder_unchanged: bool = False) -> list[EvidenceLine]:
-        """The cited lines that still stand word for word and in the same context, at today's places."""
-        found = []
-        for citation in citations:
-            for cited in citation.lines:
-                # A web page is cited as of its day, and a count over the documents holds while none of them changes.
-                if "://" in citation.file or (not citation.file and is_folder_unchanged):
-                    found.append(_restore(citation.file, cited))
-                elif line := _find(cited, self._read(citation.file, cited.place.query)):
-                    found.append(line)
-        return found
+    `then` and `now` are the documents' versions when the lines were cited, if those are known, and today.
+    """
 
-    def _read_anew(self, file: str, query: str) -> list[Passage]:
-        """The file's passages, or the result of the query on its tables."""
-        library = self._finder.folder()
-        if not (library and library.has(file)):
-            return []
-        if not query:
-            return library.passages(file)
-        try:
-            result = self._finder.database(library, [file]).query(query)
-        except (ValueError, ConfigError):
-            return []
-        return [] if isinstance(result, str) else result
+    @cache
+    def read(file: str) -> list[Passage]:
+        return library.passages(file) if library and library.has(file) else []
+
+    found = []
+    for citation in citations:
+        file = citation.file
+        for cited in citation.lines:
+            if "://" in file:  # a web page is cited as of its day
+                found.append(_restore(file, cited))
+            elif cited.place.query:  # a query of one file, or a count over them all
+                is_unchanged = then.get(file, "") == now.get(file) if file else then == now
+                found += [_restore(file, cited)] if is_unchanged else []
+            elif line := _find(cited, read(file)):
+                found.append(line)
+    return found
 
 
 def _find(cited: CitedLine, passages: Sequence[Passage]) -> EvidenceLine | None:
