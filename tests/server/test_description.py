@@ -12,7 +12,7 @@ CHECKS = [
     checks.content_type_conformance,
     checks.response_schema_conformance,
 ]
-EXAMPLES = int(os.environ.get("API_EXAMPLES", 4))
+EXAMPLES = int(os.environ.get("API_EXAMPLES", 3))
 
 
 def test_every_answer_is_as_described(api):

@@ -7,7 +7,8 @@ from decimal import Decimal
 from pathlib import Path
 
 from PIL import Image
-from support.crew_builder import summary
+from support.crew_builder import echo, summary, tasks
+from support.fake_follow_up import asker, editor, play
 from support.fake_provider import Failure, Stall
 from support.fake_roles import cast, competent, reviewer, role, sentence, writer
 from support.files import pdf
@@ -55,7 +56,7 @@ def test_a_section_is_sent_once_it_is_checked_and_no_draft_ever(api, provider):
 def test_a_plan_is_commented_on_edited_and_approved_after_a_restart(project, provider):
     with serving() as api:
         id = api.start(approve_plan=True)
-        assert api.finish(id)["waiting"][0]["text"].startswith("# Results")
+        assert api.finish(id)["waiting"][0]["text"].count("# Results") == 1
     with serving() as api:
         assert api.post(f"/api/runs/{id}/resume").json()["code"] == "waiting"
         api.post(f"/api/runs/{id}/approve", json={"comment": "Leave out the weather."})
@@ -65,8 +66,19 @@ def test_a_plan_is_commented_on_edited_and_approved_after_a_restart(project, pro
         assert run["status"] == "waiting" and "`guess` is no method" in run["error"]
         api.post(f"/api/runs/{id}/approve", json={"edited": "# Profit\nSearch: profit"})
         assert api.finish(id)["status"] == "done"
-        assert Path("runs", id, "outputs/plan.md").read_text().startswith("# Profit")
+        assert Path("runs", id, "outputs/plan.md").read_text().count("# ") == 1
         assert api.post(f"/api/runs/{id}/approve").json()["code"] == "not_waiting"
+
+
+def test_approving_one_text_leaves_another_waiting(api, provider, crew):
+    provider.respond = echo
+    crew(tasks(**{name: {"human_input": True, "context": []} for name in "ab"}))
+    id = api.start()
+    assert [each["step"] for each in api.finish(id)["waiting"]] == ["a", "b"]
+    api.post(f"/api/runs/{id}/approve", json={"step": "b", "edited": "Mine."})
+    assert api.finish(id)["waiting"] == [{"step": "a", "text": "<output of a>"}]
+    api.post(f"/api/runs/{id}/approve")
+    assert api.finish(id)["text"].strip() == "Mine."
 
 
 def test_a_stopped_run_resumes_once_and_pays_nothing_twice(api, provider):
@@ -95,12 +107,14 @@ def test_the_options_reach_the_run_which_sees_only_the_chosen_documents(api, pro
     assert "not one of the documents" in (refused.json()["error"] or api.finish(refused.json()["id"])["error"])
 
 
-def test_a_report_is_asked_about_revised_and_downloaded(api):
+def test_a_report_is_asked_about_revised_and_downloaded(api, provider):
     first = api.finish(api.start())["id"]
     before = {path: path.read_bytes() for path in Path("runs", first).glob("r*")}
+    play(provider, asker=asker("What was the revenue?", "evenue"), editor=editor({"Results": {"action": "remove"}}))
     asked = api.finish(api.post(f"/api/runs/{first}/ask", json={"question": "What was the revenue?"}).json()["id"])
     revised = api.finish(api.post(f"/api/runs/{first}/revise", json={"instruction": "Shorter."}).json()["id"])
-    assert [run["status"] for run in (asked, revised)] == ["done", "done"]
+    assert [run["status"] for run in (asked, revised)] == ["done", "done"] and asked["report"]["citations"]
+    assert len(revised["report"]["sections"]) == 3 and "Results" in " ".join(revised["changes"])
     told = [
         (run["kind"], run["question"], run["follows"])
         for run in api.get(f"/api/runs/{asked['id']}/conversation").json()

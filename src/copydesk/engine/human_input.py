@@ -58,7 +58,7 @@ class HumanInput:
 
     def review(self, step: StepName, subject: str, text: str, check: Callable[[str], object] | None = None) -> Answer:
         """The person's answer. An edit for which `check` raises ValueError is not kept, so that they can correct it."""
-        key = f"answer:{step}:{fingerprint(text)}"
+        key = _key(step, text)
         kept = self._journal.recall(HumanAnswered, key, inherit=True)
         answer = Answer(kept.edited, kept.comment) if kept else self._ask(key, step, subject, text)
         if answer.edited.split() == text.split():
@@ -106,6 +106,14 @@ def find_waiting(journal: Journal) -> dict[str, str]:
     return {step: _read_answer(path)[0].strip() for step, path in sorted(paths.items()) if path.is_file()}
 
 
+def keep_waiting(journal: Journal, step: str) -> None:
+    """Has the next resume ask again, and not take the step's file as accepted, unless a person has changed it."""
+    path = _path(journal.run_dir, step)
+    text = text_of(path).removesuffix(f"\n\n{COMMENT_LINE}\n")
+    if journal.recall(Memo, f"told:{_key(step, text)}"):
+        path.unlink()
+
+
 def write_answer(run_dir: Path, step: str, text: str, comment: str = "") -> Path:
     """Writes the step's file as a person would leave it, for the next resume to read."""
     write_atomically(path := _path(run_dir, step), f"{text}\n\n{COMMENT_LINE}\n{comment}")
@@ -115,6 +123,10 @@ def write_answer(run_dir: Path, step: str, text: str, comment: str = "") -> Path
 def _read_answer(path: Path) -> tuple[str, str]:
     edited, comment, *_ = *AS_SAVED.split(text_of(path), 1), ""
     return edited, comment
+
+
+def _key(step: str, text: str) -> str:
+    return f"answer:{step}:{fingerprint(text)}"
 
 
 def _path(run_dir: Path, step: str) -> Path:

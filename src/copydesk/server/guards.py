@@ -61,7 +61,7 @@ class Access:
     def make_single_use_address(self) -> str:
         """For a browser's command line, which other users of the machine can read."""
         self._single_use.add(token := secrets.token_urlsafe(32))
-        return f"{self.local}/?token={token}"
+        return f"{self.public}/?token={token}"
 
     def redeem(self, token: str) -> bool:
         if token in self._single_use:

@@ -14,6 +14,7 @@ router = APIRouter(tags=["documents"])
 ANY_FILE: dict[int | str, dict[str, Any]] = {200: {"content": {"*/*": {}}}}
 PICTURE: dict[int | str, dict[str, Any]] = {200: {"content": {"image/png": {}}}}
 Page = Annotated[int | None, Query(ge=1, le=10**6)]
+Lines = Annotated[list[int] | None, Query(description="Mark only these: a sentence's `lines`.")]
 _FILES = f"At most {MAX_UPLOAD_FILES:,} files and {MAX_UPLOAD_MB} MB. A name may have folders: `2026/report.pdf`."
 
 
@@ -65,9 +66,9 @@ def get_page(desk: TheDesk, name: str, page: Page = 1) -> Response:
 
 
 @router.get("/runs/{id}/citations/{number}/page", response_class=Response, responses=PICTURE)
-def get_cited_page(desk: TheDesk, id: str, number: int, page: Page = None) -> Response:
+def get_cited_page(desk: TheDesk, id: str, number: int, page: Page = None, lines: Lines = None) -> Response:
     """A picture of the PDF's page on which the citation begins, or of `page`, with the cited lines marked."""
-    return Response(desk.files.cited_page(id, number, page), media_type="image/png")
+    return Response(desk.files.cited_page(id, number, page, lines or ()), media_type="image/png")
 
 
 @router.get("/runs/{id}/citations/{number}/original", response_class=Response, responses=ANY_FILE)

@@ -14,8 +14,9 @@ from copydesk.config.project import Project, open_project
 from copydesk.config.spec import EMBEDDED, Options, Spec
 from copydesk.documents.document import load_document
 from copydesk.documents.files import Unreadable
-from copydesk.engine.human_input import write_answer
+from copydesk.engine.human_input import keep_waiting, write_answer
 from copydesk.runner import Run
+from copydesk.runs.folder import open_journal
 from copydesk.server.core.bounds import UPLOADS, Bounds, find_documents
 from copydesk.server.core.documents import Documents
 from copydesk.server.core.errors import Refused
@@ -66,13 +67,18 @@ class Crew:
         return self._resume(state, max_cost)
 
     def approve(self, id: str, approval: Approval) -> RunState:
-        """Answers a text that waits, such as the plan, and goes on. Any others that wait are taken as they stand."""
+        """Answers a text that waits, such as the plan, and goes on. Any others go on waiting."""
         state = self._runs.get(id)
         waiting = next((each for each in state.waiting if approval.step in (None, each.step)), None)
         if waiting is None:
             raise Refused("not_waiting", "No such text waits in this run. Look at the run again.")
-        text = approval.edited.strip() or waiting.text
-        answer = partial(write_answer, self._runs.history.find(id), waiting.step, text, approval.comment)
+
+        def answer() -> None:
+            with open_journal(folder := self._runs.history.find(id)) as journal:
+                for other in (each for each in state.waiting if each is not waiting):
+                    keep_waiting(journal, other.step)
+            write_answer(folder, waiting.step, approval.edited.strip() or waiting.text, approval.comment)
+
         return self._resume(state, None, answer)
 
     def ask(self, id: str, question: str, max_cost: float | None = None) -> RunState:

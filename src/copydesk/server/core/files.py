@@ -1,6 +1,7 @@
 """Files to give out: a run's report in each format, and the documents behind its citations."""
 
 import base64
+from collections.abc import Collection
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -66,11 +67,11 @@ class Files:
             return found
         raise Refused("not_found", f"This run has no citation {number}. Use a number from its report.")
 
-    def cited_page(self, id: str, number: int, page: int | None = None) -> bytes:
-        """A PNG of the PDF's page on which a citation begins, or of `page`, with the cited lines marked."""
+    def cited_page(self, id: str, number: int, page: int | None = None, lines: Collection[int] = ()) -> bytes:
+        """A PNG of the PDF's page on which a citation begins, or of `page`, with its lines marked, or those `lines`."""
         citation = self.citation(id, number)
-        marks = tuple(mark_of(line) for line in citation.lines)
-        return self.page(self.source(id, citation.file), page or citation.place.page, marks)
+        shown = [line for line in citation.lines if line.id in lines] or citation.lines
+        return self.page(self.source(id, citation.file), page or shown[0].place.page, tuple(map(mark_of, shown)))
 
     def page(self, name: str, page: int, marks: tuple[Mark, ...] = ()) -> bytes:
         """A PNG of one page of a PDF among the documents."""

@@ -15,6 +15,7 @@ from copydesk.runs.events import RunStarted
 from copydesk.runs.folder import SUMMARY, is_claimed, open_journal, read_summary
 from copydesk.runs.journal import FILE_NAME, FORMAT
 from copydesk.runs.migrations import upgrade_report
+from copydesk.runs.usage import usage
 from copydesk.server.core.errors import Refused
 from copydesk.server.core.progress import Progress, describe_usage
 from copydesk.server.core.shapes import Format, RunEntry, RunState, Waiting
@@ -139,10 +140,12 @@ def _read_unfinished(folder: Path, summary: dict[str, Any], is_running: bool) ->
             kind = "verify" if spec.get("document") else "run"
             summary = {"kind": kind, "question": spec["crew"]["inputs"].get("topic", "")} | summary
         if summary["status"] == "running":
-            progress = Progress()
-            for event in journal.events():
+            progress, events = Progress(), journal.events()
+            for event in events:
                 progress.add(event)
-            fields = progress.describe() | ({} if is_running else {"steps": [], "status": "stopped"})
+            fields = progress.describe()
+            if not is_running:  # so the calls that were in flight are lost, and may be billed
+                fields |= {"steps": [], "status": "stopped", **describe_usage(usage(events))}
         elif waiting := [Waiting(step=step, text=text) for step, text in find_waiting(journal).items()]:
             # After an edit that could not be used, the error says why.
             fields = {"waiting": waiting, "status": "waiting"}

@@ -34,6 +34,10 @@ class LiveRun:
             fields |= {"report": report, "title": report.title}
         return self._base.model_copy(update=fields)
 
+    def stop(self) -> None:
+        self.handle.cancel()
+        self.progress.show_stopping()
+
     def _checked_so_far(self) -> Report | None:
         if (finished := self.progress.finished) != self._report[0]:
             with suppress(StorageError):  # it has just ended, and closed its journal

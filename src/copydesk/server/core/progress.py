@@ -1,11 +1,11 @@
 """A run's events, summed up for someone who watches. No word of a draft, a review or a prompt is taken from them."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 from copydesk.runs.events import Event, ModelCalled, Note, TaskFinished, TaskStarted, TurnStarted, Waited
-from copydesk.runs.usage import usage
+from copydesk.runs.usage import lost_calls, usage
 from copydesk.server.core.shapes import Reading, StepState
 
 
@@ -17,16 +17,23 @@ class Progress:
         self.finished = 0  # how many times a step has finished
         self._lock = threading.Lock()
         self._steps: dict[str, StepState] = {}
-        self._calls: dict[int, ModelCalled] = {}
+        self._calls: dict[int, Event] = {}
         self._notes: dict[str, None] = {}
         self._reading: Reading | None = None
+        self._is_stopping = False
 
     def show_reading(self, done: int, total: int) -> None:
         self._reading = Reading(done=done, total=total) if done < total else None
         self.version += 1
 
-    def add_earlier(self, events: Iterable[Event]) -> None:
+    def show_stopping(self) -> None:
+        self._is_stopping = True
+        self.version += 1
+
+    def add_earlier(self, events: Sequence[Event]) -> None:
         """Takes in what a resumed run had spent. Its steps are all told again."""
+        with self._lock:
+            self._calls |= {call.id: call for call in lost_calls(events)}
         for event in events:
             if isinstance(event, ModelCalled | Note):
                 self.add(event)
@@ -60,8 +67,13 @@ class Progress:
         """Its part of a RunProgress."""
         with self._lock:
             steps = [step.model_copy() for step in self._steps.values()]
-            spent = describe_usage(usage(self._calls.values()))
-            return {"steps": steps, "notes": list(self._notes), "reading": self._reading, **spent}
+            fields = {
+                "steps": steps,
+                "notes": list(self._notes),
+                "reading": self._reading,
+                "stopping": self._is_stopping,
+            }
+            return fields | describe_usage(usage(self._calls.values()))
 
 
 def describe_usage(spent: dict[str, Any]) -> dict[str, Any]:

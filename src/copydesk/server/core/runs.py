@@ -75,7 +75,7 @@ class Runs:
     def stop(self, id: str) -> RunState:
         """Stops it, and waits a moment for it to save its work. One that has ended stays as it is."""
         if live := self._live.get(id):
-            live.handle.cancel()
+            live.stop()
             self._wait_until_gone([live])
         elif self.get(id).status == "running":
             raise Refused("running", "Another process is working on this run. Stop it there.")
@@ -84,7 +84,7 @@ class Runs:
     def stop_all(self) -> None:
         working = list(self._live.values())
         for live in working:
-            live.handle.cancel()
+            live.stop()
         self._wait_until_gone(working)
 
     def add(self, start: Callable[[], LiveRun], resumed: str | None = None) -> RunState:

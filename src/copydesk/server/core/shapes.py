@@ -148,6 +148,7 @@ class RunProgress(RunEntry):
     calls: int = 0
     tokens: int = 0
     reading: Reading | None = None
+    stopping: bool = Field(False, description="It will stop, as soon as the documents have been read.")
     steps: list[StepState] = Field([], description="While it runs.")
     notes: list[str] = []
     waiting: list[Waiting] = Field([], description="What a person has to approve.")
