@@ -249,3 +249,10 @@ def test_a_long_table_is_one_table(database):
     assert (
         tables.query("SELECT SUM(sold), COUNT(`column 3`) FROM sales")[0].text == "SUM(Sold): 4501; COUNT(column 3): 1"
     )
+
+
+def test_a_sum_has_no_error_of_floating_point(database):
+    books = database("Entry,In,Out\nA,1000000.1,1000000\nB,0.2,0.3\n", "books.csv")
+    (each,) = books.query("SELECT `in` - `out` FROM books")
+    (total,) = books.query("SELECT SUM(`in`) - SUM(`out`) FROM books")
+    assert [line.text.rpartition(" ")[2] for line in [*each.lines(), *total.lines()]] == ["0.1", "-0.1", "0"]

@@ -9,8 +9,10 @@ from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from support.files import pdf
+from support.fake_roles import competent
+from support.files import folder_of, pdf
 
+import copydesk
 from copydesk.documents.readers import Unreadable
 from copydesk.errors import ProviderError
 from copydesk.search import web, web_engines
@@ -154,3 +156,11 @@ def test_a_blocked_search_is_not_an_empty_one_and_no_encyclopedia_is_asked(engin
     assert set(engines.asked) == {"duckduckgo", "startpage", "yahoo"} and engines.asked.count("yahoo") == 2
     engines.replies, engines.found = {name: [200] for name in engines.asked}, ""
     assert Web().search("robusta") == []
+
+
+def test_a_run_goes_on_without_a_blocked_web_and_its_notes_and_report_say_so(engines, provider):
+    provider.respond = competent
+    folder_of(Path("knowledge"), {"rent.md": "The rent rose to $900 in March. The lease ends in May."})
+    result = copydesk.run("What is the rent?", web=True)
+    assert "$900" in result.text and "searches of the web failed" in result.text
+    assert result.report.failed_searches == sum("DuckDuckGo refused" in note for note in result.summary["notes"]) > 0

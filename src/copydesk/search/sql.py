@@ -89,7 +89,7 @@ class TableDatabase:
         if words := self._own_words(plain, table):
             return f"{_lines(names, rows)}\n(This cannot be cited, since {words!r} is not in the table.)"
         headings = tuple(filter(None, [table.title, self._scope(plain, table)]))
-        text = _lines([*_headings(tree, table)], rows)
+        text = _lines([*_headings(tree, table)], _round_sums(tree, table, rows))
         counting = exp.select("COUNT(*)").from_(plain.args["from_"].this.copy())
         counting.set("where", plain.args.get("where") and plain.args["where"].copy())
         used = int(str(self._rows(counting.sql("sqlite"))[1][0][0]))
@@ -195,6 +195,24 @@ def _headings(select: exp.Select, table: LoadedTable) -> Iterator[tuple[str, str
         units = {column.unit for node in each.find_all(exp.Column) if (column := table.columns.get(node.name.lower()))}
         unit = "" if len(units) != 1 or each.find(exp.Mul, exp.Div, exp.Count) else units.pop()
         yield each.transform(spell).sql("sqlite", comments=False), unit
+
+
+def _round_sums(select: exp.Select, table: LoadedTable, rows: list[tuple[object, ...]]) -> list[tuple[object, ...]]:
+    """A sum or a difference has no more decimals than its terms. Any further ones are the error of floating point."""
+    places: list[int | None] = []
+    for each in select.expressions:
+        columns = [table.columns.get(node.name.lower()) for node in each.find_all(exp.Column)]
+        is_sum = each.find(exp.Sum, exp.Add, exp.Sub) and not each.find(exp.Div, exp.Avg)
+        terms = [column.places for column in columns if column]
+        most = sum(terms) if each.find(exp.Mul) else max(terms, default=0)
+        places += [None] * len(table.columns) if each.is_star else [most if is_sum else None]
+    return [
+        tuple(
+            round(value, most) + 0.0 if isinstance(value, float) and most is not None else value  # and not -0
+            for value, most in zip(row, places, strict=True)
+        )
+        for row in rows
+    ]
 
 
 def _without_aliases(select: exp.Select, table: LoadedTable) -> exp.Expr:

@@ -37,6 +37,7 @@ class Column:
     unit: str = ""
     fault: str = ""  # why a text column cannot be summed, with the fix
     misleads: bool = False  # its cells are figures or dates, which as text have the wrong order
+    places: int = 0  # the most decimals that any of its figures has
 
     def __str__(self) -> str:
         return f"{quote_name(self.name)} {'REAL' if self.is_numeric else 'TEXT'}"  # REAL, so that 3 / 4 is not 0
@@ -74,7 +75,9 @@ def type_column(name: str, cells: Collection[str], marks: list[str], habit: str 
             return None if _is_blank(cell) else float(_strip_unit(cell, measure).translate(plain))
 
         unit = " ".join([*measure.split(), *units])
-        return TypedColumn(Column(name, _sample(f"{to_number(cell):.15g}" for cell in cells), True, unit), to_number)
+        figures = [f"{to_number(cell):.15g}" for cell in cells]
+        places = max(map(_count_places, figures))
+        return TypedColumn(Column(name, _sample(figures), True, unit, places=places), to_number)
     column = Column(name, _sample(cells))
     readings = _as_dates(cells)
     if len(readings) == 1:
@@ -87,6 +90,11 @@ def type_column(name: str, cells: Collection[str], marks: list[str], habit: str 
     fault = f"is text, since {odd[:40]!r} is not one clear number. Use REPLACE and CAST."
     some = cells[:: 1 + len(cells) // _ENOUGH_CELLS]
     return TypedColumn(replace(column, fault=fault, misleads=2 * sum(map(_is_number, some)) >= len(some)), _keep)
+
+
+def _count_places(figure: str) -> int:
+    digits, _, exponent = figure.partition("e")
+    return max(len(digits.partition(".")[2]) - int(exponent or 0), 0)
 
 
 def _is_number(cell: str) -> bool:
