@@ -90,3 +90,16 @@ def test_a_later_format_is_left_alone(crew, cli):
     with closing(sqlite3.connect(store.path)) as db:
         db.execute("PRAGMA user_version = 2")
     assert "format 2" in cli("lessons").err
+
+
+def test_a_lesson_keeps_the_rules_figures_and_none_of_the_cases_details(provider, crew):
+    config = crew(TASKS.replace("Answer the refund request.", '"Refunds end on day 30. Answer this: {letter}"'))
+    lesson = "Always tell Trần Lan (lan@quay.example) that day 41 is past day 30, and refuse Quay's $1,250.50."
+    provider.respond = thinker(
+        answer=in_turn("BAD", "GOOD"),
+        evaluate=lambda received: scored(received, lambda _: float(section(received, "The attempt") == "GOOD")),
+        reflect=lambda received: {"reflection": "Too vague.", "lesson": lesson},
+    )
+    letter = "I am Trần Lan of Quay, lan@quay.example. I paid $1,250.50 41 days ago, and always liked you."
+    copydesk.run(config=config, inputs={"letter": letter})
+    assert Lessons(config).all()[0].text == "Always tell … (…) that day … is past day 30, and refuse …'s $…."

@@ -23,6 +23,7 @@ from copydesk.runs.lessons import Lessons
 from copydesk.search.terms import rank
 from copydesk.strategies import scores
 from copydesk.strategies.context import StrategyContext
+from copydesk.strategies.details import mask_details
 from copydesk.strategies.prompts import note, turn, without_tools
 from copydesk.text import numbered
 
@@ -80,7 +81,8 @@ def run(step: Step, options: Reflexion, context: StrategyContext) -> Output:
     # A lesson is useful if the trial after it did better, or if a first trial that was told it passed.
     usefulness = dict.fromkeys(recalled, 1 if trials[0].verdict.approved else -1)
     for each, (before, after) in zip(reflections, pairwise(trials), strict=False):
-        usefulness[each.lesson] = int(after.verdict.mean > before.verdict.mean)
+        lesson = _generalise(each.lesson, step, options, context.spec, [trial.draft for trial in trials])
+        usefulness[lesson] = int(after.verdict.mean > before.verdict.mean)
     _with_store(
         step, f"store lessons {fingerprint(usefulness)}", partial(lessons.learn, usefulness, step.task.description)
     )
@@ -109,6 +111,12 @@ def _evaluate(step: Step, options: Reflexion, context: StrategyContext, attempt:
     worst = min(each.score for each in given)
     note(step, label, f"Trial {number} scored {worst:.2f}.\n{findings}".strip())
     return Evaluation(worst, fmean(each.score for each in given), findings, worst >= options.good_enough)
+
+
+def _generalise(lesson: str, step: Step, options: Reflexion, spec: Spec, attempts: list[str]) -> str:
+    inputs = [*map(str, spec.crew.inputs.values()), str(step.item or "")]
+    rules = [step.task.description, step.task.expected_output, *options.criteria]
+    return mask_details(lesson, inputs, [*attempts, *(output.text for output in step.context)], rules)
 
 
 def _relevant(lessons: Lessons, task: str) -> list[str]:
