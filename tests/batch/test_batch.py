@@ -311,7 +311,8 @@ def test_a_killed_batch_loses_no_call_and_counts_those_cut_off(batch, provider):
     process.join()
     provider.respond = a_cent
     assert batch("--model", "priced", "--max-cost", 0.045).code == 3 and len(provider.requests) == 4
-    assert batch("--model", "priced").code == 0
+    result = batch("--model", "priced")
+    assert result.code == 0 and "Cost:    $0.04\nCounted: $0.06 against the cap" in result.out
     assert reports() == ["Polish A", "Polish B"] and set(answered(provider).values()) == {1}
 
 

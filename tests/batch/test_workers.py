@@ -64,11 +64,11 @@ def start(postgres, provider, crew, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY")
     processes = []
 
-    def launch(name, *args):
+    def launch(name, *args, **limits):
         Path(name).mkdir()
         with contextlib.chdir(name), monkeypatch.context() as own:
             own.setenv("OPENAI_API_KEY", f"{KEY}-{name}")
-            processes.append(child_process.start(*args))
+            processes.append(child_process.start(*args, **limits))
         return processes[-1]
 
     yield launch
@@ -193,6 +193,17 @@ def test_a_stopped_worker_hands_over_and_one_without_a_key_halts_the_batch(start
     result = cli("batch", "rows.csv", "--output", "out", "--model", "other")
     assert result.code == 1 and socket.gethostname() in result.err and "Set OTHER_KEY" in result.err
     assert [line["status"] for line in summary()] == ["not started"] * 2
+
+
+def test_a_worker_whose_disk_is_full_halts_the_batch_and_another_finishes_it(start, provider, cli):
+    rows_file(*"AB")
+    provider.respond = a_cent
+    full = start("full", "worker", largest_file=60_000)
+    result = cli("batch", "rows.csv", "--output", "out")
+    assert result.code == 1 and "space" in result.err and "same command" in result.err
+    full.kill()
+    start("roomy", "worker")
+    assert cli("batch", "rows.csv", "--output", "out").code == 0 and reports() == ["Polish A", "Polish B"]
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,9 @@ def _find_shortfalls(report: Report) -> Iterator[str]:
 def _spell_section(section: Section, report: Report, words: Words) -> Iterator[str]:
     for sentence in section.sentences:
         is_item = sentence.form != "prose" or sentence.is_row
-        yield ("\n• " if is_item else " ") + _spell_sentence(sentence, report, words)
+        yield ("\n• " if is_item else "\n" if sentence.state == "quoted" else " ") + _spell_sentence(
+            sentence, report, words
+        )
     for table in section.tables:
         yield f"\n{table.caption}"
         for row in table.rows:

@@ -90,7 +90,7 @@ class Batch:
                 tell(STOPPING)
                 halt, code = "Interrupted.", Interrupted.exit_code
                 self._stop(GRACE)
-            outcome = read_outcome(self.sheet, folder.path, halt, code)
+            outcome = read_outcome(self.sheet, folder.path, halt, code, self._ledger.state(self._id).spent)
             write_summary(folder.path, self._file.name, self.sheet, outcome)
             return outcome
 

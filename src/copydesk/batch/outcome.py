@@ -30,6 +30,7 @@ class BatchOutcome:
     words: Words  # in the batch's language
     halt: str | None  # why the batch stopped early
     halt_code: int
+    counted: float = 0  # dollars, against the cap
 
     @property
     def counts(self) -> list[tuple[str, int]]:
@@ -52,11 +53,10 @@ class BatchOutcome:
         return 0 if not statuses else LimitReached.exit_code if statuses <= {"partial", "waiting"} else 1
 
 
-def read_outcome(sheet: Sheet, folder: Path, halt: str | None, halt_code: int) -> BatchOutcome:
+def read_outcome(sheet: Sheet, folder: Path, halt: str | None, halt_code: int, counted: float) -> BatchOutcome:
     words = batch_wording(_find_language(sheet, folder))
-    return BatchOutcome(
-        [_read_row(row, RowRun(folder / row.name), words) for row in sheet.rows], words, halt, halt_code
-    )
+    lines = [_read_row(row, RowRun(folder / row.name), words) for row in sheet.rows]
+    return BatchOutcome(lines, words, halt, halt_code, counted)
 
 
 def shorten(text: str, length: int) -> str:

@@ -55,7 +55,7 @@ class Sheet:
     documents: str = ""
     code: str = ""  # a hash of the crew's own Python
     inputs: list[int] = field(default_factory=list)  # the columns that agents see
-    topic: str = ""  # --topic, with its {variables}
+    topic: str = ""  # --topic, with each column's name in the place of its value
     question: str = ""  # the first row's
     language: str = ""  # if the options name one
     notes: list[str] = field(default_factory=list)
@@ -66,7 +66,10 @@ def read_sheet(path: Path, options: Options, first: dict[str, Any], on_reading: 
     wanted = _variables(options)
     table = _table(path, wanted)
     columns = _columns(path, table, wanted, options)
-    sheet, problems = Sheet(table.header, inputs=sorted(columns.values()), topic=options.topic or ""), []
+    sheet, problems = Sheet(table.header, inputs=sorted(columns.values())), []
+    sheet.topic = fill(options.topic or "", options.inputs | {n: f"[{table.header[at]}]" for n, at in columns.items()})[
+        0
+    ]
     alike: dict[str, list[int]] = defaultdict(list)
     for number, cells, *_ in table.rows:
         inputs = {name: cells[at] or _default_value(name, options) for name, at in columns.items()}

@@ -55,6 +55,8 @@ def batch(
     say(f"Rows:    {outcome.tally}")
     say(f"Summary: {short(work.folder.path / SUMMARY_CSV)} (and {INDEX})")
     say(f"Cost:    {money(outcome.cost)}")
+    if outcome.counted > (outcome.cost or 0) + 0.0001:
+        say(f"Counted: {money(outcome.counted)} against the cap, with earlier runs, and unknown costs at their worst")
     if outcome.exit_code:
         _tell(f"{outcome.halt or ''}\n{GO_ON}".strip())
         raise Exit(outcome.exit_code)
