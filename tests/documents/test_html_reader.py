@@ -1,10 +1,13 @@
 """A web page reads as a browser shows it, without its menus."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.lines import contexts, items, left_out, quotes, texts, write
 
+from copydesk.documents.document import load_document
 from copydesk.documents.readers import read_parts
 
 
@@ -144,3 +147,16 @@ def test_no_word_is_lost_and_none_that_is_hidden_is_read_however_tags_are_nested
     found = repr(list(read_parts(write("a.html", page))))
     assert all(f"w{at}x" in found for at in range(len(tags)))
     assert "secret" not in found
+
+
+def test_a_stylesheet_that_is_saved_beside_the_page_decides_what_shows():
+    def shown(href):
+        page = write("site/a.html", f'<link rel="stylesheet" href="{href}"><p>Rent is $5.</p><p class="x">Old: $4.</p>')
+        return [line.text for passage in load_document(Path(page)).passages() for line in passage.lines()]
+
+    for name in ("site/a files/main.css", "outside.css"):
+        write(name, ".x { display: none }")
+    assert shown("a%20files/main.css?v=2") == ["Rent is $5."]
+    assert shown("../outside.css") == ["Rent is $5.", "Old: $4."]
+    write("site/a files/main.css", "p { display: none } .x { display: block }")
+    assert shown("a%20files/main.css?v=2") == ["Old: $4."]

@@ -10,7 +10,7 @@ from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
 from support.lines import contexts, left_out, quotes, texts, unread, write
-from support.office import add_box, add_slide, review, save
+from support.office import add_box, add_cover, add_slide, covers, review, save
 
 SAMPLES = Path(__file__).parent / "samples"
 DECKS = {
@@ -103,6 +103,27 @@ def test_white_text_is_read_only_where_it_may_lie_on_something(deck):
         add_box(slide, text, 50, 150).text_frame.paragraphs[0].runs[0].font.color.rgb = RGBColor(255, 255, 255)
     assert texts("a.pptx", save(deck)) == ["Blank", "Seen."]
     assert left_out("a.pptx") == {"hidden text"}
+
+
+@pytest.mark.parametrize("kind", DECKS)
+def test_text_under_a_shape_and_white_text_beside_one_are_left_out(kind):
+    stored = {
+        "odp": (SAMPLES / "covers.odp").read_bytes(),
+        "ppt": gzip.decompress((SAMPLES / "covers.ppt.gz").read_bytes()),
+    }
+    sample = write(f"a.{kind}", stored.get(kind) or covers())
+    seen = ["on a card", "through glass", "beside", "first", "third", "fourth"]
+    assert texts(sample) == [f"Seen {words}." for words in seen]
+    assert left_out(sample) == {"hidden text", "text under a shape"}
+
+
+def test_a_shape_that_comes_or_goes_in_the_show_hides_nothing(deck):
+    slide = add_slide(deck, "Quiz")
+    add_box(slide, "The answer is 42.", 50, 150)
+    cover, name = add_cover(slide, 40, 140, 200, 60), slide.element.tag.removesuffix("sld")
+    slide.element.append(timing := slide.element.makeelement(f"{name}timing"))
+    timing.append(timing.makeelement(f"{name}spTgt", spid=str(cover.shape_id)))
+    assert texts("a.pptx", save(deck)) == ["The answer is 42."]
 
 
 def test_a_title_holds_for_its_own_slide_only(deck):

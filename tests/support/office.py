@@ -14,6 +14,7 @@ from docx.opc.part import Part
 from docx.oxml import parse_xml
 from pptx import Presentation
 from pptx.chart.data import CategoryChartData
+from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Pt
 
@@ -180,6 +181,43 @@ def review():
     data.categories = ["Q3", "Q4"]
     data.add_series("Revenue", (45, 48.6))
     add_slide(deck, "Trend").shapes.add_chart(XL_CHART_TYPE.COLUMN_CLUSTERED, Pt(60), Pt(150), Pt(400), Pt(300), data)
+    return save(deck)
+
+
+def add_cover(slide, *box, color=(0, 0, 0), alpha=None):
+    cover = slide.shapes.add_shape(1, *map(Pt, box))
+    cover.fill.solid()
+    cover.fill.fore_color.rgb = RGBColor(*color)
+    if alpha:
+        fill = cover.element.spPr.find(".//{*}srgbClr")
+        fill.append(fill.makeelement(fill.tag.replace("srgbClr", "alpha"), val=alpha))
+    return cover
+
+
+def covers():
+    """Text that other shapes hide or show. The samples of this name are what LibreOffice saves it as."""
+
+    def whiten(box):
+        box.text_frame.paragraphs[0].runs[0].font.color.rgb = RGBColor(255, 255, 255)
+
+    deck = Presentation()
+    slide = add_slide(deck, "Covers")
+    add_box(slide, "Secret one.", 50, 130)
+    add_cover(slide, 45, 125, 160, 50)
+    add_cover(slide, 245, 125, 160, 50, color=(0, 0, 128))
+    whiten(add_box(slide, "Seen on a card.", 250, 130))
+    add_box(slide, "Seen through glass.", 450, 130, 200)
+    add_cover(slide, 445, 125, 210, 50, alpha="30000")
+    add_box(slide, "Secret two.", 50, 230, 600)
+    add_cover(slide, 50, 230, 115, 30)
+    whiten(add_box(slide, "Secret three.", 50, 330))
+    add_box(slide, "Seen beside.", 250, 330, 400)
+    add_cover(slide, 500, 325, 150, 50)
+    add_box(slide, "The price is 7,500 and is secret.", 50, 430, 600)
+    add_cover(slide, 155, 433, 50, 24)
+    slide = add_slide(deck, "List", 1)
+    slide.placeholders[1].text = "Seen first.\nSecret four.\nSeen third.\nSeen fourth."
+    add_cover(slide, 40, 176, 260, 42)
     return save(deck)
 
 

@@ -10,6 +10,7 @@ from copydesk.documents.cache.entries import Draft, entry_path, open_entry, read
 from copydesk.documents.cache.versions import reader_version
 from copydesk.documents.chunking import chunk
 from copydesk.documents.files import TemporarilyUnreadable, Unreadable, catch_read_errors, stamp_of
+from copydesk.documents.linked_sheets import read_linked_sheets
 from copydesk.documents.parts import Part, Table, UnreadPart
 from copydesk.documents.passage import Passage
 from copydesk.documents.readers import READERS, read_parts
@@ -57,8 +58,10 @@ class Parsing:
         if path.suffix.lower() not in READERS and os.path.isfile(path):  # noqa: PTH113 - never raises
             next(read_parts(path))  # which says what to do about it
         with catch_read_errors(path), path.open("rb") as file:
-            content = hashlib.file_digest(file, "sha256").hexdigest()
-        self.entry = entry_path(content, path.suffix, reader_version(path.suffix))
+            content = hashlib.file_digest(file, "sha256")
+            for sheet in read_linked_sheets(path).values() if READERS.get(path.suffix.lower()) == "html" else ():
+                content.update(sheet)  # it decides what the page shows
+        self.entry = entry_path(content.hexdigest(), path.suffix, reader_version(path.suffix))
 
     def parts(self) -> Iterator[Part]:
         """Raises Unreadable. Once they have all been taken, `entry` holds them."""

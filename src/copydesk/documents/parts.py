@@ -20,6 +20,7 @@ class Metadata(NamedTuple):
 
     title: str = ""
     date: str = ""  # as the document shows it, never the file system's
+    issuer: str = ""  # the company whose document it is, which a title such as "Annual report" does not say
 
 
 class Block(NamedTuple):

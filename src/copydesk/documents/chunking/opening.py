@@ -77,14 +77,17 @@ def mark_openings(contents: Iterable[Content]) -> Iterator[Opening | Paragraph |
 
 def _read_opening(given: Metadata, paragraphs: list[Paragraph], is_followed: bool) -> Opening:
     if not paragraphs or paragraphs[0].place.sheet or paragraphs[0].place.row:  # one table's title is not the next's
-        return Opening(given.title, "", given.date)
+        return Opening(given.title or given.issuer, "", given.date)
     start = paragraphs[0].place
     if start.attachment and paragraphs[0].kind == "heading":  # it names the mail, and is context anyway
         paragraphs = paragraphs[1:]
     first_page = list(takewhile(lambda p: (p.place.page, p.place.slide) == (start.page, start.slide), paragraphs))
     has_body = is_followed or len(first_page) < len(paragraphs) or any(map(_is_body, paragraphs))
     shown = _find_title(first_page, paragraphs) if has_body and not given.title else ""
-    return Opening(given.title, shown, given.date or _find_date(first_page))
+    title = given.title
+    if given.issuer and given.issuer.casefold() not in (title or shown).casefold():
+        title, shown = (title, given.issuer) if title else (given.issuer, shown)
+    return Opening(title, shown, given.date or _find_date(first_page))
 
 
 def _is_body(paragraph: Paragraph) -> bool:

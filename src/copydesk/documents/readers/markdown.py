@@ -39,7 +39,7 @@ _INLINE_TAG = re.compile(
 def read(path: Path) -> Iterator[Part]:
     text, declared = visible(read_text(path)).replace("\xa0", " "), Metadata()
     if front := _FRONT_MATTER.match(text):
-        values = (re.search(rf"(?m)^{name}:(.+)", front[0]) for name in Metadata._fields)
+        values = (re.search(rf"(?m)^{name}:(.+)", front[0]) for name in ("title", "date"))
         declared = Metadata(*(found[1].strip(" \"'") if found else "" for found in values))
         text = "\n" * front[0].count("\n") + text[front.end() :]
     links: EnvType = {}

@@ -2,7 +2,8 @@
 
 `regions` cuts the grid into tables. For each, `columns` finds the columns that a person sees, `header` the rows that
 head them, `names` what each column is called, and `groups` the rows that head other rows. `labels` knows the rows that
-have no header. All go by `cells`, for what a cell holds, and `contrast`, for how a row differs from those under it.
+have no header. All go by `cells`, for what a cell holds, and `contrast`, for how a row differs from those under it,
+or by `wording` where nothing else does.
 Each step looks only at a table's first rows, so a grid of any length is streamed.
 """
 
@@ -30,6 +31,7 @@ from copydesk.documents.tables.header import find_header
 from copydesk.documents.tables.labels import is_label_table
 from copydesk.documents.tables.names import name_columns
 from copydesk.documents.tables.regions import split_tables
+from copydesk.documents.tables.wording import reads_as_names
 
 __all__ = [
     "Layout",
@@ -149,10 +151,16 @@ def _find_stray_figures(layout: Layout) -> Iterator[str]:
 
 
 def _doubt_header(layout: Layout, is_data: bool) -> None:
-    """In two columns, the first row may be a label and its value like all the others. Then it stays a row."""
-    if len(layout.columns) != 2 or len(layout.header) != 1 or not all(layout.columns):
+    """The first row may be like all the others: a label and its value, or mere words. Then it stays a row."""
+    if len(layout.columns) < 2 or len(layout.header) != 1 or not all(layout.columns):
         return
     (first,), sample = layout.header, layout.sample[:HEAD_ROWS]
+    if len(layout.columns) > 2:
+        is_marked = is_data or first.bold or first.spans or column_kinds(sample)
+        if not is_marked and not reads_as_names(first.cells, [row.cells for row in sample]):
+            layout.notes.append(plain_line(first))
+            _drop_header(layout)
+        return
     is_label_and_value = is_label_table([first, *sample])
     label, value = layout.columns
     # In a spreadsheet a header is the rule, unless the table is short and begins like "Tenant, Acme Ltd".
@@ -160,8 +168,12 @@ def _doubt_header(layout: Layout, is_data: bool) -> None:
     is_unsure = (is_proper_name or not is_data) and not first.bold and not column_kinds(sample)
     if is_label_and_value or is_unsure:
         layout.notes += [] if is_label_and_value and (has_digit(value) or not is_data) else [plain_line(first)]
-        layout.header, layout.columns = [], ["", ""]
-        layout.sample, layout.body = [first, *layout.sample], chain([first], layout.body)
+        _drop_header(layout)
+
+
+def _drop_header(layout: Layout) -> None:
+    layout.sample, layout.body = [*layout.header, *layout.sample], chain(layout.header, layout.body)
+    layout.header, layout.columns = [], [""] * len(layout.columns)
 
 
 def _group_rows(layout: Layout, is_data: bool) -> Iterator[Grouped]:

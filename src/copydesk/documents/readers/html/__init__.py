@@ -12,6 +12,7 @@ from xml.etree.ElementTree import TreeBuilder
 from lxml import etree
 
 from copydesk.documents.encoding import read_text
+from copydesk.documents.linked_sheets import read_linked_sheets
 from copydesk.documents.parts import Metadata, Part
 from copydesk.documents.readers.flow import read_flow
 from copydesk.documents.readers.flow.elements import Element, Paragraph
@@ -22,11 +23,15 @@ _PUBLISHED = ("article:published_time", "datepublished", "dc.date.issued", "dcte
 
 
 def read(path: Path) -> Iterator[Part]:
-    return read_page(read_text(path))
+    return read_page(read_text(path), read_linked_sheets(path))
 
 
-def read_page(html: str) -> Iterator[Part]:
+def read_page(html: str, sheets: dict[str, bytes] | None = None) -> Iterator[Part]:
+    """`sheets` are the stylesheets that it links to, by their `href`."""
     page = _parse(html)
+    for link in list(page.iter("link")):
+        if link.get("rel", "").lower() == "stylesheet" and (sheet := (sheets or {}).get(link.get("href", ""))):
+            link.tag, link.text = "style", sheet.decode("utf-8-sig", "replace")
     elements = Walker(page, is_web_page=True).read()
     title = one_line(page.findtext("html/head/title") or "")
     headings = (one_line(each.text) for each in elements if isinstance(each, Paragraph) and each.role == "heading")

@@ -1,4 +1,4 @@
-"""What a page's own CSS does to the text that is seen. A linked stylesheet is never fetched.
+"""What a page's CSS does to the text that is seen.
 
 tinycss2 parses the rules and cssselect2 matches them. This module knows what the properties mean.
 """

@@ -75,12 +75,13 @@ class OpenDocument:
         for node in parent:
             yield from self._read_block(node, look)
 
-    def read_shape(self, node: Node, look: Look) -> Iterator[Element]:
+    def read_shape(self, node: Node, look: Look, paper: str = "") -> Iterator[Element]:
+        """`paper` is the colour behind it, if that is certain."""
         own = get_attributes(node)
         if own.get("display") in ("none", "printer"):
             yield omit("hidden shapes")
             return
-        look = Look(hidden=look.hidden)
+        look = Look(hidden=look.hidden, fill=paper)
         for family in ("graphic", "presentation"):
             look = self.styles.apply(look, family, own["style-name"]) if "style-name" in own else look
         has_content = node.find("{*}object") is not None or node.find("{*}table") is not None

@@ -51,6 +51,8 @@ class Styles:
                     own["font-size"] = f"{to_number(own['font-size']) * to_number(properties['font-size']) / 100}pt"
                 if local_name(group) == "text-properties" and "background-color" in own:
                     own["pen"] = own.pop("background-color")
+                if local_name(group) == "text-properties":
+                    own.pop("opacity", None)  # that of the letters, which must not pass for that of the fill
                 properties |= own
             if local_name(node.getparent()) != "automatic-styles":
                 properties["name"] = name.replace("_20_", " ")

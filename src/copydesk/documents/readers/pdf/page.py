@@ -69,6 +69,10 @@ class Page:
     turns: int = 0  # clockwise quarter turns from the page as a viewer shows it to upright
     notices: list[Omission | UnreadPart] = field(default_factory=list)
 
+    def centres(self, left: float, right: float) -> bool:
+        """Whether a line stands in its middle, clear of both margins."""
+        return abs(left + right - self.width) < 0.06 * self.width and left > 0.15 * self.width
+
     def locate(self, runs: Iterable[Run]) -> Locator:
         """The place of some of its runs, with their box on the page as a viewer shows it."""
         left = top = float("inf")

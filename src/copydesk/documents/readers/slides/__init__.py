@@ -1,6 +1,7 @@
 """Slides, located by number: their text, tables, the figures behind charts, and the speaker's notes.
 
-`pptx`, `ppt` and `odp` each give the shapes on a slide, and `layout` puts them in the order that a person reads them.
+`pptx`, `ppt` and `odp` each give the shapes on a slide, `visibility` leaves out what others cover, and `layout` puts
+the rest in the order that a person reads them.
 """
 
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,7 @@ from copydesk.documents.readers.office.formats import find_format
 from copydesk.documents.readers.slides.layout import Slide, arrange, take_title
 from copydesk.documents.readers.slides.odp import read_odp
 from copydesk.documents.readers.slides.ppt import read_ppt
+from copydesk.documents.readers.slides.visibility import leave_out_covered
 
 _MOST_UNZIPPED_MB = 100
 
@@ -28,6 +30,7 @@ def read(path: Path) -> Iterator[Part]:
         if slide.is_hidden:
             yield Omission("hidden slides", where)
             continue
+        leave_out_covered(slide.shapes)
         shapes = [shape for shape in slide.shapes if slide.shows(shape)]
         is_cut = any(flatten(shape.elements) != ("", []) for shape in slide.shapes if not slide.shows(shape))
         heading, shapes = take_title(shapes)

@@ -20,11 +20,23 @@ _ENDS = (".", "!", "?", ":", ";")
 _IN_LINE = 4  # points by which edges may differ
 
 
+class Setting(NamedTuple):
+    """How text is set in its box."""
+
+    across: float  # 0 at the left, 0.5 in the middle, 1 at the right
+    down: float  # the same, from the top
+    wraps: bool
+    spacing: float  # between paragraphs, in the size of their type
+
+
 @dataclass(eq=False)
 class Shape:
     box: Box
     elements: list[Element]
     is_title: bool = False
+    is_solid: bool = False  # it hides what was drawn before it
+    setting: Setting | None = None
+    stays: bool = True  # it neither comes nor goes during the show
 
     @property
     def paragraphs(self) -> list[Paragraph]:

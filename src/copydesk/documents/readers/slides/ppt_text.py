@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from copydesk.documents.readers.characters import Look
+from copydesk.documents.readers.characters import WHITE, Look
 from copydesk.documents.readers.flow.elements import Element, Paragraph, ParagraphBuilder
 
 _ENVIRONMENT, _FONTS, _FONT, _MASTER_STYLE = 0x3F2, 0x7D5, 0xFB7, 0xFA3
@@ -15,14 +15,16 @@ _FALLS_BACK_ON = {5: 1, 6: 0, 7: 1, 8: 1}  # kinds of text that vary the body's 
 # A format is a mask, and then each field that the mask has a bit for: (bits, size in bytes, name).
 _PARAGRAPH_FIELDS = [
     *[(0xF, 2, "flags"), (0x80, 2, ""), (0x10, 2, ""), (0x40, 2, ""), (0x20, 4, "")],
-    *[(bit, 2, "") for bit in (0x800, 0x1000, 0x2000, 0x4000, 0x100, 0x400, 0x8000)],
+    *[(0x800, 2, "align"), (0x1000, 2, ""), (0x2000, 2, "before")],
+    *[(bit, 2, "") for bit in (0x4000, 0x100, 0x400, 0x8000)],
     *[(0x100000, 2, "tabs"), (0x10000, 2, ""), (0xE0000, 2, ""), (0x200000, 2, "")],
 ]
 _RUN_FIELDS = [
     *[(0xFFFF, 2, "flags"), (0x10000, 2, "font"), (0x200000, 2, ""), (0x400000, 2, ""), (0x800000, 2, "")],
-    *[(0x20000, 2, "size"), (0x40000, 4, ""), (0x80000, 2, "shift")],
+    *[(0x20000, 2, "size"), (0x40000, 4, "color"), (0x80000, 2, "shift")],
 ]
 _FLAGS = {"on": 0x1, "struck": 0x100}  # "on" is a bullet for a paragraph, and bold for a run
+_WHITES = (0xFEFFFFFF, 0)  # white itself, and the scheme's background, which is white wherever the paper is
 
 _Format = dict[str, int]
 
@@ -61,7 +63,8 @@ class TextReader:
         records = [*environment.children(), *(master.children() if master else ())]
         self.styles = {each.instance: _read_levels(each) for each in records if each.kind == _MASTER_STYLE}
 
-    def read(self, records: list[Record], kind: int) -> list[Element]:
+    def read(self, records: list[Record], kind: int, paper: str) -> list[Element]:
+        """`paper` is the colour behind the text, if that is certain."""
         bodies = {record.kind: bytes(record.body) for record in records}
         units = bodies.get(_WIDE_TEXT) or bodies.get(_NARROW_TEXT, b"").decode("latin-1").encode("utf-16-le")
         length = len(units) // 2 + 1  # the last paragraph's mark is counted, and not stored
@@ -81,14 +84,24 @@ class TextReader:
             form = Paragraph("", "item" if paragraph.get("on") or depth else "paragraph", depth)
             *ended, rest = units[2 * start : 2 * end].decode("utf-16-le", "replace").replace("\v", "\n").split("\r")
             for text in ended:
-                builder.add(text, self._make_look(run))
+                builder.add(text, self._make_look(run, paper))
                 found += builder.build(form)
                 builder = ParagraphBuilder()
-            builder.add(rest, self._make_look(run))
+            builder.add(rest, self._make_look(run, paper))
             start = end
         return found + builder.build(form)
 
-    def _make_look(self, run: _Format) -> Look:
+    def read_spacing(self, records: list[Record], kind: int) -> tuple[float, float]:
+        """Where its first paragraph stands across its box, and the gap before a paragraph, as `Setting` has them."""
+        stream = io.BytesIO(next((bytes(each.body) for each in records if each.kind == _TEXT_STYLE), b""))
+        form = _read_spans(stream, 1, is_paragraph=True)[0][1]
+        for each in (kind, _FALLS_BACK_ON.get(kind, kind)):
+            for inherited, _ in self.styles.get(each, [])[:1]:
+                form = inherited | form
+        before = form.get("before", 0)  # a percentage, or if negative eighths of a point, here of type of a usual size
+        return {1: 0.5, 2: 1}.get(form.get("align", 0), 0), before / 100 if before > 0 else -before / 8 / 24
+
+    def _make_look(self, run: _Format, paper: str) -> Look:
         shift = run.get("shift", 0)
         return Look(
             font=self.fonts.get(run.get("font", 0), ""),
@@ -96,6 +109,8 @@ class TextReader:
             bold=bool(run.get("on")),
             shift=(shift > 0) - (shift < 0),
             struck=bool(run.get("struck")),
+            color=WHITE if run.get("color", 1 << 24) & 0xFFFFFFFF in _WHITES else "",
+            fill=paper,
         )
 
 

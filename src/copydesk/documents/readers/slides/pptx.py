@@ -28,6 +28,14 @@ from copydesk.documents.readers.flow.numbering import ListCounter, ListLevel
 from copydesk.documents.readers.office.drawings import read_chart, read_crop, read_diagram
 from copydesk.documents.readers.office.package import parse_xml
 from copydesk.documents.readers.slides.layout import Shape, Slide, fit_box
+from copydesk.documents.readers.slides.pptx_paint import (
+    has_coloured_page,
+    is_painted,
+    is_solid_box,
+    is_turned,
+    read_setting,
+)
+from copydesk.documents.readers.slides.visibility import EVERYWHERE, find_paper, is_opaque_picture
 
 _R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _PER_POINT = 12700
@@ -36,10 +44,6 @@ _FURNITURE = ("sldNum", "dt", "hdr", "sldImg")
 _NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 _PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
 _TRUE = ("1", "true")
-_DRAWN = (
-    './/p:bg[not(p:bgRef[@idx="1001"]/a:schemeClr[@val="bg1"][not(*)])] | .//p:pic | .//p:graphicFrame | .//p:style'
-    " | .//a:overrideClrMapping | .//p:spPr/*[contains(local-name(), 'Fill') and local-name() != 'noFill']"
-)
 
 
 def read_pptx(path: Path) -> Iterator[Slide]:
@@ -65,7 +69,8 @@ class _SlideReader:
     def __init__(self, slide: Any) -> None:
         self.slide = slide
 
-    def read_shapes(self, shapes: Any) -> Iterator[Shape]:
+    def read_shapes(self, shapes: Any, group: Box | None = None) -> Iterator[Shape]:
+        """`group` is where the outermost group of these shapes is, if they are in one."""
         for shape in shapes:
             node = shape.element
             if local_name(node) == "contentPart":  # ink
@@ -73,15 +78,20 @@ class _SlideReader:
             placeholder = node.find("*/{*}nvPr/{*}ph")
             kind = "" if placeholder is None else placeholder.get("type", "body")
             box = _make_box(shape.left, shape.top, shape.width, shape.height)
+            stays = not any(each.get("id") in self._animated for each in node.iterfind("*/{*}cNvPr"))
             if any(each.get("hidden") in _TRUE for each in node.iterfind("*/{*}cNvPr")):
                 yield Shape(box, [omit("hidden shapes")])
             elif local_name(node) == "grpSp":
                 area = _read_member_area(node)
-                for member in self.read_shapes(shape.shapes):
+                for member in self.read_shapes(shape.shapes, group or box):
                     member.box = fit_box(member.box, area, box) if area else member.box
+                    member.stays &= stays and not is_turned(node)
                     yield member
             elif kind not in _FURNITURE:
-                yield Shape(box, list(self._read_content(node, placeholder)), kind in _TITLES)
+                styles = self._find_inherited(placeholder)
+                elements = list(self._read_content(node, styles, find_paper(group or box, self._painted)))
+                setting = read_setting([node, *self._find_behind(placeholder)], styles)
+                yield Shape(box, elements, kind in _TITLES, self._is_solid(node), setting, stays)
 
     def read_text(self, body: Node | None, inherited: list[Node], fill: str = "") -> list[Element]:
         """`inherited` are the lists of styles, by level, that the text falls back on. `fill` is what it lies on."""
@@ -112,8 +122,8 @@ class _SlideReader:
             found += builder.build(Paragraph("", "item" if level.pattern or depth else "paragraph", depth), label)
         return found
 
-    def _read_content(self, node: Node, placeholder: Node | None) -> Iterator[Element]:
-        yield from self.read_text(node.find("{*}txBody"), self._find_inherited(placeholder), self._paper)
+    def _read_content(self, node: Node, styles: list[Node], paper: str) -> Iterator[Element]:
+        yield from self.read_text(node.find("{*}txBody"), styles, paper)
         if (table := node.find(".//{*}tbl")) is not None:
             yield from lay_out_table([list(self._read_cells(row)) for row in table.iterchildren("{*}tr")])
         elif (chart := node.find(".//{*}graphicData/{*}chart")) is not None:
@@ -131,14 +141,21 @@ class _SlideReader:
                 spans = (max(int(to_number(cell.get(name))), 1) for name in ("gridSpan", "rowSpan"))
                 yield Cell(self.read_text(cell.find("{*}txBody"), []), *spans)
 
+    def _find_behind(self, placeholder: Node | None) -> list[Node]:
+        """The layout's and the master's shapes from which a placeholder inherits."""
+        if placeholder is None:
+            return []
+        layout, kind = self.slide.slide_layout, "title" if placeholder.get("type") in _TITLES else "body"
+        same = [each for each in layout.element.iter("{*}ph") if each.get("idx", "0") == placeholder.get("idx", "0")]
+        same += [each for each in layout.slide_master.element.iter("{*}ph") if each.get("type") == kind]
+        return [each.getparent().getparent().getparent() for each in same]
+
     def _find_inherited(self, placeholder: Node | None) -> list[Node]:
         if placeholder is None:
             return []
-        layout = self.slide.slide_layout
-        same = (each for each in layout.element.iter("{*}ph") if each.get("idx", "0") == placeholder.get("idx", "0"))
-        lists = [style for each in same for style in each.getparent().getparent().getparent().iter("{*}lstStyle")]
+        lists = [style for shape in self._find_behind(placeholder) for style in shape.iter("{*}lstStyle")]
         name = {"title": "title", "ctrTitle": "title", "ftr": "other"}.get(placeholder.get("type"), "body")
-        return [*lists, *layout.slide_master.element.iterfind(f"{{*}}txStyles/{{*}}{name}Style")]
+        return [*lists, *self.slide.slide_layout.slide_master.element.iterfind(f"{{*}}txStyles/{{*}}{name}Style")]
 
     def _apply(self, look: Look, properties: Node | None) -> Look:
         if properties is None:
@@ -156,14 +173,33 @@ class _SlideReader:
             hidden=properties.find("{*}noFill") is not None and properties.find("{*}ln/{*}solidFill") is None,
         )
 
+    def _is_solid(self, node: Node) -> bool:
+        image = node.find("{*}blipFill/{*}blip")
+        return is_solid_box(node) and (image is None or is_opaque_picture(self._read_bytes(image.get(_R + "embed"))))
+
     @cached_property
-    def _paper(self) -> str:
-        """White if the slide surely is: with no colour, picture or filled shape of its own or from its master."""
+    def _animated(self) -> set[str]:
+        """The ids of the shapes that come or go during the show, so that what they cover is seen at some time."""
+        return {each.get("spid") for each in self.slide.element.iter("{*}spTgt")}
+
+    @cached_property
+    def _painted(self) -> list[Box]:
+        """Where the slide may be other than white: by a colour, picture or filled shape of its own or its master's."""
         layout = self.slide.slide_layout
-        pages = [each.element for each in (self.slide, layout, layout.slide_master)]
-        is_drawn = any(page.xpath(_DRAWN) for page in pages)
-        is_white = re.search(rb'<a:lt1>\s*<[^>]*"FFFFFF"', self._theme) and pages[2].xpath('p:clrMap[@bg1="lt1"]')
-        return WHITE if is_white and not is_drawn else ""
+        pages = (self.slide, layout, layout.slide_master)
+        is_white = re.search(rb'<a:lt1>\s*<[^>]*"FFFFFF"', self._theme) and pages[2].element.xpath(
+            'p:clrMap[@bg1="lt1"]'
+        )
+        if not is_white or any(has_coloured_page(page.element) for page in pages):
+            return [EVERYWHERE]
+        return [
+            EVERYWHERE  # a placeholder's fill goes wherever the slide puts it
+            if is_turned(shape.element) or (shape.is_placeholder and page is not self.slide)
+            else _make_box(shape.left, shape.top, shape.width, shape.height)
+            for page in pages
+            for shape in page.shapes
+            if is_painted(shape.element)
+        ]
 
     @cached_property
     def _theme(self) -> bytes:

@@ -6,13 +6,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice, takewhile
 
-from copydesk.documents.parts import Block, Metadata, Part, Table
+from copydesk.documents.parts import Block, Metadata, Part
 from copydesk.documents.readers.pdf.cell_types import ENUMERATOR
 from copydesk.documents.readers.pdf.layout.columns import split_columns
+from copydesk.documents.readers.pdf.layout.cover import find_issuer, find_metadata
 from copydesk.documents.readers.pdf.layout.hyphens import Hyphens
 from copydesk.documents.readers.pdf.layout.key_figures import label_key_figures
 from copydesk.documents.readers.pdf.layout.margins import Margins, Sheet
 from copydesk.documents.readers.pdf.layout.prose import Paragraph, classify, find_paragraphs
+from copydesk.documents.readers.pdf.layout.sections import Sections
 from copydesk.documents.readers.pdf.lines import TURN, Line, group_rows, join_runs, make_lines
 from copydesk.documents.readers.pdf.page import Page, Run, usual_size
 from copydesk.documents.readers.pdf.tables.aligned.bodies import find_tables
@@ -27,7 +29,6 @@ _MOST_CAPTIONS = 4
 _LONGEST_CAPTION = 200
 _CONTINUED = re.compile(r"(?i)\b(?:continued|cont['’]?d|tiếp theo)\b")
 _CONTENTS = re.compile(r"(?i)\bcontents\b|mục lục")  # a link in the running head
-_DATE_ROW = re.compile(r"(?i)(?:(?:invoice |report |issue )?dated?|ngày(?: lập)?): .{0,20}\d{4}.{0,6}")
 
 
 @dataclass(slots=True)
@@ -39,7 +40,7 @@ class _Stand(Run):
 
 
 def lay_out(pages: Iterable[Page]) -> Iterator[Part]:
-    margins, flow, source = Margins(), _Flow(), iter(pages)
+    margins, flow, sections, source = Margins(), _Flow(), Sections(), iter(pages)
     ahead: list[Sheet] = []
     is_first = True
     while True:
@@ -53,14 +54,15 @@ def lay_out(pages: Iterable[Page]) -> Iterator[Part]:
         body_size = usual_size(cells)
         flow.hyphens = Hyphens(lambda cells=cells: (cell.text for cell in cells))  # type: ignore[misc]
         parts: list[Part] = []
+        issuer = find_issuer(batch[0]) if is_first and batch else ""
         for sheet in batch:
             margins.strip(sheet, body_size)
             parts += flow.add(sheet, body_size)
         if is_last:
             parts += flow.finish()
-        if is_first and (metadata := _find_metadata(parts)) != Metadata():
+        if is_first and (metadata := find_metadata(parts, issuer)) != Metadata():
             yield metadata
-        yield from parts
+        yield from sections.relevel(parts)
         if is_last:
             return
         is_first = False
@@ -79,18 +81,6 @@ def _make_sheet(page: Page) -> Sheet:
     rows = [join_runs(row, page.verticals) for row in group_rows(page.runs)]
     page.runs = []
     return Sheet(page, sorted([*rows, *stands], key=lambda row: row[0].baseline) if stands else rows)
-
-
-def _find_metadata(parts: list[Part]) -> Metadata:
-    """A title that no other heading rivals, and a date in a table of facts. The chunker finds those in plain lines."""
-    headings = [part for part in parts if isinstance(part, Block) and part.kind == "heading"]
-    title = min(headings, key=lambda heading: heading.level, default=None)
-    is_title = title and title.locator.page == 1 and title.level <= 2 and not title.text[0].isdigit()
-    if not title or not is_title or sum(heading.level == title.level for heading in headings) > 1:
-        title = None
-    facts = (row for part in parts[:12] if isinstance(part, Table) for row in part.rows if row.locator.page == 1)
-    date = next((row.cells[0] for row in facts if _DATE_ROW.fullmatch(row.cells[0])), "")
-    return Metadata(title.text if title else "", date)
 
 
 class _Flow:

@@ -16,6 +16,7 @@ _LABEL = re.compile(r"[^\W\d]+(?: [\w#]+){0,3}: ")
 _NUMBERED = re.compile(rf"{CLAUSE_NUMBER.pattern} ")
 _DIVISION = re.compile(r"[^\W\d]{3,8} (?:\d{1,2}[A-Z]?[.:]|(?P<roman>[IVX]{1,4}\b))")  # "Item 8.", "Part II"
 _SECTION = re.compile(r"\d+((?:\.\d+)+)\.? ")
+_ACRONYM = re.compile(r"[A-Z&]{1,4}|\S*\d\S*")  # in capitals whatever its rank
 _WORD = re.compile(r"[^\W\d]{2}")
 _DAY = re.compile(r"\b\d\d?\b")
 _FACT = re.compile(rf"{CURRENCY} ?\d|\d ?(?:%|{CURRENCY})|\d[.,]\d{{3}}|[☑☐]")
@@ -179,8 +180,11 @@ def _find_heading_level(paragraph: Paragraph, body_size: float, is_body_bold: bo
     level = next((level for level, ratio in enumerate(_SIZES, 1) if first.size >= ratio * body_size), 0)
     is_bold = not is_body_bold and all(line.bold for line in paragraph.lines)
     is_italic = len(paragraph.lines) == 1 and first.cells[0].italic and first.gap > 0.4 * first.size
-    is_capitals = first.cells[0].ocr and first.text.isupper() and len(first.text) > 8  # OCR does not see bold
-    if not (level or is_bold or is_italic or is_capitals) or len(paragraph.lines) > 3 or _has_columns(first):
+    is_centred = first.page.centres(first.left, first.right)
+    is_plain_title = first.cells[0].ocr or (is_centred and len(paragraph.lines) == 1)  # OCR does not see bold
+    is_capitals = is_plain_title and first.text.isupper() and len(first.text) > 8
+    is_row = _has_columns(first) and not (len(first.cells) == 2 and _DIVISION.fullmatch(first.cells[0].text))
+    if not (level or is_bold or is_italic or is_capitals) or len(paragraph.lines) > 3 or is_row:
         return 0
     text = paragraph.text
     if len(text) > _LONGEST_HEADING or not _WORD.search(text) or _FACT.search(text) or BULLET.match(text):
@@ -195,8 +199,17 @@ def _find_heading_level(paragraph: Paragraph, body_size: float, is_body_bold: bo
     if not level:
         if not (is_bold or is_capitals) and (len(words) > 8 or not is_title_case or text[-1] in ".:"):
             return 0
-        level = 6 if text.isupper() else 9 if not is_bold else 8 if is_italic else 7
-        if (division := _DIVISION.match(text)) and level < 8:
+        heads_page = is_bold and is_centred and first.gap == TURN
+        level = (
+            6
+            if heads_page or (text.isupper() and not _ACRONYM.fullmatch(text))
+            else 9
+            if not is_bold
+            else 8
+            if first.cells[0].italic
+            else 7
+        )
+        if (division := _DIVISION.match(text)) and level < 9:
             level = 4 if division["roman"] else 5
     section = _SECTION.match(text)
     return level + (section[1].count(".") if section else 0)

@@ -7,6 +7,7 @@ from copydesk.documents.parts import Table, TableRow
 from copydesk.documents.readers.pdf.cell_types import is_figure, is_period
 from copydesk.documents.readers.pdf.page import overlap
 from copydesk.documents.readers.pdf.tables.rows import Group, Row, group_rows
+from copydesk.documents.tables.wording import reads_as_names
 
 _DIGITS = re.compile(r"[-−(]?\d+(?:[., ]\d{3})*\)?")
 _UNIT = re.compile(r"(?i)^\W*(?:\w+ )?(?:thousands?|[mb]illions?|000s?|nghìn|triệu|tỷ)\b")
@@ -75,8 +76,13 @@ class Draft:
         return True
 
     def finish(self, continued: bool) -> Table:
-        if self.plain_header and not continued and _are_facts(self.plain_header.cells, self.rows):
-            self.names, self.rows = [""] * len(self.names), [self.plain_header, *self.rows]
+        if (first := self.plain_header) and not continued:
+            are_facts = _are_facts(first.cells, self.rows)
+            is_unsure = not are_facts and not reads_as_names(first.cells, [row.cells for row in self.rows])
+            if is_unsure:
+                self.caption = (*self.caption, "; ".join(filter(None, first.cells)))
+            if are_facts or is_unsure:
+                self.names, self.rows = [""] * len(self.names), [first, *self.rows]
         names = list(self.names)
         label = next((row for row in self.rows[:-1] if row.is_label), None)
         if label and label is not self.rows[0] and self.names[0] and all(map(is_period, self.names[1:])):
