@@ -15,6 +15,7 @@ from sqlglot import exp
 from copydesk.documents.locator import Locator
 from copydesk.documents.passage import Passage
 from copydesk.errors import ConfigError
+from copydesk.language import wording
 from copydesk.search.library import Library
 from copydesk.search.profile import is_spreadsheet
 from copydesk.search.sql_columns import quote_name
@@ -65,7 +66,7 @@ class TableDatabase:
         result = self.run(query)
         return result if isinstance(result, str) else [result.passage]
 
-    def run(self, query: str) -> str | QueryResult:
+    def run(self, query: str, language: str = "en") -> str | QueryResult:
         """The rows as a passage or, if they cannot be cited, as text that says why. Raises ValueError."""
         query = unicodedata.normalize("NFC", query)
         try:
@@ -88,13 +89,14 @@ class TableDatabase:
         plain = _without_aliases(tree, table)
         if words := self._own_words(plain, table):
             return f"{_lines(names, rows)}\n(This cannot be cited, since {words!r} is not in the table.)"
-        headings = tuple(filter(None, [table.title, self._scope(plain, table)]))
+        phrases = wording(language)["table"]
+        headings = tuple(filter(None, [table.title, self._scope(plain, table, phrases)]))
         text = _lines([*_headings(tree, table)], _round_sums(tree, table, rows))
         counting = exp.select("COUNT(*)").from_(plain.args["from_"].this.copy())
         counting.set("where", plain.args.get("where") and plain.args["where"].copy())
         used = int(str(self._rows(counting.sql("sqlite"))[1][0][0]))
         place = Locator(query=plain.sql("sqlite", comments=False))
-        counts = f"{used} of {table.rows} rows" if used != table.rows else f"{used} rows"
+        counts = phrases["all_counted" if used == table.rows else "some_counted"].format(used=used, rows=table.rows)
         return QueryResult(Passage(table.file, place, text, headings, (counts,), is_table=True), used, table.rows)
 
     def _own_words(self, select: exp.Expr, table: LoadedTable) -> str:
@@ -109,7 +111,7 @@ class TableDatabase:
                         return node.name
         return ""
 
-    def _scope(self, select: exp.Expr, table: LoadedTable) -> str:
+    def _scope(self, select: exp.Expr, table: LoadedTable, phrases: dict[str, str]) -> str:
         """Which rows a filter let through, lest a part pass for the whole. It is in their words, not the query's."""
         if not (where := select.args.get("where")):
             return ""
@@ -118,9 +120,10 @@ class TableDatabase:
             if column := table.columns.get(name):
                 ends = f"SELECT MIN({quote_name(column.name)}), MAX({quote_name(column.name)})"
                 ((low, high),) = self._rows(f"{ends} {select.args['from_'].sql('sqlite')} {where.sql('sqlite')}")[1]
-                span = " to ".join(_format_value(end, column.unit) for end in dict.fromkeys([low, high]))
+                first, last = (_format_value(end, column.unit) for end in (low, high))
+                span = first if low == high else phrases["span"].format(low=first, high=last)
                 spans.append(f"{column.name}: {span}")
-        return f"only some rows ({'; '.join(spans)})"
+        return phrases["some_rows"].format(spans="; ".join(spans))
 
     def _rows(self, query: str) -> tuple[list[tuple[str, str]], list[tuple[object, ...]]]:
         for token in reversed(sqlglot.tokenize(query, "sqlite")):
