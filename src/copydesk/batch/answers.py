@@ -89,7 +89,7 @@ def _find_shortfalls(report: Report) -> Iterator[str]:
 
 def _spell_section(section: Section, report: Report, words: Words) -> Iterator[str]:
     for sentence in section.sentences:
-        is_item = sentence.form != "prose" or sentence.is_row
+        is_item = sentence.form != "prose"
         yield ("\n• " if is_item else "\n" if sentence.state == "quoted" else " ") + _spell_sentence(
             sentence, report, words
         )
