@@ -2,13 +2,13 @@ import shutil
 
 import pytest
 from support import ROOT
-from support.fake_roles import competent
+from support.fake_follow_up import follow_up_cast
 from support.serving import serving
 
 
 @pytest.fixture
 def project(provider):
-    provider.respond = competent
+    provider.respond = follow_up_cast()
     shutil.copytree(ROOT / "knowledge", "knowledge")
 
 

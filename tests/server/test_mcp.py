@@ -14,6 +14,7 @@ from mcp.client.stdio import stdio_client
 from mcp.shared.memory import create_connected_server_and_client_session
 from support import ROOT
 from support.crew_builder import summary
+from support.fake_follow_up import asker, play
 from support.fake_provider import Stall
 from support.fake_roles import cast, competent
 
@@ -79,7 +80,7 @@ def test_a_passage_that_was_found_is_read_on_from(project):
     converse(talk)
 
 
-def test_a_report_tells_its_progress_gives_citations_as_data_and_is_asked_about(project):
+def test_a_report_tells_its_progress_gives_citations_as_data_and_is_asked_about(project, provider):
     told = []
 
     async def note(progress, total, message):
@@ -92,6 +93,7 @@ def test_a_report_tells_its_progress_gives_citations_as_data_and_is_asked_about(
         assert {number for sentence in report["sentences"] for number in sentence["citations"]} <= sources.keys()
         prose = [source for source in sources.values() if source["file"].endswith(".md")]
         assert prose and all(source["quote"][:15] in Path("knowledge", source["file"]).read_text() for source in prose)
+        play(provider, asker=asker("What was the revenue?", "evenue"))
         answer = await use(client, "ask", run=report["run"], question="What was the revenue?")
         assert answer["citations"] and summary(Path("runs", answer["run"]))["earlier"] == report["run"]
 

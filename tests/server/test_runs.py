@@ -110,7 +110,7 @@ def test_the_options_reach_the_run_which_sees_only_the_chosen_documents(api, pro
 def test_a_report_is_asked_about_revised_and_downloaded(api, provider):
     first = api.finish(api.start())["id"]
     before = {path: path.read_bytes() for path in Path("runs", first).glob("r*")}
-    play(provider, asker=asker("What was the revenue?", "evenue"), editor=editor({"Results": {"action": "remove"}}))
+    play(provider, asker=asker("What was the revenue?", "evenue"), editor=editor({"Results": {"action": "drop"}}))
     asked = api.finish(api.post(f"/api/runs/{first}/ask", json={"question": "What was the revenue?"}).json()["id"])
     revised = api.finish(api.post(f"/api/runs/{first}/revise", json={"instruction": "Shorter."}).json()["id"])
     assert [run["status"] for run in (asked, revised)] == ["done", "done"] and asked["report"]["citations"]
