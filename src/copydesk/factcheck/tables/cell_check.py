@@ -10,17 +10,17 @@ from copydesk.factcheck.claims import Claim
 from copydesk.factcheck.figures.amounts import currency_in
 from copydesk.factcheck.figures.cells import SCALE_NAMES
 from copydesk.factcheck.figures.check import FigureCheck, check_figures
-from copydesk.factcheck.figures.cited import CitedFigure
+from copydesk.factcheck.figures.cited import CitedFigure, scales_in
 from copydesk.factcheck.figures.numerals import figures_in, normalise
 from copydesk.factcheck.figures.readings import ONE, PERCENT, Figure, Reading
 from copydesk.factcheck.separators import swap_separators
-from copydesk.factcheck.tables.frames import Frame, find_wrong_column, measure_in, unit_in
+from copydesk.factcheck.tables.frames import PER, Frame, find_wrong_column, measure_in, unit_in
 
 _NUMERAL = re.compile(r"\d(?:[\d.,' ]*\d)?")
-_PER = re.compile(r"(?i)\b(?:per|mỗi)\b")  # a table in millions also has prices and amounts per share
 _SCALES = {PERCENT: "%", Decimal("0.0001"): " basis points", ONE: ""} | {
     Decimal(scale): f" {name}" for scale, name in SCALE_NAMES.items()
 }
+_IN_VIETNAMESE = {Decimal(1000) ** n: f" {name}" for n, name in enumerate(["nghìn", "triệu", "tỷ", "nghìn tỷ"], 1)}
 LARGE = 1000
 
 
@@ -96,34 +96,42 @@ def _read_amounts(text: str, figure: Figure, frame: Frame, checker: Checker) -> 
     for reading in readings:
         number = -reading.mantissa if figure.is_negative or re.match(r"\(.*\)$|–", text) else reading.mantissa
         is_bare = reading.scale == ONE and not (measure and not currency_in(text))
-        scales = list(frame.scales()) if is_bare and not _PER.search(f"{frame.header} {frame.label}") else []
+        scales = list(frame.scales()) if is_bare else []
         for scale, source in scales:
             currency = "" if scale < 1 else currency_in(text) or currency_in(source)
             yield Amount(number, scale, currency, measure_in(unit_in(source)) if scale > 1 else "", unit_in(source))
         if not (scales and frame.has_own_scale):
             unit = next(filter(None, map(unit_in, frame.texts[: 2 if scales else 3])), "") if is_bare else ""
-            unit = "" if any(frame.scales()) and not scales else unit
+            unit = "" if scales_in(unit) else unit
             currency = currency_in(text) or ("" if reading.is_share else currency_in(unit))
             yield Amount(number, reading.scale, currency, measure or measure_in(unit), unit)
 
 
+def _write_out(text: str, figure: Figure, amount: Amount, frame: Frame, language: str) -> str:
+    """The cell with its scale, and with English separators, so that it can be read in only one way."""
+    size = abs(amount.number)
+    digits = f"{size:f}" if figure.text.isdigit() and amount.scale == ONE else f"{size:,f}"  # it may be a year
+    names = _SCALES | _IN_VIETNAMESE if language == "vi" else _SCALES  # a fault repeats them
+    written = digits + names[amount.scale] if amount.scale in names else f"{size * amount.scale:,f}"
+    sign, currency = "-" * (amount.number < 0), figure.currency + " " * figure.currency.isalpha()
+    measure = text[figure.end :].lstrip(")") if measure_in(text[figure.end :]) else ""
+    return f"{sign}{currency}{written}{measure}{' each' * frame.is_rate}"
+
+
 def _try(cell: Claim, figure: Figure, amount: Amount, frame: Frame, checker: Checker) -> CheckedCell:
-    """The cell's check, if it means this amount. That is written out in English, which can be read in only one way."""
-    size = Reading(abs(amount.number), amount.scale)
-    is_plain = figure.text.isdigit() and amount.scale == ONE  # it may be a year or a code
-    digits = f"{size.mantissa:{'' if is_plain else ','}f}"
-    written = digits + _SCALES[amount.scale] if amount.scale in _SCALES else f"{size.value:,f}"
-    said = f"{'-' * (amount.number < 0)}{figure.currency}{' ' * figure.currency.isalpha()}{written}"
-    said += cell.text[figure.end :].lstrip(")") if measure_in(cell.text[figure.end :]) else ""
-    said += " per" * bool(_PER.search(f"{frame.header} {frame.label}"))
+    """The cell's check, if it means this amount."""
+    said, size = (
+        _write_out(cell.text, figure, amount, frame, checker.language),
+        Reading(abs(amount.number), amount.scale),
+    )
     found = check_figures(said, checker.read(cell.cites), cell.working, checker.question, language="en")
     # The 10 of a title's "Form 10-K" is no source for a cell that a line gives.
     texts = {checker.evidence[id].quote.text for id in cell.cites}
     found.places = [place for place in found.places if place.text in texts] or found.places
     claim = apply_check(cell, found)
     if claim.cause == "figure" and amount.scale != figure.numbers[0].scale:
-        claim = claim.fail("figure", f"Its table makes it {written}. {claim.fault}", figure.text)
-    is_unscaled = amount.scale == ONE and not figure.year and not _PER.search(said)
+        claim = claim.fail("figure", f"Its table makes it {said}. {claim.fault}", figure.text)
+    is_unscaled = amount.scale == ONE and not figure.year and not frame.is_rate
     claim = _check_scale(claim, size, frame, found) if is_unscaled and not claim.fault else claim
     claim = claim if claim.fault else _check_column(claim, frame, found.places, checker)
     if claim.fault:
@@ -131,7 +139,7 @@ def _try(cell: Claim, figure: Figure, amount: Amount, frame: Frame, checker: Che
     if amount.number < 0 and found.places and not any(place.figure.is_negative for place in found.places):
         claim = replace(claim, doubts=(*claim.doubts, f"{cell.text} is cited with no sign: check that it is negative."))
     if checker.language == "vi" and re.search(r"[.,]", figure.text):
-        claim = replace(claim, text=_NUMERAL.sub(swap_separators(digits), claim.text, count=1))
+        claim = replace(claim, text=_NUMERAL.sub(swap_separators(f"{size.mantissa:,f}"), claim.text, count=1))
     # A row that was typed as Markdown gives each cell all its lines.
     holding = {place.text for place in found.places}
     cites = [id for id in claim.cites if checker.evidence[id].quote.text in holding]
@@ -146,7 +154,7 @@ def _try(cell: Claim, figure: Figure, amount: Amount, frame: Frame, checker: Che
 def _check_scale(claim: Claim, size: Reading, frame: Frame, found: FigureCheck) -> Claim:
     """A number that is taken with no scale: its source must have none, or it must be a ratio."""
     stated = next((scale for scale, _ in frame.scales() if scale > 1), None)
-    sources = [place for place in found.places if place.is_bare and not _PER.search(place.text)]
+    sources = [place for place in found.places if place.is_bare and not PER.search(place.text)]
     sources = [place for place in sources if size.value <= 2 * place.figure.numbers[0].mantissa]  # else given in full
     cited = [max(place.scales) for place in sources if max(place.scales, default=ONE) > 1]
     cited = cited if len(cited) == len(found.places) else []

@@ -10,6 +10,7 @@ from copydesk.factcheck.figures.amounts import currency_in, scale_pattern
 from copydesk.factcheck.figures.cited import CitedFigure, scales_in, split_row
 from copydesk.factcheck.figures.numerals import figures_in, normalise
 
+PER = re.compile(r"(?i)\b(?:per|mỗi)\b")
 _IN_BRACKETS = re.compile(r"\(([^()]+)\)")
 _MID_YEAR = 700  # as a date's reading
 
@@ -32,7 +33,15 @@ class Frame:
     def scales(self) -> Iterator[tuple[Decimal, str]]:
         """The scales that a bare number may have here, each with the text that names it."""
         own = [(scale, text) for text in self.texts[:2] for scale in sorted(scales_in(text))]
-        yield from own or [(scale, self.texts[2]) for scale in sorted(scales_in(self.texts[2]), reverse=True)]
+        shared = [(scale, self.texts[2]) for scale in sorted(scales_in(self.texts[2]), reverse=True)]
+        for scale, text in own or shared:
+            # A table in millions also has prices and amounts per share.
+            if scale < 1 or not self.is_rate or (own and PER.search(text)):
+                yield scale, text
+
+    @property
+    def is_rate(self) -> bool:
+        return bool(PER.search(f"{self.header} {self.label}"))
 
     @property
     def has_own_scale(self) -> bool:
