@@ -94,7 +94,7 @@ def _spell_section(section: Section, report: Report, words: Words) -> Iterator[s
             sentence, report, words
         )
     for table in section.tables:
-        yield f"\n{table.caption}"
+        yield f"\n{table.caption}".rstrip()
         for row in table.rows:
             cells = (f"{name}: {cell.text}" for name, cell in zip(table.headers[1:], row.cells, strict=False) if cell)
             yield f"\n• {'; '.join([row.label, *cells])}"

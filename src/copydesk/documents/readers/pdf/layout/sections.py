@@ -1,5 +1,6 @@
 """Where a section ends. Type alone can mislead, so a heading's number counts too, and a caption heads no section."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -21,7 +22,8 @@ class _Open(NamedTuple):
     rank: int  # the level that its type gives it
     level: int
     text: str
-    has_own_page: bool
+    opens_page: bool
+    follows_break: bool  # and the page before had room for it
 
 
 class Sections:
@@ -29,7 +31,8 @@ class Sections:
 
     def __init__(self) -> None:
         self._open: list[_Open] = []
-        self._page = 0
+        self._page, self._top = 0, math.inf
+        self._was_short = False  # the page before had room left
         self._bottom = self._lowest = 0.0  # how far down the text goes, on this page and on any
 
     def relevel(self, parts: Iterable[Part]) -> Iterator[Part]:
@@ -39,24 +42,24 @@ class Sections:
                 for row in part.rows:
                     self._advance(row.locator)
             elif isinstance(part, Block):
-                has_own_page = self._advance(part.locator)
+                opens_page = self._advance(part.locator)
                 if part.kind == "heading" and _CAPTION.match(part.text):
                     part = part._replace(kind="paragraph", level=0)
                 elif part.kind == "heading":
-                    part = part._replace(
-                        level=self._open_section(_Open(part.level, part.level, part.text, has_own_page))
-                    )
+                    heading = _Open(part.level, part.level, part.text, opens_page, opens_page and self._was_short)
+                    part = part._replace(level=self._open_section(heading))
             yield part
 
     def _advance(self, place: Locator) -> bool:
-        """Goes on to a place. True if it begins a page although the page before had room."""
-        is_break = place.page > self._page and self._bottom < _FULL_PAGE * self._lowest
+        """Goes on to a place. True if nothing so far is higher on its page: a line from its foot may come first."""
         if place.page > self._page:
-            self._page, self._bottom = place.page, 0
-        if place.box and place.page == self._page:
-            self._bottom = max(self._bottom, place.box.bottom)
-            self._lowest = max(self._lowest, self._bottom)
-        return is_break
+            self._was_short = self._bottom < _FULL_PAGE * self._lowest
+            self._page, self._top, self._bottom = place.page, math.inf, 0
+        if not place.box or place.page != self._page:
+            return False
+        self._top, self._bottom = min(self._top, place.box.top), max(self._bottom, place.box.bottom)
+        self._lowest = max(self._lowest, self._bottom)
+        return place.box.top == self._top
 
     def _open_section(self, heading: _Open) -> int:
         depth = next((at for at, each in enumerate(self._open) if _ends(heading, each)), len(self._open))
@@ -67,7 +70,7 @@ class Sections:
 
 def _ends(heading: _Open, earlier: _Open) -> bool:
     """Two that each begin a page of their own, and differ only in their capitals, are of one rank."""
-    are_peers = heading.has_own_page and earlier.has_own_page and earlier.rank + 1 == heading.rank == _PLAIN_BOLD
+    are_peers = heading.follows_break and earlier.opens_page and earlier.rank + 1 == heading.rank == _PLAIN_BOLD
     return earlier.rank >= heading.rank or are_peers or _follows(heading.text, earlier.text)
 
 
