@@ -50,7 +50,7 @@ def test_the_language_is_the_users_else_the_planners_else_the_detectors(provider
     result = copydesk.run("Ai là CEO?", language=given)
     assert result.report.language == code and len(provider.requests) == 4
     assert result.outputs["plan"].startswith(f"Title: Boat sales\nLanguage: {name}\n")
-    assert all(f"Write in {name}" in each.text for each in provider.requests[1:2])
+    assert all(f"Write in {name}" in each.text for each in provider.requests[1:3])
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,15 @@ def test_a_schema_offers_only_the_files_lines_and_requests_that_there_are(provid
     copydesk.run("Boats?")
     planner, researcher = provider.requests[:2]
     assert set(allowed(planner, "files")) == {"north.md", "south.md", "west.md", "mail/a.txt", "mail/", "*.md", "*.txt"}
-    assert allowed(planner, "method") == ["search", "each"]
+    shapes = planner.schema["$defs"]
+    assert [shapes[name]["properties"]["method"]["enum"] for name in ("Section", "SectionOfEach")] == [
+        ["search"],
+        ["each"],
+    ]
+    assert (
+        "columns" not in shapes["Section"]["properties"] and shapes["Section"]["properties"]["files"]["maxItems"] == 4
+    )
+    assert planner.schema["properties"]["sections"]["maxItems"] == 4
     assert allowed(researcher, "picks") == allowed(researcher, "conflicts") == list(lines(researcher))
     assert allowed(researcher, "kind") == ["search", "phrase", "section", "next"]
     assert not [*unbounded(planner.schema), *unbounded(researcher.schema)]
@@ -56,6 +64,15 @@ def test_a_researcher_who_saw_every_document_is_offered_no_search(provider):
     copydesk.run("Boats?")
     (researcher,) = by_role(provider, "researcher")
     assert list(researcher.schema["properties"]) == ["picks", "conflicts", "missing"]
+
+
+def test_the_researchers_of_a_small_folder_are_sent_the_same_until_their_sections(provider):
+    provider.respond = cast()
+    copydesk.run()
+    first, *others = by_role(provider, "researcher")
+    shared = first.text.partition("## plan[")[0]
+    assert len(shared) > 0.9 * len(first.text)
+    assert others and all(each.text.startswith(shared) and each.schema == first.schema for each in others)
 
 
 def test_every_document_and_column_has_a_required_key_and_a_form(provider):

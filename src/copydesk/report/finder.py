@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from posixpath import dirname
 from typing import TYPE_CHECKING, Any
@@ -16,6 +16,7 @@ from copydesk.factcheck.coverage import Coverage
 from copydesk.llm.catalog import estimate_tokens
 from copydesk.report.freshness import list_versions
 from copydesk.runs.journal import fingerprint
+from copydesk.runs.step_name import WHOLE_RUN
 from copydesk.runs.versions import FolderChanges
 from copydesk.search import catalogue
 from copydesk.search.library import Library
@@ -59,6 +60,8 @@ class Finder:
         self._sources = sources
         self._databases: dict[tuple[str, ...], TableDatabase] = {}
         self._loading = threading.Lock()
+        self._read_whole: dict[str, list[Passage]] = {}
+        self._reading = threading.Lock()
 
     def look(self, step: Step, what: Sequence[object], find: Callable[[Library], Look]) -> Look:
         """The result of `find`, as it was the first time. A ValueError or a wrong name becomes its remark."""
@@ -162,8 +165,13 @@ class Finder:
 
         return step.once("size of the folder", count, inherit=False)
 
-    def read_if_small(self, step: Step, files: Sequence[str] | None = None, most: int = SMALL_FOLDER) -> list[Passage]:
-        """All the passages of the files or the folder, if they have at most `most` characters and fit the window."""
+    def read_if_small(
+        self, step: Step, files: Sequence[str] | None = None, most: int = SMALL_FOLDER, is_shared: bool = True
+    ) -> list[Passage]:
+        """All the passages of the files or the folder, if they have at most `most` characters and fit the window.
+
+        A look that `is_shared` is made and journalled once for all steps. A planner's is not: it outlasts a change.
+        """
 
         def read(library: Library) -> Look:
             chosen = files or library.files
@@ -173,7 +181,13 @@ class Finder:
             tokens = sum(estimate_tokens(show_passages([passage])) for passage in passages)
             return Look(passages if tokens <= room_for_evidence(step) else [])
 
-        return self.look(step, ["whole", files, most, room_for_evidence(step)], read).passages
+        what = ["whole", files, most, room_for_evidence(step)]
+        if not is_shared:
+            return self.look(step, what, read).passages
+        with self._reading:
+            if (key := fingerprint(what)) not in self._read_whole:
+                self._read_whole[key] = self.look(replace(step, name=WHOLE_RUN), what, read).passages
+            return self._read_whole[key]
 
     def search(
         self, step: Step, queries: Sequence[str], files: Sequence[str], room: int, seen: Set[Passage] = frozenset()

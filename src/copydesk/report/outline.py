@@ -1,33 +1,33 @@
 """`output: outline`: the planner sees the folder, names the report, and chooses each section's files and method."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
-from functools import cache, partial
+from functools import partial
+from itertools import groupby
 from typing import Any
 
-from pydantic import Field, create_model
-
-from copydesk.agents.passages import show_passages
+from copydesk.agents.passages import own_context, show_context, show_passages, show_place
 from copydesk.agents.turn import Output
 from copydesk.config.outputs import MAX_SECTIONS
 from copydesk.config.spec import Spec
-from copydesk.config.template import FixedHeading
+from copydesk.documents.passage import Passage
 from copydesk.engine.bounds import Bounds, turn_calls, up_to
-from copydesk.engine.reply_schema import at_most
 from copydesk.engine.retrieval import fit_to_window
 from copydesk.engine.step import Step
 from copydesk.engine.text_review import ReviewedAsText, WithSources
 from copydesk.language import detect_language, is_language, language_code
 from copydesk.report import template
 from copydesk.report.finder import Finder, list_names
+from copydesk.report.planner_replies import LONGEST_TITLE, Wanted, make_shape
 from copydesk.report.prompts import PROMPTS
-from copydesk.report.sections import PlannedSection, Query, SectionPlan, format_outline, parse_outline, tidy_section
+from copydesk.report.sections import MAX_NAMES, PlannedSection, SectionPlan, format_outline, parse_outline, tidy_section
 from copydesk.report.settings import ReportSettings
 from copydesk.text import one_line
 
 WORDS_A_SECTION = 200
 CATALOGUE_SEARCHES = 2
-LONGEST_TITLE = 120  # characters
+_CLAUSE = re.compile(r"[^,;:.?\n，、；。？]+")
 
 
 class OutlineOutput(ReviewedAsText):
@@ -45,27 +45,27 @@ class OutlineOutput(ReviewedAsText):
     def produce(self, step: Step) -> Output:
         question, headings = self._settings.question, self._settings.headings
         earlier = [plan for each in step.context if each.name == step.name.root for plan in each.data or []]
+        count = min(MAX_SECTIONS, max(2, round(self._settings.words / WORDS_A_SECTION)))
         if headings:
             task = PROMPTS["template"].format(headings=template.show_headings(headings))
             loss = "each heading is searched for in its own words"
         else:
-            count = min(MAX_SECTIONS, max(2, round(self._settings.words / WORDS_A_SECTION)))
-            task, loss = (
-                f"There is room for about {count} sections.",
-                "the report has one section, on the whole question",
-            )
+            task = f"There is room for about {count} sections."
+            loss = "the report has one section, on the whole question"
+        # A question that lists its own subjects, or a person's comment, may need more than there is room for.
+        most = MAX_SECTIONS if step.name.turns else min(MAX_SECTIONS, 1 + max(count, len(_CLAUSE.findall(question))))
         given = self._settings.given_language
         language = self._settings.language_instruction().text if given else PROMPTS["name_language"]
-        names = ("title",) if given else ("language", "title")
+        wanted = Wanted(("title",) if given else ("language", "title"), most, headings)
         loss = "the outline stays as it was" if earlier else loss
-        reply = self._ask(step, f"{language} {PROMPTS['title']} {task}", loss, names, headings)
+        reply = self._ask(step, f"{language} {PROMPTS['title']} {task}", loss, wanted)
         if earlier and not reply:
             return outline_output(step, earlier)
         if headings:
             sections = template.fill_template(headings, reply.sections if reply else {}, question)
         else:
             # A catalogue cannot show that the documents don't cover a question, so the researcher looks.
-            sections = list(map(tidy_section, reply.sections if reply else []))
+            sections = [tidy_section(PlannedSection(**dict(each))) for each in (reply.sections if reply else [])]
             sections = sections or [SectionPlan(heading=question, question=question, queries=[])]
         named = language_code(getattr(reply, "language", ""))
         return self._name(step, sections, one_line(getattr(reply, "title", "")), named if is_language(named) else "")
@@ -73,16 +73,17 @@ class OutlineOutput(ReviewedAsText):
     def plan_again(self, step: Step, section: SectionPlan, why: str = PROMPTS["plan_again"]) -> SectionPlan:
         """A new plan for one section, such as one that the manager sent back. A template's heading stays."""
         told = f"{self._settings.language_instruction(language=section.language).text} {why}"
-        reply = self._ask(step, told, "the section keeps its plan")
+        reply = self._ask(step, told, "the section keeps its plan", Wanted())
         if not (reply and reply.sections):
             return section
-        new = {name: getattr(tidy_section(reply.sections[0]), name) for name in PlannedSection.model_fields}
+        planned = tidy_section(PlannedSection(**dict(reply.sections[0])))
+        new = {name: getattr(planned, name) for name in PlannedSection.model_fields}
         return section.model_copy(update=new | ({"heading": section.heading} if section.is_fixed else {}))
 
     def parse(self, step: Step, text: str) -> Output:
         """An outline that leaves out its `Title:` or `Language:` line keeps the planner's."""
         sections, lines = parse_outline(text)
-        most = max(MAX_SECTIONS, len(self._settings.headings))
+        most = MAX_SECTIONS + len(self._settings.headings)
         if len(sections) > most:
             raise ValueError(f"it has {len(sections)} headings, and a report has at most {most}. Remove some.")
         plans = template.mark_fixed(self._settings.headings, list(map(tidy_section, sections)))
@@ -110,21 +111,18 @@ class OutlineOutput(ReviewedAsText):
         step.once("title and language", lambda: names)
         return outline_output(step, [section.model_copy(update=names) for section in sections])
 
-    def _ask(
-        self, step: Step, task: str, loss: str, names: tuple[str, ...] = (), headings: tuple[FixedHeading, ...] = ()
-    ) -> Any:
+    def _ask(self, step: Step, task: str, loss: str, wanted: Wanted) -> Any:
         """The planner's reply, or None. It may first search the catalogue, if that could not list every document."""
-        finder = self._finder
-        catalogue, is_whole = finder.catalogue(step, self._settings.question)
-        told = [Output("methods", PROMPTS["methods"]), Output("the folder", catalogue), *self._show_passages(step)]
+        finder, headings = self._finder, wanted.headings
+        shown, is_whole = self._show_folder(step)
+        told = [Output("methods", PROMPTS["methods"]), *shown]
         last = [today(step), Output("language and length", f"Queries are in the documents' languages. {task}")]
         asked, survey = step, finder.survey(step)
-        choices = {"method": ["search", "query", "each"] if survey.has_tables else ["search", "each"]}
-        choices |= {"files": list_names(survey.few_files)} if survey.few_files else {}
+        choices = {"files": list_names(survey.few_files)} if survey.few_files else {}
         choices |= {"sections": template.list_keys(headings)} if headings else {}
-        searches = 0 if is_whole else CATALOGUE_SEARCHES
+        searches, check = 0 if is_whole else CATALOGUE_SEARCHES, partial(self._check_files, step)
         for number in range(searches + 1):
-            shape, check = _make_shape(names, headings, number < searches), partial(self._check_files, step)
+            shape = make_shape(wanted, len(survey.few_files) or MAX_NAMES, survey.has_tables, number < searches)
             reply = asked.with_context(*told, *last).try_structured(shape, check, choices, loss=loss)
             # Under a template a reply always has sections, so asking for files outweighs them.
             if not (reply and getattr(reply, "find_files", None)) or (reply.sections and not headings):
@@ -133,14 +131,17 @@ class OutlineOutput(ReviewedAsText):
             told.append(Output("the documents that you asked for", finder.find_files(asked, reply.find_files)))
         return reply
 
-    def _show_passages(self, step: Step) -> list[Output]:
-        if not step.task.sources:
-            return []
-        if whole := self._finder.read_if_small(step):
-            return [Output("every document, in full", show_passages(whole))]
-        best = self._finder.searcher.search(step, self._settings.question, step.task.sources)
-        shown = show_passages(fit_to_window(step, best))
-        return [Output("some passages", shown or "The question's own words found none. Other words or languages may.")]
+    def _show_folder(self, step: Step) -> tuple[list[Output], bool]:
+        """A small folder whole, or else the catalogue and a few passages; and whether that shows every document."""
+        finder, question = self._finder, self._settings.question
+        if step.task.sources and (whole := finder.read_if_small(step, is_shared=False)):
+            return [Output("the folder, in full", _show_whole(whole))], True
+        catalogue, is_whole = finder.catalogue(step, question)
+        shown = [Output("the folder", catalogue)]
+        if step.task.sources:
+            best = show_passages(fit_to_window(step, finder.searcher.search(step, question, step.task.sources)))
+            shown.append(Output("some passages", best or PROMPTS["no_passages"]))
+        return shown, is_whole
 
     def _check_files(self, step: Step, reply: Any) -> None:
         for section in reply.sections.values() if isinstance(reply.sections, dict) else reply.sections:
@@ -148,19 +149,16 @@ class OutlineOutput(ReviewedAsText):
                 raise ValueError(f"No document is named {section.files[0]!r}. Copy names from the catalogue.")
 
 
-@cache
-def _make_shape(names: tuple[str, ...], headings: tuple[FixedHeading, ...], may_search: bool) -> Any:
-    """The planner's reply. The language comes first, since the rest is written in it."""
-    longest = {"language": 30, "title": LONGEST_TITLE}
-    fields: dict[str, Any] = {n: (str, Field("", json_schema_extra=at_most(characters=longest[n]))) for n in names}
-    if headings:
-        fields["sections"] = (template.make_sections_type(headings), ...)
-    else:
-        fields["sections"] = (list[PlannedSection], Field(max_length=MAX_SECTIONS))
-    if may_search:
-        use = "Instead of sections: keywords by which to list other documents. Else empty."
-        fields["find_files"] = (list[Query], Field([], description=use, json_schema_extra=at_most(items=4)))
-    return create_model("Outline", **fields)
+def _show_whole(passages: Sequence[Passage]) -> str:
+    """Whole documents, with each name and heading said once."""
+    shown: list[str] = []
+    for before, passage in zip([None, *passages], passages, strict=False):
+        if not before or show_place(before, None) != show_place(passage, None):
+            shown.append(show_place(passage, before))
+        for context, lines in groupby(passage.lines(), key=partial(own_context, passage)):
+            shown += [show_context(context)] if context else []
+            shown.append("> " + ("\n> " if passage.is_table else " ").join(one_line(line.text) for line in lines))
+    return "\n".join(shown)
 
 
 def today(step: Step) -> Output:

@@ -2,7 +2,8 @@
 
 methods: |-
   Give each section its `files` and a `method`. Choose all the files that it needs and few others: each party, each
-  period, every version, and anything that may amend, replace or end them, such as an annex or a mail.
+  period, every version, and anything that may amend, replace or end them, such as an annex or a mail. A folder or a
+  pattern with * stands for many, and an empty list for all.
   - "search": the researcher reads the passages that match `queries` best. For particular facts, figures and reasons.
     Give a query for each thing that is needed, in the words that its table row, heading or sentence would have.
   - "query": the researcher runs SQL over the files' tables. For any total, count, ranking or list over many rows.
@@ -14,6 +15,8 @@ methods: |-
 name_language: >-
   Under `language`, name in English the language that the question is written in, whatever the documents' is, or the one
   that it asks for. Write the title, headings and questions in that language.
+
+no_passages: The question's own words found none. Other words or languages may.
 
 title: '`title` names the subject of the report in a few words, and states no finding.'
 

@@ -21,7 +21,7 @@ def show_headings(headings: Sequence[FixedHeading]) -> str:
     )
 
 
-def make_sections_type(headings: Sequence[FixedHeading]) -> Any:
+def make_sections_type(headings: Sequence[FixedHeading], section: Any) -> Any:
     """A reply's `sections`, by `list_keys`. A model with no grammar may list them under their headings instead."""
     keys = {fold_heading(each.heading): key for key, each in zip(list_keys(headings), headings, strict=True)}
 
@@ -31,12 +31,10 @@ def make_sections_type(headings: Sequence[FixedHeading]) -> Any:
         named = {fold_heading(str(each.get("heading"))): each for each in sections if isinstance(each, dict)}
         return {key: named[heading] for heading, key in keys.items() if heading in named}
 
-    return Annotated[dict[str, ResearchPlan], BeforeValidator(key_by_heading)]
+    return Annotated[dict[str, section], BeforeValidator(key_by_heading)]
 
 
-def fill_template(
-    headings: Sequence[FixedHeading], planned: Mapping[str, ResearchPlan], question: str
-) -> list[SectionPlan]:
+def fill_template(headings: Sequence[FixedHeading], planned: Mapping[str, Any], question: str) -> list[SectionPlan]:
     """A section for each heading. One that was not planned is searched for in its own words, and the question's."""
     sections = []
     for key, (heading, brief) in zip(list_keys(headings), headings, strict=True):

@@ -102,6 +102,8 @@ class Research:
         context = [Output("requests", self._explain(kinds)), *self.told]
         context += [Output("tables", tables)] if tables else []
         context.append(Output("lines of the documents", show_lines(lines) or "The search found nothing."))
+        # What sections share comes first: a provider or a local server then reads a small folder once for them all.
+        context += step.context
         if self.asked:
             context.append(Output("your requests", "\n".join(f"{what}: {came}" for what, came in self.asked.items())))
         given = [line for each in step.context if isinstance(each.data, Evidence) for line in each.data.lines]
@@ -109,7 +111,7 @@ class Research:
         if folder := self.finder.survey(step).few_files:
             # Only names that it knows of: a new file elsewhere must not change the request, or a refresh would pay.
             choices["files"] = list_names(self.pool.files.intersection(folder))
-        asked = replace(step, cite=self.pool.cite).with_context(*context, *more)
+        asked = replace(step, cite=self.pool.cite, context=[*context, *more])
         reply = asked.try_structured(choose_shape(kinds), lambda picks: self.pool.check(picks.ids), choices, loss=LOSS)
         return PicksOrAnything.model_validate(reply.model_dump()) if reply else None
 
