@@ -98,4 +98,5 @@ def test_lessons_are_listed(cli):
 @pytest.mark.parametrize("process", ["sequential", "hierarchical"])
 def test_the_default_crew_still_writes_a_report(process):
     report = copydesk.run("What did the storm cost?", config="config", process=process).report
-    assert "The delay cost $120,000 and brought 41 complaints." in [citation.quote for citation in report.citations]
+    cited = [line.text for citation in report.citations for line in citation.lines]
+    assert "The delay cost $120,000 and brought 41 complaints." in cited

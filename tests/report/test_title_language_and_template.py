@@ -91,6 +91,14 @@ def test_what_code_counts_is_said_in_the_reports_language(provider):
     assert "tổng 1.239.167; trung bình 247.833,4" in copydesk.run("Fees?").outputs["research[1]"]
 
 
+def test_what_a_query_covers_is_said_in_the_reports_language(provider):
+    save("sales.csv", "Shop,Sales\nQuay,5\nHill,7\nBay,9\n")
+    sql = {"picks": [], "requests": [{"kind": "sql", "text": "SELECT SUM(Sales) FROM sales WHERE Sales > 5"}]}
+    provider.respond = cast(planner=plan(method="query"), researcher=lambda received: sql)
+    (citation,) = copydesk.run("Sales?", language="vi").report.citations
+    assert {"chỉ một số hàng (Sales: 7 đến 9)", "2 trong 3 hàng"} <= set(citation.lines[0].context)
+
+
 @pytest.mark.parametrize(
     "roles",
     [

@@ -15,7 +15,8 @@ from copydesk.report.finder import SEARCHED_APART, Finder, Look, list_names
 from copydesk.report.follow_up.background import Background, show_report
 from copydesk.report.follow_up.jobs import FollowUpPlan, Job, read_language
 from copydesk.report.follow_up.prompts import PROMPTS
-from copydesk.report.outline import LONGEST_TITLE, today
+from copydesk.report.outline import today
+from copydesk.report.planner_replies import LONGEST_TITLE
 from copydesk.report.prompts import PROMPTS as REPORT_PROMPTS
 from copydesk.report.research.picking import Research
 from copydesk.report.research.replies import MAX_PICKS, Picks

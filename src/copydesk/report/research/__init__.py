@@ -113,7 +113,7 @@ class EvidenceOutput(ReviewedAsText):
         return self._output(step, plan, replace(new, seen=new.seen | old.seen))
 
     def _output(self, step: Step, plan: SectionPlan, evidence: Evidence) -> Output:
-        evidence = replace(_assign_ids(evidence, self._id_prefix(step)), today=today(step).text)
+        evidence = replace(assign_ids(evidence, self._id_prefix(step)), today=today(step).text)
         evidence = replace(evidence, title=plan.title, language=plan.language)
         return step.output(show_evidence(evidence), evidence)
 
@@ -183,7 +183,7 @@ class EvidenceOutput(ReviewedAsText):
         return f"{ordinal + 1 if ordinal else ''}{letters}"
 
 
-def _assign_ids(evidence: Evidence, prefix: str) -> Evidence:
+def assign_ids(evidence: Evidence, prefix: str) -> Evidence:
     """Numbers the lines in the order of the picks, so that the writer's prompt changes only when the picks do."""
     ids = {line.id: f"{prefix}{number}" for number, line in enumerate(evidence.lines, 1)}
     return replace(

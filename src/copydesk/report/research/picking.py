@@ -153,7 +153,7 @@ class Research:
 
     def _carry_out(self, step: Step, request: Request, room: int) -> list[EvidenceLine]:
         chosen = (self.table_files or self.files) if request.kind == "sql" else self.files
-        look = carry_out(step, self.finder, request, chosen, self.pool, room)
+        look = carry_out(step, self.finder, request, chosen, self.pool, room, self.plan.language)
         new = [passage for passage in look.passages if passage not in self.pool.passages or passage.place.query]
         outcome = "shown above." if new else "nothing that you had not seen."
         self.asked[str(request)] = look.remark if look.remark and not new else f"{outcome} {look.remark}".strip()

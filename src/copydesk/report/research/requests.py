@@ -29,7 +29,7 @@ class Request(BaseModel):
 
 
 def carry_out(
-    step: Step, finder: Finder, request: Request, chosen: Sequence[str], pool: EvidencePool, room: int
+    step: Step, finder: Finder, request: Request, chosen: Sequence[str], pool: EvidencePool, room: int, language: str
 ) -> Look:
     """What the request finds, in about `room` characters. `chosen` are the section's own files."""
     if request.files and not finder.has_any(step, request.files):
@@ -40,7 +40,9 @@ def carry_out(
         look = finder.search(step, [request.text], files, room, pool.passages)
         return Look([*look.passages, *finder.search_web(step, [request.text], room)], look.coverage)
     if request.kind == "sql":
-        return finder.look(step, [request.text, files], partial(_query, finder, request.text, files))
+        return finder.look(
+            step, [request.text, files, language], partial(_query, finder, request.text, files, language)
+        )
     line = pool.lines.get(request.text.strip("[] "))
 
     def read(library: Library) -> Look:
@@ -64,10 +66,10 @@ def _read(library: Library, request: Request, files: Sequence[str], after: Passa
     return read(library, files[0], request.text)
 
 
-def _query(finder: Finder, sql: str, files: Sequence[str], library: Library) -> Look:
+def _query(finder: Finder, sql: str, files: Sequence[str], language: str, library: Library) -> Look:
     database = finder.database(library, files)
     try:
-        result = database.run(sql)
+        result = database.run(sql, language)
     except ValueError as error:
         return Look(remark=f"{error}\n{database.description}")
     if isinstance(result, str):

@@ -73,7 +73,8 @@ def spell(value: object, column: Column, language: str) -> str:
     if column.type != "number" or not fits_type(text, column) or not text:
         return text
     text = f"{Decimal(text):,f}" if abs(Decimal(text)) >= 100_000 else text
-    return text.translate(str.maketrans(",.", ".,")) if words["coverage"]["thousands"] == "." else text
+    thousands = words["coverage"]["thousands"]
+    return text if thousands == "," else text.translate(str.maketrans({",": thousands, ".": ","}))
 
 
 def sum_up(selection: Selection, rows: Sequence[DocumentRow], columns: Sequence[Column], language: str) -> Passage:
