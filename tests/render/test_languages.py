@@ -43,11 +43,12 @@ def test_a_language_has_every_fixed_word(language):
 
 
 def test_every_translated_message_is_still_in_the_code():
+    prompts = [*shipped("config").glob("*.yaml"), *SOURCE.rglob("*.yaml")]
     constants = (node.value for node in nodes(SOURCE) if isinstance(node, ast.Constant))
-    code = " ".join([*map(str, constants), *(path.read_text() for path in shipped("config").glob("*.yaml"))])
+    code = " ".join([*map(str, constants), *(path.read_text() for path in prompts)])
     tables = [table for each in tomllib.loads(CATALOGUE.read_text()).values() for table in each.values()]
     clauses = {
-        part.strip() for table in tables for message in table for part in re.split("{#?}|[,;.:] |, and", message)
+        part.strip() for table in tables for message in table for part in re.split("{#?}|[,;.:] |, and|\\.$", message)
     }
     assert sorted(each for each in clauses if each.removeprefix("The run ").removeprefix("and ") not in code) == []
 
