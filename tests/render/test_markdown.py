@@ -130,6 +130,8 @@ def test_an_empty_report_blames_the_documents_only_when_they_are_the_cause(cause
 def test_unreviewed_sentences_are_never_passed_off_as_supported():
     alone = [sentence("Sales rose.", "unchecked", 1)]
     assert "No reviewer compared" in to_markdown(full_report(sections=[Section(heading="", sentences=alone)]))
+    added = to_markdown(full_report(sections=[Section(heading="Note", sentences=[sentence("Hello.", "unchecked")])]))
+    assert "text cites nothing" in added and "Only their citations" not in added
     mixed = [*alone, sentence("Costs fell.", "supported", 2)]
     assert "rose. *(not reviewed)* [1]" in to_markdown(full_report(sections=[Section(heading="", sentences=mixed)]))
 
@@ -228,6 +230,8 @@ def test_a_step_that_failed_is_not_passed_off_as_nothing_found():
     text = to_markdown(full_report(sections=[quoted, empty], failed_searches=2))
     assert "could not be reviewed. It holds only quotations." in text and "failed a test" not in text
     assert "## Sales\n\nThe research for this section failed." in text and "Nothing found" not in text
+    prose = Section(heading="Staff", sentences=[sentence("A.", "supported", 1)], failure="research")
+    assert "> The research for this section failed.\n" in to_markdown(full_report(sections=[prose]))
     assert "searches of the web failed (2)" in text
     assert "No usable text was written" in to_markdown(full_report(sections=[empty], removed=[]))
 
@@ -248,7 +252,7 @@ def test_what_a_count_covered_stands_beside_it_and_searches_stand_with_the_check
     report = board_report()
     report.sections[1].coverage = [Coverage(method="query", seen=3, total=40, file="visits.xlsx")]
     report.sections[2].coverage = [Coverage(method="read", seen=2, total=2, documents=2, folder=2)]
-    report.sections[0].coverage += report.sections[1].coverage
+    report.sections[0].coverage = [*report.coverage, *report.sections[1].coverage]
     body, checks = to_markdown(report).split("## How this was checked")
     assert body.count("Coverage") == 1 and "a query over 3 of the 40 rows of visits.xlsx.\n\n## Profit" in body
     assert "- **Coverage of “Profit and risks”:** all 2 documents, read in full." in checks

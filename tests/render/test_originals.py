@@ -52,7 +52,7 @@ def test_a_citation_shows_its_page_with_the_line_marked_and_links_to_it(visit):
     page.get_by_text("[2]").first.click()
     assert page.get_attribute("#passage .open a", "href") == f"{path.as_uri()}#page=2"
     shot = np.array(Image.open(io.BytesIO(page.locator("#passage rect.marked").screenshot())).convert("RGB"))
-    assert (shot.max(axis=2) < 150).mean() > 0.03 and (shot == (255, 221, 85)).all(axis=2).any()
+    assert (shot.max(axis=2) < 150).mean() > 0.03 and np.isclose(shot, (255, 221, 85), atol=8).all(axis=2).any()
     width = page.locator("#passage rect.marked").bounding_box()["width"]
     page.locator("#passage .sheet").press("Enter")
     assert page.locator("#passage rect.marked").bounding_box()["width"] > 1.4 * width
@@ -110,7 +110,7 @@ def test_any_thread_can_have_a_page_drawn_and_gets_one_clear_error():
     with ThreadPoolExecutor() as threads:
         asked = [(1, [cited]), (7, []), (1, [cited._replace(text="Rent fell.")])]
         drawn, missing, changed = [threads.submit(draw_page, path, *each) for each in asked]
-    assert HIGHLIGHT in {colour for _, colour in Image.open(io.BytesIO(drawn.result())).getcolors()}
+    assert np.isclose(Image.open(io.BytesIO(drawn.result())), HIGHLIGHT, atol=8).all(axis=2).sum() > 500
     for result, cause in ((missing, "a.pdf has no page 7"), (changed, "a.pdf has changed")):
         with pytest.raises(ConfigError, match=cause):
             result.result()

@@ -131,9 +131,9 @@ def _split_for_paper(grid: Grid) -> list[Grid]:
 
 def _draw(picture: Picture, language: str, is_narrow: bool = False) -> str:
     """The address of a chart as an image, in which no script could run."""
-    from copydesk.render.charts import draw_chart
+    from copydesk.render.charts import WIDTH, draw_chart
 
-    svg = draw_chart(picture.table, language, "svg", **({"width": NARROW_CHART} if is_narrow else {}))
+    svg = draw_chart(picture.table, language, "svg", NARROW_CHART if is_narrow else WIDTH)
     return f"data:image/svg+xml;base64,{_encode(svg)}"
 
 

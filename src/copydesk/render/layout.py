@@ -18,7 +18,7 @@ from copydesk.render.phrases import count
 from copydesk.render.quotations import Quotation, quote
 from copydesk.render.sources import describe_place, lay_out_source
 from copydesk.render.translation import translate
-from copydesk.report.content import Citation, Report, Section
+from copydesk.report.content import Citation, Report, Section, Sentence
 
 LONGEST_TITLE = 110  # characters of a question that may stand as the title
 COUNTING = ("query", "each")  # methods of research
@@ -65,7 +65,7 @@ def checked_line(report: Report) -> str:
     """What was checked, in one line for the terminal."""
     states, words = _states(report), wording("en")
     counts = ", ".join(f"{states[state]} {words[state]}" for state in get_args(ClaimState) if states[state])
-    cells = sum(bool(cell) for s in report.sections for table in s.tables for row in table.rows for cell in row.cells)
+    cells = states.total() - sum(len(section.sentences) for section in report.sections)
     files = {citation.file for citation in report.citations if citation.file}
     text = count(states.total() - cells, "sentence") + (f" and {count(cells, 'cell')}" if cells else "")
     text += f" ({counts})" if counts else ""
@@ -77,10 +77,15 @@ def _has_text(report: Report) -> bool:
     return any(section.sentences or section.tables for section in report.sections)
 
 
+def _claims(report: Report) -> Iterator[Sentence]:
+    """Its sentences and cells."""
+    for section in report.sections:
+        yield from section.sentences
+        yield from (cell for table in section.tables for row in table.rows for cell in row.cells if cell)
+
+
 def _states(report: Report) -> Counter[str]:
-    states = Counter[str](sentence.state for section in report.sections for sentence in section.sentences)
-    rows = (row for section in report.sections for table in section.tables for row in table.rows)
-    return states + Counter(cell.state for row in rows for cell in row.cells if cell)
+    return Counter(claim.state for claim in _claims(report))
 
 
 def _opening(report: Report, words: Words) -> Iterator[Block]:
@@ -96,8 +101,12 @@ def _opening(report: Report, words: Words) -> Iterator[Block]:
             yield line("notice", words["digest"])
         if report.outcome == "untrusted":
             yield line("notice", words["untrusted"])
-        if _states(report)["unchecked"] or not report.reviewed:
+        unchecked = [claim for claim in _claims(report) if claim.state == "unchecked"]
+        is_uncited = any(not claim.citations for claim in unchecked)
+        if any(claim.citations for claim in unchecked) or not (report.reviewed or is_uncited):
             yield line("notice", words["no_review"])
+        if is_uncited:
+            yield line("notice", words["uncited"])
     elif not report.partial:
         yield line("answer", words[report.outcome])
         if report.coverage:
@@ -108,7 +117,9 @@ def _before_section(section: Section, report: Report, words: Words) -> Iterator[
     """Why a section is empty, or is not what was asked for."""
     if section.sentences or section.tables:
         if section.failure:
-            yield line("aside", f"{words['failures'][section.failure]} {words['only_quotations']}")
+            yield line(
+                "aside", f"{words['failures'][section.failure]} {words['only_quotations'] * section.quotes_only}"
+            )
         elif section.quotes_only and not report.digest and report.outcome != "untrusted":
             yield line("aside", words["quotes_only"])
     elif section.failure:
@@ -128,8 +139,8 @@ def _after_section(section: Section, report: Report, words: Words) -> Iterator[B
             words["shortcoming"],
         )
     # A count or a list is read as complete, so what it covered stands beside it. Other coverage is with the checks.
-    counted = [each for each in section.coverage if each.method in COUNTING]
-    if counted and (section.heading or not any(counted[0] in each.coverage for each in report.sections[1:])):
+    below = [] if section.heading else [each for other in report.sections if other.heading for each in other.coverage]
+    if counted := [each for each in section.coverage if each.method in COUNTING and each not in below]:
         yield line("aside", f"{_describe(counted, report)}.", words["coverage"]["label"])
 
 
@@ -142,8 +153,10 @@ def _searched(report: Report, words: Words) -> Iterator[Text]:
     }
     if len(said) > 1:
         said.pop("", None)  # the answer rests on the sections' research
-    for heading, text in (said if len(set(said.values())) > 1 else {"": text for text in said.values()}).items():
-        phrases = words["coverage"]
+    if len(texts := set(said.values())) == 1:
+        said = {"": texts.pop()}
+    phrases = words["coverage"]
+    for heading, text in said.items():
         yield line("paragraph", f"{text}.", phrases["of"].format(heading=heading) if heading else phrases["label"])
 
 
