@@ -8,6 +8,7 @@ from starlette.exceptions import HTTPException
 
 from copydesk.errors import CopydeskError
 from copydesk.server import api
+from copydesk.server import app as pages
 from copydesk.server.core.desk import Desk
 from copydesk.server.guards import Access, Guards
 from copydesk.server.problems import respond_to_error
@@ -21,4 +22,6 @@ def make_application(desk: Desk, access: Access) -> FastAPI:
     for kind in (CopydeskError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, respond_to_error)
     app.include_router(api.router)
+    app.include_router(pages.router)
+    app.state.error_page = pages.show_error
     return app

@@ -1,0 +1,64 @@
+"""What a report's page fetches once it is open: the original behind a citation, and the picture of a chart."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Path, Response
+
+from copydesk.render.html import NARROW_CHART
+from copydesk.render.originals import mark_of
+from copydesk.report.content import CitedLine
+from copydesk.server.app.assets import FOR_GOOD
+from copydesk.server.app.passages import lay_out_passages
+from copydesk.server.app.turns import name_chart
+from copydesk.server.app.view import TheView, View
+from copydesk.server.core.desk import Desk
+from copydesk.server.core.errors import Refused
+from copydesk.server.core.excerpts import Excerpts
+from copydesk.server.routing import TheDesk
+
+_ONLY_A_PICTURE = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
+
+Index = Annotated[int, Path(ge=0)]
+
+router = APIRouter(prefix="/runs/{id}")
+
+
+@router.get("/sources/{number}")
+def show_source(desk: TheDesk, view: TheView, id: str, number: int) -> Response:
+    citation = desk.files.citation(id, number)
+    try:
+        return _show_original(desk, view, desk.files.source(id, citation.file), citation.lines)
+    except Refused:
+        return view.show("source.html", excerpt=None)
+
+
+@router.get("/verdicts/{verdict}/{line}")
+def show_evidence(desk: TheDesk, view: TheView, id: str, verdict: Index, line: Index) -> Response:
+    try:
+        name, found = Excerpts(desk.documents).find_evidence(desk.runs.get(id).verdicts[verdict].evidence[line])
+    except (Refused, IndexError):
+        return view.show("source.html", excerpt=None)
+    return _show_original(desk, view, name, [found])
+
+
+@router.get("/charts/{name}.svg")
+def send_chart(desk: TheDesk, id: str, name: str, narrow: bool = False) -> Response:
+    from copydesk.render.charts import WIDTH, draw_chart
+
+    if report := desk.runs.get(id).report:
+        for table in (table for section in report.sections for table in section.tables):
+            if table.chart and name_chart(table) == name:
+                svg = draw_chart(table, report.language, "svg", NARROW_CHART if narrow else WIDTH)
+                return Response(svg, media_type="image/svg+xml", headers=FOR_GOOD | _ONLY_A_PICTURE)
+    raise HTTPException(404)
+
+
+def _show_original(desk: Desk, view: View, name: str, lines: list[CitedLine]) -> Response:
+    excerpt = Excerpts(desk.documents).around(name, lines)
+    return view.show(
+        "source.html",
+        excerpt=excerpt,
+        laid_out=lay_out_passages(excerpt, view.say.language),
+        marks={line.id: mark_of(line) for line in lines},
+        place=lines[0].place,
+    )
