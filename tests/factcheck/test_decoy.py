@@ -80,3 +80,18 @@ def test_a_figure_is_not_borrowed_from_another_account_of_the_same_thing(provide
     save("draft.md", "The yard in Hull sold 750 boats.")
     write_report(provider, "The yard in Hull sold 410 boats.", lambda text, cited: True)
     assert planted(provider) and not any(re.search(r"Hull sold \d+ boats", text) for text, _ in planted(provider))
+
+
+def test_a_vietnamese_decoy_does_not_stand_out_by_its_numbers(provider):
+    save("a.md", "| Item | 2025 | 2026 |\n|---|---|---|\n| Margin | 12.5% | 16.1% |\n| Growth | 3.2% | 4.4% |")
+
+    def write(received):
+        return {"sentences": [sentence("Biên lợi nhuận năm 2025 là 12,5%.", *lines(received))]}
+
+    def review(received):
+        return reviewer(received, lambda text, cited: text == "Biên lợi nhuận năm 2025 là 12,5%.")
+
+    provider.respond = cast(planner=plan(), writer=write, reviewer=review)
+    copydesk.run("Biên lợi nhuận?", language="vi")
+    texts = [text for _, text, _ in entries(by_role(provider, "reviewer")[0])]
+    assert len(texts) == 2 and not re.search(r"\d\.\d", " ".join(texts))

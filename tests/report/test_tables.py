@@ -198,6 +198,18 @@ def test_a_figure_that_needs_no_working_still_opens_its_calculation(write):
     assert [each.name for each in growth.operands] == ["Revenue, 2023", "Revenue, 2022", ""]
 
 
+def test_a_forgotten_citation_is_added_but_a_figure_from_the_wrong_line_is_not_saved(write, provider):
+    forgetful = sentence("It had 112 shops, and revenue was $5,200 million.", "112")
+    rows = {"Profit": [cell("310", "Revenue")], "Revenue": [cell("310", "Revenue")]}
+    report = write(
+        forgetful, sentence("Profit was $5,200 million.", "Profit"), tables=[table(CAPTION, ["", "2023"], rows)]
+    ).report
+    ((said,), (printed,)) = report.sections[0].sentences, report.sections[0].tables
+    assert (said.text, len(said.lines), texts(printed)) == (forgetful["text"], 2, [["Profit", "310"]])
+    assert [each.cause for each in report.removed] == ["figure", "figure"]
+    assert "Look closely: Code added" in provider.requests[3].text
+
+
 def test_a_passage_has_one_mark_and_holds_only_the_cited_lines(write):
     report = write(sentence("It has shops, also in the south.", "112", "south")).report
     (citation,), (said,) = report.citations, report.sections[0].sentences

@@ -14,6 +14,7 @@ from copydesk.factcheck.claim_extraction import is_formality
 from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.evidence import EvidenceLine
 from copydesk.factcheck.falsify import EXCHANGES, REVERSALS, SPLICES, Way, share_found, split_words, swap_words
+from copydesk.factcheck.separators import find_english_numbers, spell_out_vietnamese, swap_separators
 from copydesk.language import language_of
 from copydesk.text import one_line
 
@@ -45,9 +46,20 @@ def make_decoy(draft: Draft, rng: random.Random, missed: Sequence[Decoy] = ()) -
 
     One that the reviewer `missed` may have been true by accident, so the next is made from another sentence.
     """
-    fresh = (each for each in _Maker(draft, rng).decoys() if each.claim.text not in {old.claim.text for old in missed})
+    decoys = (_with_local_numbers(each, draft) for each in _Maker(draft, rng).decoys())
+    fresh = (each for each in decoys if each.claim.text not in {old.claim.text for old in missed})
     best = list(islice(fresh, MOST_VERSIONS if missed else 1)) or list(missed)
     return next((each for each in best if each.source not in {old.source for old in missed}), best[0])
+
+
+def _with_local_numbers(decoy: Decoy, draft: Draft) -> Decoy:
+    """In a Vietnamese draft, a figure lent by an English line would stand out by its separators."""
+    text, said = decoy.claim.text, " ".join(claim.text for claim in draft.claims)
+    for start, end in find_english_numbers(text) if draft.language == "vi" else ():
+        number = text[start:end]
+        if number not in said and not ("." in number and spell_out_vietnamese(number)):
+            text = text[:start] + swap_separators(number) + text[end:]
+    return replace(decoy, claim=replace(decoy.claim, text=text))
 
 
 def _marks(text: str) -> set[tuple[str, ...]]:

@@ -39,8 +39,11 @@ _APART = 3  # words. Two that stand closer may be a list or a range, which is as
 
 
 def split_words(text: str) -> list[str]:
-    """The words and figures, in lower case. In a script with no spaces, each character counts as a word."""
-    return list(_WORD.findall(text.casefold()))
+    """The words and figures, in lower case. In a script with no spaces, each character counts as a word.
+
+    A figure is the same with either decimal mark.
+    """
+    return [word.replace(",", ".") for word in _WORD.findall(text.casefold())]
 
 
 def share_found(text: str, source: str) -> float:

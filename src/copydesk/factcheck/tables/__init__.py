@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from copydesk.factcheck.checks import Checker
 from copydesk.factcheck.claims import Claim, TableHead
+from copydesk.factcheck.missing_cites import check_with_missing_cites
 from copydesk.factcheck.tables.cell_check import check_cell
 from copydesk.factcheck.tables.frames import Frame
 
@@ -26,7 +27,7 @@ def check_table(head: TableHead, rows: Sequence[tuple[str, Cells]], checker: Che
             continue
         around = [caption, headers[0], _check_words(label, _known_cites(cells, checker), head, checker)]
         cells = [
-            cell and _inherit(check_cell(cell, Frame(head, label, at), checker).claim, [headers[at + 1]])
+            cell and _inherit(_check_cell(cell, Frame(head, label, at), checker), [headers[at + 1]])
             for at, cell in enumerate(cells)
         ]
         checked.append(_inherit(make_row(head, label, cells), around))
@@ -51,6 +52,15 @@ def make_row(head: TableHead, label: str, cells: Cells) -> Claim:
     )
     first = shown[0][1]
     return row.fail(first.cause, " ".join(cell.fault for _, cell in shown), first.detail) if first.fault else row
+
+
+def _check_cell(cell: Claim, frame: Frame, checker: Checker) -> Claim:
+    def check(claim: Claim) -> Claim:
+        return check_cell(claim, frame, checker).claim
+
+    if frame.head.is_listed:  # the other lines are other documents'
+        return check(cell)
+    return check_with_missing_cites(cell, check, checker.evidence, f"{frame.label} {frame.header}")
 
 
 def _known_cites(cells: Cells, checker: Checker) -> list[str]:

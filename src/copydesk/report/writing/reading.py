@@ -7,6 +7,7 @@ from dataclasses import replace
 from copydesk.factcheck.checks import TOO_LONG, Checker, cited_texts
 from copydesk.factcheck.claims import Claim, Form, TableHead
 from copydesk.factcheck.evidence import ListedCell, ListedRow
+from copydesk.factcheck.missing_cites import check_with_missing_cites
 from copydesk.factcheck.tables import check_table
 from copydesk.factcheck.tables.cell_check import check_cell
 from copydesk.factcheck.tables.frames import Frame
@@ -49,7 +50,7 @@ def read_reply(
 
 def read_sentence(written: Written, checker: Checker, form: Form = "prose") -> Claim:
     claim = replace(_to_claim(written), role=written.kind, form=form)
-    return _refuse_ids(checker.check(claim), checker)
+    return _refuse_ids(check_with_missing_cites(claim, checker.check, checker.evidence), checker)
 
 
 def read_listed_rows(rows: Sequence[ListedRow], chart: WrittenChart | None, checker: Checker) -> Iterator[Claim]:
