@@ -6,6 +6,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import openpyxl
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 from support.pdfs import (
@@ -110,6 +111,17 @@ def test_a_picture_of_a_table_is_read_in_its_place_among_the_text():
         ("page 1, read by OCR", "Branch: South; Revenue: 2,375; Costs: 960"),
         ("page 1", "Both branches grew."),
     ]
+
+
+@needs_ocr
+def test_a_picture_of_text_on_a_sheet_is_read():
+    book = openpyxl.Workbook()
+    book.active["A1"] = "Signed terms"
+    picture = photograph(table(100, (72, 300, 400), *ROWS)).crop((150, 200, 1200, 400))
+    book.active.add_image(openpyxl.drawing.image.Image(write(saved(picture, "PNG"), "a.png")), "A3")
+    book.save("a.xlsx")
+    found = {line.text: line.locator for passage in read_file(Path("a.xlsx")) for line in passage.lines()}
+    assert found["Branch: South; Revenue: 2,375; Costs: 960"] == "sheet Sheet, read by OCR"
 
 
 def test_a_scanner_s_own_reading_is_used_and_marked(mirror):

@@ -55,6 +55,7 @@ class Grid:
 class Picture(NamedTuple):
     data: bytes
     crop: tuple[float, ...] = (0, 0, 0, 0)  # the shares cut from the left, top, right and bottom
+    is_on_sheet: bool = False  # so it is beside text, although that is not among the elements
 
 
 Element = Paragraph | Grid | Picture | Omission | UnreadPart

@@ -69,7 +69,7 @@ def _place_each(elements: list[Element], places: Places) -> Iterator[Part]:
         if isinstance(element, Grid):
             yield from _place_grid(element, places)
         elif isinstance(element, Picture):
-            yield from _place_picture(element, places.current, has_text)
+            yield from _place_picture(element, places.current, has_text or element.is_on_sheet)
         elif not isinstance(element, Paragraph):
             held[element._replace(locator=places.current)] = None
         elif element.role == "note":
