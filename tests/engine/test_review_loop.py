@@ -70,6 +70,13 @@ def test_a_reviser_who_never_says_how_it_handled_a_finding_costs_only_the_revisi
     assert provider.requests[-1].schema["properties"]["handled"]["required"] == ["1"]
 
 
+def test_a_criterion_that_does_not_apply_is_no_finding(provider, crew):
+    answers = {"1": {"met": "does not apply"}, "2": {"met": "yes"}}
+    provider.respond = cast(critic=lambda received: {"criteria": answers, "findings": []})
+    crew(tasks(**TASKS), crew=loop())
+    assert (copydesk.run().unresolved, roles(provider)) == ({}, ["critic"])
+
+
 def test_a_draft_whose_review_fails_is_delivered_and_said_to_be_unreviewed(provider, crew):
     provider.respond = cast(critic=lambda received: "Looks fine.")
     crew(tasks(**TASKS), crew=loop())

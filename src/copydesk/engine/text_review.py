@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field, create_model, field_validator
 
 from copydesk.agents.turn import Output
 from copydesk.config.spec import ReviewLoop
@@ -30,7 +30,12 @@ class Criterion(BaseModel):
         description="If it is not met, what to change. Otherwise empty.",
         json_schema_extra=at_most(characters=REMARK),
     )
-    met: bool
+    met: Literal["yes", "does not apply", "no"]  # given only yes and no, a small model fails one that doesn't apply
+
+    @field_validator("met", mode="before")
+    @classmethod
+    def _read_boolean(cls, met: object) -> object:
+        return {"true": "yes", "false": "no"}.get(str(met).lower(), str(met).lower())
 
 
 class Critique(BaseModel):
@@ -73,7 +78,7 @@ def unmet_findings(loop: ReviewLoop, first: bool, criteria: dict[str, Criterion]
     if first and len(findings) < loop.min_findings:
         raise ValueError(f"Name at least {loop.min_findings} distinct, concrete faults under `findings`.")
     answers = zip(loop.criteria, in_order("criterion", criteria, len(loop.criteria)), strict=True)
-    return [f"Not met: {text} {answer.why}".strip() for text, answer in answers if not answer.met] + findings
+    return [f"Not met: {text} {answer.why}".strip() for text, answer in answers if answer.met == "no"] + findings
 
 
 @dataclass(frozen=True)

@@ -84,9 +84,13 @@ def shape_sentences(most: int, sees_all: bool, has_tables: bool, has_listed_rows
     return create_model("Sentences", __base__=Sentences, **fields)
 
 
+How = Annotated[str, Field(description="In a few words.", json_schema_extra=at_most(characters=LONGEST_NAME))]
+Replacements = Annotated[list[Written], Field(json_schema_extra=at_most(items=8))]
+
+
 class Fix(BaseModel):
-    how: str = Field(description="In a few words.", json_schema_extra=at_most(characters=LONGEST_NAME))
-    sentences: list[Written] = Field([], json_schema_extra=at_most(items=8))
+    sentences: Replacements = []
+    how: How
 
 
 class FixWithTables(Fix):
