@@ -78,3 +78,12 @@ def test_runs_of_two_projects_keep_their_own_folders_and_keys(crew):
     assert folders == [Path(name, "runs").resolve() for name in ("first", "second")]
     assert [fake.requests[0].headers["authorization"] for fake in (first, second)] == ["Bearer first", "Bearer 2"]
     assert os.environ.get("MODEL") == before.get("MODEL")
+
+
+def test_a_resume_leaves_no_report_file_that_it_did_not_write_again(provider, crew):
+    provider.respond = echo
+    run_dir = copydesk.run(config=crew(tasks(a={}))).run_dir
+    for name in ("report-chart-3.png", "report-mine.pdf"):
+        (run_dir / name).write_bytes(b"old")
+    copydesk.start_resume(run_dir).result(60)
+    assert sorted(path.name for path in run_dir.glob("report*")) == ["report-mine.pdf", "report.html", "report.md"]

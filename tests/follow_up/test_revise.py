@@ -108,14 +108,14 @@ def test_only_new_sentences_are_reviewed_and_the_changes_are_shown(provider, sma
 
 
 def test_an_instruction_that_changes_nothing_says_so(provider, small, cli):
-    play(provider, editor=editor(remark="It has no section on tax.", language="en"))
+    play(provider, editor=editor(remark="It has no section on tax.", translate_to="en"))
     shown = cli("revise", small.run_dir, "Drop the section on tax", "--output", "same")
     assert "Nothing changed." in shown.out and "no section on tax" in shown.err and roles(provider) == ["editor"]
     assert Path("same/report.md").read_text() == small.path.read_text()
 
 
 def test_moving_dropping_and_the_users_own_words_need_only_the_planner(provider, small):
-    play(provider, editor=editor({"Sales": {"heading": "Boats"}}, order=["3", "1", "2"], title="Our 2031 year"))
+    play(provider, editor=editor({"Sales": {"new_heading": "Boats"}}, order=["3", "1", "2"], new_title="Our 2031 year"))
     moved = copydesk.revise(small.run_dir, "Put damage first, call sales Boats, and the report Our 2031 year")
     assert roles(provider) == ["editor"] and moved.report.title == "Our 2031 year"
     assert list(contents(moved.report)) == ["", "Damage", "Boats"]
@@ -135,7 +135,7 @@ def test_a_models_title_and_heading_are_checked(provider, small):
     def strict(received):
         return reviewer(received, lambda text, cited: "Arson" not in text and is_supported(text, cited))
 
-    edits = editor({"Damage": {"heading": "Arson"}}, title="A year at the yard")
+    edits = editor({"Damage": {"new_heading": "Arson"}}, new_title="A year at the yard")
     play(provider, editor=edits, reviewer=strict, reviser=lambda received: "Hm.")
     result = copydesk.revise(small.run_dir, "Give it a better title and headings")
     assert result.report.title == "A year at the yard" and changed(small, result) == []
@@ -169,7 +169,9 @@ def test_a_translation_rewrites_every_section_with_no_research(provider, small):
         )
 
     edits = editor(
-        {"Sales": {"heading": "Doanh số"}, "Damage": {"heading": "Thiệt hại"}}, language="vi", title="Năm qua"
+        {"Sales": {"new_heading": "Doanh số"}, "Damage": {"new_heading": "Thiệt hại"}},
+        translate_to="vi",
+        new_title="Năm qua",
     )
     play(provider, editor=edits, writer=rewriter, reviewer=bilingual)
     result = copydesk.revise(small.run_dir, "in Vietnamese")
@@ -290,3 +292,57 @@ def test_code_keeps_its_table_of_documents_when_the_prose_is_rewritten(provider)
     assert roles(provider) == ["editor", "writer", "reviewer"] and changed(first, second) == [""]
     old, new = ([row.cells[0].text for row in run.report.sections[0].tables[0].rows] for run in (first, second))
     assert new == old and len(old) == 6
+
+
+def test_open_points_stay_until_they_are_settled_translated_or_their_section_is_dropped(provider):
+    save("pay.md", "The cook is paid $900 a month.")
+    save("memo.md", "The cook is paid $950 a month.\n\nThe yard sold 41 boats.")
+    sections = [{"heading": name, "question": f"{name}?", "queries": []} for name in ("Sales", "Pay")]
+
+    def researcher(received):
+        if context(received, "plan")[0].startswith("Sales"):
+            return pick("sold")(received) | {"missing": ["Who bought them?", "When?"]}
+        ids = [id for id, line in lines(received).items() if "cook" in line]
+        return {"picks": ids, "conflicts": [ids]}
+
+    play(provider, planner=lambda received: {"sections": sections}, researcher=researcher, writer=first_writer)
+    first = copydesk.run("How is the yard?")
+    assert len(first.report.disagreements) == 1 and first.report.not_found == ["Who bought them?", "When?"]
+    assert copydesk.revise(first.run_dir, "Leave it").text == first.text
+    play(provider, editor=editor({"": {"action": "drop"}, "Pay": {"action": "drop"}}, settled=["P3"]))
+    second = copydesk.revise(first.run_dir, "Say nothing of pay, or of dates")
+    assert "cook" not in second.text and second.report.not_found == ["Who bought them?"]
+    play(provider, editor=editor({"Sales": {"new_heading": "Ventes"}}, translate_to="fr", open_questions=["À qui ?"]))
+    assert copydesk.revise(second.run_dir, "en français").report.not_found == ["À qui ?"]
+
+
+def test_a_managed_crew_keeps_its_templates_headings_and_its_added_text(provider, small):
+    shutil.copytree(ROOT / "config", "config")
+    with Path("config/crew.yaml").open("a") as file:
+        file.write("report: {outline: [Sales, Tax]}\n")
+    tasks = Path("config/tasks.yaml").read_text().replace("[answer, write]", "[answer, write, thanks]")
+    thanks = "thanks: {agent: writer, context: [], description: Thank them., expected_output: A line.}\n"
+    Path("config/tasks.yaml").write_text(tasks.replace("\nreport:", f"\n{thanks}report:"))
+
+    def researcher(received):
+        return pick("sold" if context(received, "plan")[0].startswith("Sales") else "tax")(received)
+
+    play(provider, planner=lambda received: "Hm.", researcher=researcher, writer=first_writer)
+    first = copydesk.run("How was the year?", process="hierarchical")
+    assert list(contents(first.report)) == ["", "Sales", "Tax", "Thanks"]
+    edits = editor({"Sales": {"action": "rewrite", "look_for": "Red?", "words": 99}, "Tax": {"new_heading": "Duties"}})
+    play(provider, editor=edits, planner=plan(), researcher=pick("red"))
+    second = copydesk.revise(first.run_dir, "Say more of sales, and find another word for tax")
+    assert changed(first, second) == ["Sales", "Tax", "Duties"] and "boat was red" in second.text
+    assert roles(provider).count("manager") == 1 and "author" not in roles(provider)
+
+
+def test_nothing_of_a_deleted_file_is_left_in_the_files_to_send(provider):
+    save("secret.md", "The cook was dismissed for theft.")
+    save("trade.md", "The yard sold 41 boats.")
+    play(provider, planner=plan(), researcher=pick("cook"))
+    first = copydesk.run("What happened?")
+    Path("knowledge/secret.md").unlink()
+    result = copydesk.revise(first.run_dir, "Leave it")
+    assert "theft" in first.text and result.report.outcome == "not_covered"
+    assert not [path for path in result.run_dir.glob("report*") if b"theft" in path.read_bytes()]

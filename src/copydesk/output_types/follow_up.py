@@ -19,7 +19,6 @@ from copydesk.report.follow_up.rewriting import FollowUpSentences
 from copydesk.report.follow_up.splicing import splice
 from copydesk.report.outline import OutlineOutput
 from copydesk.report.settings import ReportSettings
-from copydesk.runs.events import Note
 from copydesk.runs.journal import Journal
 from copydesk.runs.step_name import StepName
 from copydesk.search.sources import Sources
@@ -42,14 +41,14 @@ class FollowUpReport(ReportOutput):
         self._revised = revised
 
     def produce(self, step: Step) -> Output:
-        for text in splice(self._outline.plan, _find_drafts(step)).notes:
-            step.record(Note(key=f"note:{text}", text=text))
+        for note in splice(self._outline.plan, _find_drafts(step)).notes:
+            step.record(note)
         return super().produce(step)
 
     def _assemble(self, step: Step) -> Report:
         plan = self._outline.plan
         spliced = splice(plan, _find_drafts(step))
-        drafts = [Output(StepName.of("", n), "", each) for n, each in enumerate([*spliced.drafts, plan.open_points], 1)]
+        drafts = [Output(StepName.of("", n), "", each) for n, each in enumerate(spliced.drafts, 1)]
         report = super()._assemble(replace(step, context=drafts))
         report.question, report.title, report.language = self._question, spliced.title, plan.language or report.language
         if revised := self._revised:

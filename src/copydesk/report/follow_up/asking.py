@@ -10,14 +10,15 @@ from copydesk.engine.reply_schema import at_most
 from copydesk.engine.retrieval import reading_order, room_for_evidence
 from copydesk.engine.step import Step
 from copydesk.factcheck.evidence import Evidence, EvidenceLine, show_lines
-from copydesk.language import key_phrases
 from copydesk.report.finder import SEARCHED_APART, Finder, Look, list_names
 from copydesk.report.follow_up.background import Background, show_report
 from copydesk.report.follow_up.jobs import FollowUpPlan, Job, read_language
+from copydesk.report.follow_up.keywords import asks_for_other, find_keywords
 from copydesk.report.follow_up.prompts import PROMPTS
 from copydesk.report.outline import today
 from copydesk.report.planner_replies import LONGEST_TITLE
 from copydesk.report.prompts import PROMPTS as REPORT_PROMPTS
+from copydesk.report.research import assign_ids
 from copydesk.report.research.picking import Research
 from copydesk.report.research.replies import MAX_PICKS, Picks
 from copydesk.report.sections import MAX_QUERIES, PlannedSection, Question, SectionPlan, tidy_section
@@ -60,14 +61,17 @@ class Asking:
         guess = self._guess_section(step, earlier)
         research = Research(self._finder, guess, guess.files, int(FIRST_LOOK * scale), [])
         lines = research.look_first(step, guess.queries)
-        lines = self._add_earlier(research, earlier, int(EARLIER_PASSAGES * scale)) + lines
+        lines += self._add_earlier(research, earlier, int(EARLIER_PASSAGES * scale))
         reply = self._ask(step, research, lines, int(LAST_ANSWER * scale)) or Understanding()
 
         question = one_line(reply.question) or guess.question
-        is_settled = not reply.sections and (reply.ids or (reply.question and research.has_seen_all))
+        # Only a look at every document can show that something is missing from them.
+        is_settled = not reply.sections and (
+            reply.question or reply.ids if research.has_seen_all else reply.ids and not reply.missing
+        )
         section = tidy_section(reply.sections[0]) if reply.sections else guess.model_copy(update={"files": []})
         research.plan = section.model_copy(update={"question": question})
-        known = research.sum_up(reply)
+        known = assign_ids(research.sum_up(reply), "K")
         language = language or read_language(reply.language) or self._background.report.language
         job = Job(
             **dict(research.plan) | {"heading": one_line(reply.title) or question, "language": language},
@@ -80,26 +84,27 @@ class Asking:
         return FollowUpPlan([job], language)
 
     def _guess_section(self, step: Step, earlier: Sequence[EvidenceLine]) -> SectionPlan:
-        """Where code would look: for the new words and the last queries, in the files that either points to."""
-        request, before = self._request, self._background.report.question
-        own = " ".join(key_phrases(request))
-        together = " ".join([own, *dict.fromkeys([before, self._background.questions[0]])]).strip()
+        """Where code would look: for the new words, alone and with the last queries, in the likeliest files."""
+        request, background = self._request, self._background
+        own, subject = find_keywords(request), find_keywords(background.subject)
+        last = background.queries or [subject]
 
         def choose_files(library: Library) -> Look:
-            if len(library.files) <= SEARCHED_APART:
-                return Look(remark="\n".join(library.files))
-            likeliest = rank_documents(library, together)
-            named = set(rank_documents(library, own)[:NAMED_FILES]) if own else set()
-            new = [file for file in likeliest if file in named][: SEARCHED_APART // 2]
             cited = [line.passage.file for line in earlier if library.has(line.passage.file)]
-            return Look(remark="\n".join(list(dict.fromkeys([*new, *cited, *likeliest]))[:SEARCHED_APART]))
+            if len(library.files) <= SEARCHED_APART:
+                chosen = library.files
+            elif asks_for_other(request):  # without the earlier question, which names what it is not about
+                chosen = [*cited[:1], *rank_documents(library, " ".join([own, *last]))]
+            else:
+                likeliest = rank_documents(library, f"{own} {subject}")
+                named = rank_documents(library, own)[:NAMED_FILES] if own else []
+                chosen = [*[file for file in likeliest if file in named][: SEARCHED_APART // 2], *cited, *likeliest]
+            return Look(remark="\n".join(list(dict.fromkeys(chosen))[:SEARCHED_APART]))
 
-        files = self._finder.look(step, ["follow-up", own, together], choose_files).remark
-        queries = list(filter(None, dict.fromkeys([own, together, *self._background.queries])))[:MAX_QUERIES]
-        question = f"{request} ({before})"
-        return SectionPlan(
-            heading=request, question=question, files=files.split("\n") if files else [], queries=queries
-        )
+        files = self._finder.look(step, ["follow-up", request], choose_files).remark
+        queries = filter(None, dict.fromkeys([*(f"{query} {own}".strip() for query in last[: MAX_QUERIES - 1]), own]))
+        question = f"{request} ({background.report.question})"
+        return SectionPlan(heading=request, question=question, files=files.splitlines(), queries=list(queries))
 
     def _add_earlier(self, research: Research, earlier: Sequence[EvidenceLine], room: int) -> list[EvidenceLine]:
         """The passages that the conversation cited and the first look lacks, the closest to the question first."""
@@ -114,7 +119,7 @@ class Asking:
         finder, background = self._finder, self._background
         said = [f"User: {each.question}\nAnswer: {each.answer}" for each in background.exchanges]
         said.append(f"User: {background.report.question}\nAnswer: {show_report(background.report, room)}")
-        extent = "every document, in full" if research.has_seen_all else "the earlier evidence, and a first search"
+        extent = "every document, in full" if research.has_seen_all else "a first search, and the earlier evidence"
         asked = step.with_task(
             description=PROMPTS["ask"].format(request=self._request, words=self._settings.words),
             expected_output=PROMPTS["ask_result"],

@@ -37,6 +37,11 @@ class Background(BaseModel):
         return [*(each.question for each in self.exchanges), self.report.question]
 
     @property
+    def subject(self) -> str:
+        """The first question and the last, which a follow-up is likeliest to lean on."""
+        return " ".join(dict.fromkeys([self.questions[0], self.questions[-1]]))
+
+    @property
     def queries(self) -> list[str]:
         """What was last searched for."""
         own = [query for coverage in self.report.coverage for query in coverage.queries]

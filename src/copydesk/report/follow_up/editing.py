@@ -11,11 +11,18 @@ from copydesk.language import language_name
 from copydesk.report.content import Report, Section
 from copydesk.report.finder import Finder
 from copydesk.report.follow_up.background import cut, show_section
-from copydesk.report.follow_up.edits import START, Edits, NewSection, SectionEdit, count_words, number_sections
-from copydesk.report.follow_up.jobs import FollowUpPlan, Job, name_section, read_language
+from copydesk.report.follow_up.edits import (
+    START,
+    Edits,
+    NewSection,
+    SectionEdit,
+    count_words,
+    name_open_points,
+    number_sections,
+)
+from copydesk.report.follow_up.jobs import FollowUpPlan, Job, read_language, write_note
 from copydesk.report.follow_up.prompts import PROMPTS
 from copydesk.report.restore import restore_draft, restore_open_points
-from copydesk.runs.events import Note
 from copydesk.text import one_line
 
 FEWEST_WORDS, USUAL_WORDS, MOST_WORDS = 10, 150, 3000
@@ -36,7 +43,7 @@ class Editing:
 
     @property
     def language(self) -> str:
-        return read_language(self.edits.language) or self.report.language
+        return read_language(self.edits.translate_to) or self.report.language
 
     def plan(self) -> FollowUpPlan:
         edits, sections = self.edits, number_sections(self.report)
@@ -48,22 +55,20 @@ class Editing:
             if number != START and edits.of(number).action != "drop":
                 parts.append(self._edit(sections[number], edits.of(number)))
             parts += [self._add(new) for new in edits.added if (first if new.after == START else new.after) == number]
-        title, new_title = self._choose_label(self.report.title, edits.title)
-        open_points = self._as_of_today(restore_open_points(self.report))[0]
+        title, new_title = self._choose_label(self.report.title, edits.new_title)
         if edits.translates(self.report):
-            open_points = replace(open_points, claims=[claim for claim in open_points.claims if claim.role != "gap"])
             parts = _with_open_questions(parts, missing=list(map(one_line, edits.open_questions)))
         if new_title:
             parts = self._with_title(parts, new_title)
-        return FollowUpPlan(parts, self.language, title, open_points)
+        return FollowUpPlan(parts, self.language, title, self._keep_open_points(parts))
 
     def _edit(self, section: Section, edit: SectionEdit) -> Draft | Job:
         before, lost = self._as_of_today(restore_draft(self.report, section))
-        heading, new_heading = self._choose_label(section.heading, edit.heading)
+        heading, new_heading = self._choose_label(section.heading, edit.new_heading)
         before, is_asked = replace(before, fixed_heading=heading), edit.action == "rewrite"
         changes, questions = ([one_line(edit.change)], [one_line(edit.look_for)]) if is_asked else ([], [])
-        if lost or self._may_have_news(section):
-            self._note(f"{name_section(section.heading)} is brought up to date, because its documents have changed.")
+        if is_update := bool(lost) or self._may_have_news(section):
+            self.step.record(write_note(self.language, "updated", section.heading))
             said = cut(" ".join(claim.text for claim in lost) or show_section(section), LONGEST_QUERY)
             changes.append(PROMPTS["update"])
             questions.append(PROMPTS["update_question"].format(subject=self._subject(section), lost=said))
@@ -71,7 +76,7 @@ class Editing:
             if before.evidence or changes:
                 changes.append(PROMPTS["translate"].format(language=language_name(self.language)))
             elif before.claims:
-                self._note(f"{name_section(section.heading)} cites nothing to check a translation by, so it has none.")
+                self.step.record(write_note(self.language, "not_translated", section.heading))
         if not changes:
             return self._check_label(before, new_heading=new_heading) if new_heading else before
         words = (is_asked and edit.words) or count_words(section) or USUAL_WORDS
@@ -86,6 +91,7 @@ class Editing:
             known=Evidence(known, coverage=before.coverage),
             research="unplanned" if question or not known else "none",
             instruction=PROMPTS["rewrite"].format(request=self.request, change=" ".join(changes)),
+            is_update=is_update,
             new_heading=new_heading,
         )
 
@@ -102,6 +108,19 @@ class Editing:
             is_new=True,
         )
 
+    def _keep_open_points(self, parts: list[Draft | Job]) -> Draft:
+        """Without those that are settled, and a disagreement that only the dropped sections drew on."""
+        points = restore_open_points(self.report)
+        sections = (restore_draft(self.report, section) for section in self.report.sections)
+        kept = {id for part in parts for id in (part.before if isinstance(part, Job) else part).evidence}
+        dropped = {id for section in sections for id in section.evidence} - kept
+        claims = [
+            claim
+            for name, claim in zip(name_open_points(self.report), points.claims, strict=True)
+            if name not in self.edits.settled and (dropped.isdisjoint(claim.cites) or kept.intersection(claim.cites))
+        ]
+        return self._as_of_today(replace(points, claims=claims))[0]
+
     def _with_title(self, parts: list[Draft | Job], title: str) -> list[Draft | Job]:
         """Has the title checked with the first section, which is the opening if there is one."""
         first = (part if isinstance(part, Job) else self._check_label(part) for part in parts[:1])
@@ -112,9 +131,6 @@ class Editing:
         known = Evidence(list(section.evidence.values() or self.lines[:BORROWED_LINES]))
         heading = new_heading or section.fixed_heading or self.report.question
         return self._make_job(heading, self.report.question, 0, before=section, known=known, new_heading=new_heading)
-
-    def _note(self, text: str) -> None:
-        self.step.record(Note(key=f"note:{text}", text=text))
 
     def _make_job(self, heading: str, question: str, words: int, **more: Any) -> Job:
         others = "; ".join(each.heading for each in self.report.sections if each.heading not in ("", heading))
@@ -165,7 +181,7 @@ def _with_neighbours(draft: Draft) -> list[EvidenceLine]:
 
 def _with_open_questions(parts: list[Draft | Job], missing: list[str]) -> list[Draft | Job]:
     """Has the translated open questions checked with the first section that is written."""
-    first = next((part for part in parts if isinstance(part, Job)), None)
+    first = next((part for part in parts if isinstance(part, Job) and part.instruction), None)
     return [
         first.model_copy(update={"known": replace(first.known, missing=missing)}) if first and part is first else part
         for part in parts

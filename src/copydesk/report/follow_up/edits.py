@@ -15,9 +15,11 @@ from copydesk.report.follow_up.background import cut, show_section
 from copydesk.report.follow_up.jobs import read_language
 from copydesk.report.follow_up.prompts import PROMPTS
 from copydesk.report.sections import Question
+from copydesk.text import one_line
 
 START = "0"  # what a new first section comes after
 CHARACTERS_A_TOKEN = 3
+QUOTE_CHARACTERS = 200
 
 Label = Annotated[str, Field(json_schema_extra=at_most(characters=120))]
 
@@ -27,7 +29,7 @@ class SectionEdit(BaseModel):
     change: Question = ""
     words: int = 0
     look_for: Question = ""
-    heading: Label = ""
+    new_heading: Label = ""
 
 
 class NewSection(BaseModel):
@@ -40,11 +42,12 @@ class NewSection(BaseModel):
 
 
 class Edits(BaseModel):
-    language: Annotated[str, Field(json_schema_extra=at_most(characters=12))] = ""
-    title: Label = ""
+    translate_to: str = Field("", json_schema_extra=at_most(characters=30))
+    new_title: Label = ""
     sections: dict[str, SectionEdit]
     added: list[NewSection] = Field([], json_schema_extra=at_most(items=MAX_SECTIONS))
     order: list[str] = Field([], json_schema_extra=at_most(items=2 * MAX_SECTIONS))
+    settled: list[str] = Field([], json_schema_extra=at_most(items=2 * MAX_SECTIONS))
     open_questions: list[Question] = Field([], json_schema_extra=at_most(items=MAX_SECTIONS))
     remark: Question = ""
 
@@ -54,7 +57,7 @@ class Edits(BaseModel):
         return self.sections.get(number) or SectionEdit(action="keep")
 
     def translates(self, report: Report) -> bool:
-        return read_language(self.language) not in ("", report.language)
+        return read_language(self.translate_to) not in ("", report.language)
 
 
 def ask_for_edits(step: Step, report: Report, request: str) -> Edits:
@@ -63,11 +66,20 @@ def ask_for_edits(step: Step, report: Report, request: str) -> Edits:
         description=PROMPTS["edit"].format(request=request), expected_output=PROMPTS["edit_result"], tools=[]
     ).with_context(Output("the report", _show(report, CHARACTERS_A_TOKEN * room_for_evidence(step))))
     choices = {"sections": list(sections), "order": list(sections), "after": [START, *sections]}
+    choices["settled"] = list(name_open_points(report))
     return asked.ask_structured(Edits, lambda edits: _check(edits, report), choices)
 
 
 def number_sections(report: Report) -> dict[str, Section]:
     return {str(number): section for number, section in enumerate(report.sections, 1)}
+
+
+def name_open_points(report: Report) -> dict[str, str]:
+    """The disagreements and then the unanswered questions, in the order in which they are restored."""
+    quotes = {citation.number: cut(one_line(citation.quote), QUOTE_CHARACTERS) for citation in report.citations}
+    points = [f"These disagree: {' / '.join(quotes[number] for number in each)}" for each in report.disagreements]
+    points += [f"Open question: {question}" for question in report.not_found]
+    return {f"P{number}": text for number, text in enumerate(points, 1)}
 
 
 def count_words(section: Section) -> int:
@@ -81,7 +93,7 @@ def _show(report: Report, room: int) -> str:
         heading = section.heading or "(the opening answer, which has no heading)"
         text = cut(show_section(section), room // len(report.sections)) or "Nothing was found."
         lines.append(f"\nSection {number}: {heading} ({count_words(section)} words)\n{text}")
-    return "\n".join([*lines, *(f"Open question: {question}" for question in report.not_found)])
+    return "\n".join([*lines, "", *(f"Point {name}. {text}" for name, text in name_open_points(report).items())])
 
 
 def _check(edits: Edits, report: Report) -> None:
@@ -95,9 +107,10 @@ def _check(edits: Edits, report: Report) -> None:
     if sections and not kept and not edits.added:
         raise ValueError("That would leave no section. Keep them, and say so in `remark`.")
     if edits.translates(report):
-        if untranslated := [n for n in kept if sections[n].heading and not edits.of(n).heading.strip()]:
-            raise ValueError(f"Translate the `heading` of section {', '.join(untranslated)} too.")
-        if report.title and not edits.title.strip():
-            raise ValueError("Translate the `title` too.")
-        if len(edits.open_questions) < min(len(report.not_found), MAX_SECTIONS):
-            raise ValueError("Translate each of the `open_questions` too.")
+        if untranslated := [n for n in kept if sections[n].heading and not edits.of(n).new_heading.strip()]:
+            raise ValueError(f"Translate the heading of section {', '.join(untranslated)} too, as `new_heading`.")
+        if report.title and not edits.new_title.strip():
+            raise ValueError("Translate the title too, as `new_title`.")
+        questions = list(name_open_points(report))[len(report.disagreements) :]
+        if len(edits.open_questions) < min(len(set(questions) - set(edits.settled)), MAX_SECTIONS):
+            raise ValueError("Translate each open question too, under `open_questions`.")

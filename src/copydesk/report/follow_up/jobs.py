@@ -7,8 +7,9 @@ from pydantic import InstanceOf
 
 from copydesk.factcheck.claims import Draft
 from copydesk.factcheck.evidence import Evidence
-from copydesk.language import is_language, language_code
+from copydesk.language import is_language, language_code, wording
 from copydesk.report.sections import SectionPlan
+from copydesk.runs.events import Note
 
 
 class Job(SectionPlan):
@@ -20,6 +21,7 @@ class Job(SectionPlan):
     instruction: str = ""  # for its writer. With none, its text is kept
     words: int = 0
     is_new: bool = False  # the report did not have it
+    is_update: bool = False  # its question repeats what the documents no longer say, and so must not be printed
     is_translated: bool = False
     new_heading: str = ""  # a model's words, which are printed only if they pass their check
     new_title: str = ""
@@ -42,6 +44,8 @@ def read_language(named: str) -> str:
     return code if is_language(code := language_code(named)) else ""
 
 
-def name_section(heading: str) -> str:
-    """How a note begins that speaks of a section."""
-    return f"“{heading}”" if heading else "The answer"
+def write_note(language: str, kind: str, name: str = "") -> Note:
+    """One of wording.toml's `follow_up`. `name` is a heading or a title, and the opening answer has none."""
+    words = wording(language)["follow_up"]
+    text = words[kind].format(name=f"“{name}”" if name else words["answer"])
+    return Note(key=f"note:{text}", text=text)

@@ -10,7 +10,7 @@ from copydesk.report.follow_up.asking import Asking
 from copydesk.report.follow_up.background import Background
 from copydesk.report.follow_up.editing import Editing
 from copydesk.report.follow_up.edits import ask_for_edits
-from copydesk.report.follow_up.jobs import FollowUpPlan
+from copydesk.report.follow_up.jobs import FollowUpPlan, write_note
 from copydesk.report.follow_up.quoting import plan_quotations
 from copydesk.report.follow_up.relocation import relocate
 from copydesk.report.freshness import list_versions
@@ -54,7 +54,7 @@ class FollowUpOutline(ReviewedAsText):
     def _plan_answer(self, step: Step, latest: list[EvidenceLine], now: Versions) -> FollowUpPlan:
         background, request, language = self._background, self._follow_up.request, self._settings.given_language
         if len(latest) < sum(len(citation.lines) for citation in background.report.citations):
-            step.note("The documents have changed since the earlier run. What they no longer say is not used.")
+            step.record(write_note(background.report.language, "documents_changed"))
         earlier = [*latest, *relocate(background.older_citations, self._finder.folder(), {}, now)]
         if self._settings.is_digest:
             return plan_quotations(step, self._finder, background, request, earlier, language)

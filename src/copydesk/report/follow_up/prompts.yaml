@@ -5,10 +5,10 @@ ask: |-
     and measures that it takes over from there. Add nothing else.
   - `picks`: the ids of the numbered lines that the answer needs, most important first, and no more than 16 but for a
     list. The writer sees only your picks, and not the conversation. See that each is of the right party and period.
+  - `conflicts`: groups of lines that give different figures or accounts for the very same thing.
+  - `missing`: only if you see every document in full: any part of the question that none answers, as a short question.
   - `sections`: none if your picks answer the whole question. Otherwise exactly one, which tells a researcher where to
     look for the rest. A total, count or complete list that the lines do not state needs one.
-  - `conflicts`: groups of lines that give different figures or accounts for the very same thing.
-  - `missing`: any part of the question that no document answers, as a short question, if you plan no section.
   - `title`: the subject of the answer in a few words, with no finding and no figure.
   - `words`: how long the answer should be: about 60 for a fact, and at most {words}.
 
@@ -24,12 +24,13 @@ edit: |-
   - `sections`: for each numbered section an `action`: "keep", "rewrite" or "drop". Keep what the user's words do not
     touch. Only for "rewrite": `change` tells the writer what to do, `words` is the length that it should then have, and
     `look_for` is a question for a researcher, if it needs facts that the report does not have. A table, a chart or a
-    list is added by rewriting the one section where it belongs. Give a `heading` only to replace the one that it has.
+    list is added by rewriting the one section where it belongs. Give a `new_heading` only if it is to change.
   - `added`: new sections, each with the question that it answers and the number of the section that it comes `after`.
   - `order`: every number in its new order, only if sections are to move.
-  - `title`: only if it is to change.
-  - `language`: an ISO 639-1 code, only if the report is to be translated. Then translate the `title`, every `heading`
-    and the `open_questions` yourself. The sections' text is translated without your asking.
+  - `new_title`: only if the title is to change.
+  - `settled`: the points that are to go: those about what is dropped, and questions that new research is to answer.
+  - `translate_to`: an ISO 639-1 code, only if the user asks for another language. Then translate the title, every
+    heading and the `open_questions` yourself. The sections' text is translated without your asking.
   - `remark`: if nothing is to be done, or something cannot be, tell the user why in one sentence, in their language.
   A heading or a title names a subject in a few words. It states no finding and no figure, unless the user dictates it.
 

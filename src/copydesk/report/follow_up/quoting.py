@@ -1,6 +1,5 @@
 """`ask` after a digest. No model reads the question, so the earlier ones choose among the lines that it matches."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,26 +7,25 @@ from copydesk.engine.step import Step
 from copydesk.factcheck.checks import quotation
 from copydesk.factcheck.claims import Draft
 from copydesk.factcheck.evidence import EvidenceLine
-from copydesk.language import key_phrases, language_of
+from copydesk.language import language_of
 from copydesk.report.digest import PASSAGES_A_PART, search_for_digest
 from copydesk.report.finder import Finder
 from copydesk.report.follow_up.background import Background
 from copydesk.report.follow_up.jobs import FollowUpPlan
+from copydesk.report.follow_up.keywords import asks_for_other, find_keywords
 from copydesk.report.ranking import RankedLine, rank_lines
 from copydesk.search.terms import rank
 
 MOST_LINES = 5
 RELEVANT = 0.6  # of the best line's score
 EARLIER_WEIGHT = 0.6  # of the earlier questions' words, against the new one's
-# The words by which English and Vietnamese ask for what has not been said yet.
-_OTHER = re.compile(r"\b(?:others?|another|else|more|further|rest|khác|còn lại|kia|nữa|thêm)\b", re.IGNORECASE)
 
 
 def plan_quotations(
     step: Step, finder: Finder, background: Background, request: str, earlier: Sequence[EvidenceLine], language: str
 ) -> FollowUpPlan:
-    subject = " ".join(dict.fromkeys([background.questions[0], background.questions[-1]]))
-    own, wants_other = " ".join(key_phrases(_OTHER.sub("", request))), bool(_OTHER.search(request))
+    subject = background.subject
+    own, wants_other = find_keywords(request), asks_for_other(request)
     looks = [search_for_digest(step, finder, text, PASSAGES_A_PART) for text in (f"{own} {subject}", own) if text]
     passages = list(dict.fromkeys([*(p for look in looks for p in look.passages), *(e.passage for e in earlier)]))
     ranked = rank_lines(request, passages) if own else []
@@ -47,7 +45,7 @@ def plan_quotations(
 
 
 def _take_best(lines: Sequence[RankedLine], subject: str) -> list[RankedLine]:
-    on_subject = rank(" ".join(key_phrases(subject)), [line.quote.text for line in lines])
+    on_subject = rank(find_keywords(subject), [line.quote.text for line in lines])
     scale = EARLIER_WEIGHT / (max(on_subject, default=0) or 1)
     scored = [replace(line, score=line.score + scale * more) for line, more in zip(lines, on_subject, strict=True)]
     best = sorted(scored, key=lambda line: -line.score)[:MOST_LINES]

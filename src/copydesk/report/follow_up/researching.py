@@ -45,7 +45,7 @@ class FollowUpEvidence(EvidenceOutput):
             found,
             lines=[*cited, *new, *(line for line in job.known.lines if line not in cited)],
             conflicts=[*job.known.conflicts, *([ids[id] for id in group] for group in found.conflicts)],
-            missing=[*job.known.missing, *found.missing],
+            missing=[*job.known.missing, *([] if job.is_update else found.missing)],
             rows=[row.renumber(ids) for row in found.rows],
             coverage=found.coverage or job.known.coverage,
             seen=found.seen | job.known.seen,

@@ -4,15 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from copydesk.factcheck.claims import Claim, Draft
-from copydesk.report.follow_up.jobs import FollowUpPlan, Job, name_section
+from copydesk.report.follow_up.jobs import FollowUpPlan, Job, write_note
+from copydesk.runs.events import Note
 
 
 @dataclass
 class Spliced:
-    drafts: list[Draft] = field(default_factory=list)  # in the report's order, each with its final heading
+    drafts: list[Draft] = field(default_factory=list)  # in the report's order, and last its open points
     title: str = ""
     is_rewritten: bool = False  # some job's text has taken the place of the earlier
-    notes: list[str] = field(default_factory=list)  # what could not be done
+    has_new_questions: bool = False  # and its translated open questions that of the earlier ones
+    notes: list[Note] = field(default_factory=list)  # what could not be done
 
 
 def splice(plan: FollowUpPlan, written: Mapping[int, Draft]) -> Spliced:
@@ -26,31 +28,34 @@ def splice(plan: FollowUpPlan, written: Mapping[int, Draft]) -> Spliced:
             _add_result(spliced, part, written[number])
         elif not part.is_new:
             spliced.drafts.append(part.before)
+    points = [claim for claim in plan.open_points.claims if claim.role != "gap" or not spliced.has_new_questions]
+    spliced.drafts.append(replace(plan.open_points, claims=points))
     return spliced
 
 
 def _add_result(spliced: Spliced, job: Job, draft: Draft) -> None:
-    name = name_section(job.heading if job.is_new else job.before.fixed_heading)
+    def note(kind: str, name: str) -> None:
+        spliced.notes.append(write_note(job.language, kind, name))
+
     heading, title = _find_label(draft, "heading"), _find_label(draft, "title")
     spliced.title = title or spliced.title
-    if job.new_title and not title and job.before.claims:
-        spliced.notes.append(f"The title “{job.new_title}” did not pass its check. Dictate one to have it as it is.")
+    if job.new_title and not title and job.before.claims:  # an answer can do without the title that nobody asked for
+        note("label_failed", job.new_title)
     result = replace(draft, claims=[claim for claim in draft.claims if claim.role not in ("heading", "title")])
     if not job.instruction:
         result = job.before
     elif _has_prose(draft) or not _has_text(job.before):
         spliced.is_rewritten = True
+        spliced.has_new_questions |= bool(job.known.missing)
     else:
-        spliced.notes.append(f"{name} was not rewritten, since nothing that the writer gave for it passed its check.")
+        note("not_rewritten", job.before.fixed_heading)
         result = replace(job.before, removed=draft.removed)
     if job.is_new and not _has_text(result):
-        spliced.notes.append(f"{name} was not added, since nothing was found or written for it.")
+        note("not_added", job.heading)
         spliced.drafts.append(replace(result, failure=None))
         return
     if job.new_heading and not heading:
-        spliced.notes.append(
-            f"The heading “{job.new_heading}” did not pass its check. Dictate one to have it as it is."
-        )
+        note("label_failed", job.new_heading)
     # With no heading, an opening stays so, and a new section is named after its source.
     heading = heading or job.before.fixed_heading
     spliced.drafts.append(replace(result, fixed_heading=heading, is_whole_report=not job.is_new))
