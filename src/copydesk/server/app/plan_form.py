@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple, get_args
 
+from pydantic import ValidationError
 from starlette.datastructures import FormData
 
 from copydesk.report.sections import (
@@ -15,6 +16,7 @@ from copydesk.report.sections import (
     tidy_section,
 )
 from copydesk.server.core.errors import Refused
+from copydesk.server.core.shapes import Approval
 from copydesk.text import one_line
 
 
@@ -34,7 +36,16 @@ def parse_plan(text: str) -> Plan | None:
     return None
 
 
-def read_plan_form(form: FormData) -> str:
+def read_approval(form: FormData) -> Approval:
+    """The text as it was edited, or else the plan from its fields, and any comment."""
+    edited = str(form["edited"]).replace("\r\n", "\n") if "edited" in form else _read_plan(form)
+    try:
+        return Approval(step=str(form.get("step")), edited=edited, comment=str(form.get("comment", "")).strip())
+    except ValidationError:
+        raise Refused("too_large", "The text is too long. Shorten it.") from None
+
+
+def _read_plan(form: FormData) -> str:
     """Each `section` field has the prefix of one section's fields, and they come in the page's order."""
     sections = [section for key in form.getlist("section") if (section := _read_section(form, str(key)))]
     if not sections:

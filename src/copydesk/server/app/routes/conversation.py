@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Form, Request, Response
 from starlette.datastructures import FormData
 
-from copydesk.server.app.plan_form import read_plan_form
+from copydesk.server.app.plan_form import read_approval
 from copydesk.server.app.turns import Conversation
 from copydesk.server.app.view import TheView
-from copydesk.server.core.shapes import Approval, Cost, Format, Words
+from copydesk.server.core.shapes import Cost, Format, Words
 from copydesk.server.routing import TheDesk, send_download
 
 router = APIRouter(prefix="/runs/{id}")
@@ -42,15 +42,9 @@ def resume_run(desk: TheDesk, view: TheView, id: str, max_cost: Annotated[Cost, 
     return view.go_to_run(desk.crew.resume(id, max_cost).id)
 
 
-@router.post("/plan")
-def approve_plan(desk: TheDesk, view: TheView, id: str, form: Annotated[FormData, Depends(_read_form)]) -> Response:
-    approval = Approval(step=str(form.get("step")), edited=read_plan_form(form)[:200_000])
-    return view.go_to_run(desk.crew.approve(id, approval).id)
-
-
 @router.post("/approve")
-def answer_text(desk: TheDesk, view: TheView, id: str, approval: Annotated[Approval, Form()]) -> Response:
-    return view.go_to_run(desk.crew.approve(id, approval).id)
+def answer_waiting(desk: TheDesk, view: TheView, id: str, form: Annotated[FormData, Depends(_read_form)]) -> Response:
+    return view.go_to_run(desk.crew.approve(id, read_approval(form)).id)
 
 
 @router.post("/follow-up/{kind}")

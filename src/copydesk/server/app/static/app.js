@@ -15,12 +15,12 @@ function confirm(question) {
 }
 
 async function send(form, button) {
-  const label = button.textContent;
+  const label = [...button.childNodes];
   const place = form.querySelector("[data-problem]") ?? document.getElementById("connection");
   const data = new FormData(form);
   const body = form.enctype === "multipart/form-data" ? data : new URLSearchParams(data);
   form.ariaBusy = "true";
-  button.textContent = button.dataset.busy ?? label;
+  if (button.dataset.busy) button.textContent = button.dataset.busy;
   place.replaceChildren();
   const answer = await request(button.getAttribute("formaction") ?? form.getAttribute("action"), { method: "POST", body });
   if (answer.problem) {
@@ -39,7 +39,7 @@ async function send(form, button) {
     }
   }
   form.ariaBusy = null;
-  button.textContent = label;
+  button.replaceChildren(...label);
 }
 
 document.addEventListener("submit", async (event) => {
@@ -53,7 +53,7 @@ document.addEventListener("submit", async (event) => {
 // Where there is a keyboard, Enter sends a question and Shift+Enter breaks its line.
 document.addEventListener("keydown", (event) => {
   const sends = event.key === "Enter" && !event.shiftKey && !event.isComposing && matchMedia("(pointer: fine)").matches;
-  if (!sends || !event.target.matches("[name=question]")) return;
+  if (!sends || !event.target.matches(".composer [name=question]")) return;
   event.preventDefault();
   event.target.form.requestSubmit();
 });

@@ -14,6 +14,8 @@ async function loadOriginal(place) {
   for (const part of place.querySelectorAll("[data-line]")) {
     part.classList.toggle("marked", lines.includes(part.dataset.line) || (place.matches("details *") && part.dataset.line >= 0));
   }
+  // Where the document itself has every line in view, the quotations above it only repeat them.
+  for (const quotation of place.parentElement.querySelectorAll(".source:has(.whole) > :is(blockquote, .scroll)")) quotation.remove();
   for (const frame of place.querySelectorAll(".sheet, .frame")) reveal(frame);
 }
 
@@ -26,7 +28,15 @@ function reveal(frame) {
 new MutationObserver(() => pane.querySelectorAll("figure > .origin").forEach(loadOriginal)).observe(pane.querySelector("div"), {
   childList: true,
 });
-pane.addEventListener("toggle", ({ target }) => target.matches("details[open]") && loadOriginal(target.querySelector(".origin")), true);
+
+// A verdict has many lines of evidence, and each opens its own original. One that is folded keeps no link for Tab to stop at.
+function toggleEvidence({ target }) {
+  const place = target.querySelector(".origin");
+  if (target.open) return loadOriginal(place);
+  place.replaceChildren();
+  place.ariaBusy = null;
+}
+pane.addEventListener("toggle", toggleEvidence, true);
 
 // The panel would close by going back in the history, which cancels whatever else the click began.
 document.addEventListener(

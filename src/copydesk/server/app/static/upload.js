@@ -52,7 +52,9 @@ async function add(found) {
     const dialog = document.getElementById("overwrite");
     dialog.querySelector("ul").replaceChildren(...taken.map(({ name }) => listItem(name)));
     refresh();
-    if (await ask(dialog)) await send(taken, true);
+    meter.hidden = true;
+    meter.hidden = !(await ask(dialog));
+    if (!meter.hidden) await send(taken, true);
   }
   await refresh();
   meter.hidden = true;
