@@ -130,6 +130,7 @@ def test_a_digest_is_followed_up_with_no_call(provider, cli):
     provider.requests.clear()
     result = copydesk.ask(first, "And Bolt?")
     assert result.report.digest and result.report.sections[0].sentences[0].text.startswith("The revenue of Bolt")
+    assert "Acme" not in result.text and not result.report.sections[0].heading
     assert copydesk.ask(result.run_dir, "What about zebras?").report.outcome == "no_match"
     refused = cli("revise", first, "Shorter")
     assert refused.code == 2 and "--model local" in refused.err and not provider.requests

@@ -28,7 +28,7 @@ def plan_quotations(
     own, wants_other = find_keywords(request), asks_for_other(request)
     looks = [search_for_digest(step, finder, text, PASSAGES_A_PART) for text in (f"{own} {subject}", own) if text]
     passages = list(dict.fromkeys([*(p for look in looks for p in look.passages), *(e.passage for e in earlier)]))
-    ranked = rank_lines(request, passages) if own else []
+    ranked = _keep_matching(rank_lines(request, passages), own) if own else []
     if not ranked and (wants_other or not own):
         ranked = rank_lines(subject, passages)
     if wants_other:
@@ -40,8 +40,15 @@ def plan_quotations(
         dict(lines),
         coverage=[look.coverage for look in looks[-1:] if look.coverage],
         seen=frozenset(passage.file for passage in passages),
+        is_whole_report=True,
     )
     return FollowUpPlan([draft], language or language_of(request) or background.report.language)
+
+
+def _keep_matching(lines: Sequence[RankedLine], keywords: str) -> list[RankedLine]:
+    """Not those that only lie beside a match, which the earlier question would then bring to the top."""
+    scores = rank(keywords, [" ".join([line.passage.file, *line.quote.context, line.quote.text]) for line in lines])
+    return [line for line, score in zip(lines, scores, strict=True) if score]
 
 
 def _take_best(lines: Sequence[RankedLine], subject: str) -> list[RankedLine]:
