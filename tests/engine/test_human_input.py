@@ -91,8 +91,9 @@ def test_refresh_keeps_the_outline_and_pays_only_for_what_changed(provider):
     first = copydesk.run()
     Path("knowledge/menu.md").write_text("Tea.")
     cited = first.report.citations[first.report.sections[-1].sentences[-1].citations[0] - 1]
-    source, edited = Path("knowledge", cited.file), cited.quote.replace(".", " (item 7).")
-    source.write_text(source.read_text().replace(cited.quote, edited))
+    quote = cited.lines[0].text
+    source, edited = Path("knowledge", cited.file), quote.replace(".", " (item 7).")
+    source.write_text(source.read_text().replace(quote, edited))
     provider.requests.clear()
     second = copydesk.refresh(first.run_dir)
     assert 0 < len(provider.requests) < first.usage["calls"] - 3 and all(
@@ -100,7 +101,7 @@ def test_refresh_keeps_the_outline_and_pays_only_for_what_changed(provider):
     )
     assert "planner" not in map(role, provider.requests)
     assert any("added" in line and edited in line for line in second.summary["changes"])
-    assert cited.quote not in second.text and cited.quote in first.path.read_text()
+    assert quote not in second.text and quote in first.path.read_text()
 
 
 def test_all_that_waits_for_a_person_is_asked_at_once_each_in_its_own_file(provider, crew, cli):
