@@ -94,7 +94,7 @@ def watch_memory(api, server, runs):
 def time_history(api, server, home, id, size):
     for number in range(size - len([*(home / "runs").iterdir()])):
         shutil.copytree(home / "runs" / id, home / "runs" / f"copy-{number}", copy_function=os.link)
-    for path in ("/api/runs", "/api/runs?words=quarter", f"/api/runs/{id}", f"/api/runs/{id}/conversation"):
+    for path in ("/api/runs", "/", "/history", "/api/runs?words=quarter", f"/api/runs/{id}", f"/runs/{id}"):
         seconds, used = [], []
         for _ in range(21):
             used.append(cpu_seconds(server))
