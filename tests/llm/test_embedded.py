@@ -10,6 +10,7 @@ from pathlib import Path
 import gguf
 import httpx
 import huggingface_hub.constants
+import jsonschema
 import numpy as np
 import pytest
 from gguf.vocab import bytes_to_unicode
@@ -20,7 +21,7 @@ from copydesk.errors import ConfigError, ProviderError
 from copydesk.llm import embedded, model_files
 from copydesk.llm.convert import convert
 
-WIDTH, WINDOW = 64, 2048
+WIDTH, WINDOW = 64, 16_000
 SPECIAL = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]
 TOKENS = [*SPECIAL, *bytes_to_unicode().values(), "th"]
 ADDED = [{"id": n, "content": token, "special": True} for n, token in enumerate(SPECIAL)]
@@ -164,3 +165,16 @@ def test_a_missing_system_library_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "xllamacpp", None)
     with pytest.raises(ConfigError, match="apt install libgomp1"):
         embedded.endpoint()
+
+
+def test_a_model_of_random_weights_keeps_to_each_schema_and_does_not_fail_the_run(tiny):
+    Path("notes").mkdir()
+    Path("notes/profit.md").write_text("Profit fell by 12% in March. Rent rose sharply in the same month.")
+    replies = []
+    hooks = copydesk.Hooks(on_event=lambda event: event.kind == "call" and replies.append(event))
+    result = copydesk.run("Why did profit fall?", model="local", knowledge="notes", words=50, hooks=hooks)
+    assert result.summary["status"] == "done"
+    whole = [call for call in replies if call.schema and not call.cut]
+    assert whole and all("\n" not in call.reply for call in whole)
+    for call in whole:
+        jsonschema.validate(json.loads(call.reply), call.schema)

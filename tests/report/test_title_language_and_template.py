@@ -142,7 +142,7 @@ def test_one_heading_stays_when_the_manager_has_its_section_planned_again(provid
 
 def test_a_person_may_add_a_heading_but_not_drop_one(provider):
     use_template()
-    provider.respond = cast()
+    provider.respond = cast(planner=naming())
     with pytest.raises(copydesk.AwaitingPerson):
         copydesk.run("Boats?", inputs={"company": "Acme"}, approve_plan=True, output="out")
     waiting = Path("out/waiting/plan.md")
@@ -170,3 +170,18 @@ def test_a_wrong_template_is_refused_before_anything_is_paid_for(cli, provider, 
         result = cli(command)
         assert result.code == 2 and problem in " ".join(result.err.split()) and "crew.yaml:" in result.err
     assert not provider.requests
+
+
+@pytest.mark.parametrize(
+    ("question", "guess"),
+    [
+        ("Why did profit fall?", "English"),
+        ("Vì sao lợi nhuận giảm?", "Vietnamese"),
+        ("Où est passé le marketing?", None),
+    ],
+)
+def test_the_planner_is_given_a_guess_at_the_language_only_where_it_is_safe(provider, question, guess):
+    provider.respond = cast(planner=naming())
+    copydesk.run(question, words=50)
+    found = re.search(r"The question seems to be in (\w+)", provider.requests[0].text)
+    assert (found and found[1]) == guess

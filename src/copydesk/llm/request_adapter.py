@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from copydesk.config.spec import EMBEDDED
 from copydesk.llm.catalog import ModelInfo
 from copydesk.llm.json_output import (
     Schema,
@@ -19,7 +20,7 @@ from copydesk.llm.json_output import (
 )
 from copydesk.llm.provider_errors import AFFORDABLE
 from copydesk.llm.request import Completion, Message, Request
-from copydesk.llm.schema_dialects import PLAIN, dialect_of, for_prompt, for_provider, tool_for_provider
+from copydesk.llm.schema_dialects import PLAIN, dialect_of, for_prompt, for_provider, to_grammar, tool_for_provider
 
 REASONING_FIELDS = (
     "reasoning_content",
@@ -65,7 +66,9 @@ class RequestAdapter:
         # On many servers a response format leaves the model no way to call a tool.
         may_call = native_tools or (bool(request.tools) and not request.require_tool)
         native = schema and not may_call and "json_schema" not in self._lacks and for_provider(schema, self._dialect)
-        if native:
+        if native and self._model.provider == EMBEDDED:
+            body["extra_body"] = {"grammar": to_grammar(native)}
+        elif native:
             wanted = {"name": "reply", "schema": native, "strict": is_closed(native)}
             body["response_format"] = {"type": "json_schema", "json_schema": wanted}
         elif schema and not may_call and "json_object" not in self._lacks:

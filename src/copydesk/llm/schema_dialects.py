@@ -57,6 +57,14 @@ def for_provider(schema: Schema, dialect: Dialect) -> Schema | None:
     return _describe_bounds(_keep_ids(schema, fits), BOUNDS - dialect.bounds)
 
 
+def to_grammar(schema: Schema) -> str:
+    """The schema for the built-in server. Unlike a response format, it allows no indentation to spend tokens on."""
+    from xllamacpp import json_schema_to_grammar
+
+    layout = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": ", "lenient": True}
+    return str(json_schema_to_grammar(schema | {"x-guidance": layout}))
+
+
 def tool_for_provider(tool: Schema, dialect: Dialect) -> Schema:
     """A tool's declaration. Its bounds become words where a call that passed them would be refused whole."""
     if dialect != HOSTED or "parameters" not in (function := tool["function"]):

@@ -16,7 +16,7 @@ from copydesk.engine.bounds import Bounds, turn_calls, up_to
 from copydesk.engine.retrieval import fit_to_window
 from copydesk.engine.step import Step
 from copydesk.engine.text_review import ReviewedAsText, WithSources
-from copydesk.language import detect_language, is_language, language_code
+from copydesk.language import detect_language, is_language, language_code, language_name, language_of
 from copydesk.report import template
 from copydesk.report.finder import Finder, list_names
 from copydesk.report.planner_replies import LONGEST_TITLE, Wanted, make_shape
@@ -55,7 +55,7 @@ class OutlineOutput(ReviewedAsText):
         # A question that lists its own subjects, or a person's comment, may need more than there is room for.
         most = MAX_SECTIONS if step.name.turns else min(MAX_SECTIONS, 1 + max(count, len(_CLAUSE.findall(question))))
         given = self._settings.given_language
-        language = self._settings.language_instruction().text if given else PROMPTS["name_language"]
+        language = self._settings.language_instruction().text if given else _ask_for_language(question)
         wanted = Wanted(("title",) if given else ("language", "title"), most, headings)
         loss = "the outline stays as it was" if earlier else loss
         reply = self._ask(step, f"{language} {PROMPTS['title']} {task}", loss, wanted)
@@ -147,6 +147,14 @@ class OutlineOutput(ReviewedAsText):
         for section in reply.sections.values() if isinstance(reply.sections, dict) else reply.sections:
             if section.files and not self._finder.has_any(step, section.files):
                 raise ValueError(f"No document is named {section.files[0]!r}. Copy names from the catalogue.")
+
+
+def _ask_for_language(question: str) -> str:
+    """With a guess where one is safe: a small model otherwise names the language of the first document."""
+    guess = language_of(question)
+    is_safe = guess == "vi" or (guess == "en" and question.isascii())
+    hint = PROMPTS["guess_language"].format(language=language_name(guess)) if is_safe else ""
+    return f"{PROMPTS['name_language']} {hint}".strip()
 
 
 def _show_whole(passages: Sequence[Passage]) -> str:

@@ -16,6 +16,8 @@ name_language: >-
   Under `language`, name in English the language that the question is written in, whatever the documents' is, or the one
   that it asks for. Write the title, headings and questions in that language.
 
+guess_language: The question seems to be in {language}.
+
 no_passages: The question's own words found none. Other words or languages may.
 
 title: '`title` names the subject of the report in a few words, and states no finding.'

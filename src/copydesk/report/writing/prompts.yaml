@@ -12,7 +12,7 @@ tables: >-
   header, and leave a cell null where the lines give nothing. Give a `chart` if the user asks for one, or a trend or
   comparison is the point.
 
-opening_tables: The opening needs a table only to compare what separate sections cover.
+opening_tables: The sections have their own tables and charts, so give one here only to compare what separate sections cover.
 
 only_section: >-
   This is the whole report, with no opening before it. Start with the direct answer, and stop when every part of the
