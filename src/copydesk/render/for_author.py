@@ -8,7 +8,7 @@ from copydesk.language import wording
 from copydesk.render.blocks import Block, Items, Text
 from copydesk.render.formats import format_number
 from copydesk.render.layout import line
-from copydesk.render.translation import translate
+from copydesk.render.translation import translate, translate_places
 from copydesk.report.content import Citation, Removed, Report
 
 MOST_FILES = 20  # named in one list; run.json has them all
@@ -78,27 +78,23 @@ def _unreadable(report: Report) -> Iterator[Text]:
     language = report.language
     by_cause: dict[str, list[str]] = {}
     for file, cause in report.unreadable_files.items():
-        by_cause.setdefault(translate(cause, language), []).append(_translate_places(file, language))
+        by_cause.setdefault(translate(cause, language), []).append(_translate_ending(file, language))
     yield from (_item(_some(files, language), cause, language) for cause, files in by_cause.items())
 
 
 def _omitted(report: Report) -> Iterator[Text]:
     language = report.language
     for file, parts in list(report.omitted.items())[:MOST_FILES]:
-        yield _item(file, "; ".join(_translate_places(translate(part, language), language) for part in parts), language)
+        yield _item(file, "; ".join(_translate_ending(translate(part, language), language) for part in parts), language)
     if len(report.omitted) > MOST_FILES:
         yield line("paragraph", _more(len(report.omitted), language))
 
 
-def _translate_places(text: str, language: str) -> str:
+def _translate_ending(text: str, language: str) -> str:
     """For text that ends in places, such as "lease.pdf (page 2, page 5)"."""
     if not (found := re.search(r"(?<= \()(?:[^()]|\([^()]*\))*(?=\)$)", text)):
         return text
-    words = wording(language)["locators"]
-    places = re.sub(
-        r"(?:^|(?<=[,;] ))([a-z]+?)s?\b", lambda unit: words.get(unit[1], unit[0]), translate(found[0], language)
-    )
-    return f"{text[: found.start()]}{places})"
+    return f"{text[: found.start()]}{translate_places(found[0], language)})"
 
 
 def _item(name: str, text: str, language: str) -> Text:

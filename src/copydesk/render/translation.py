@@ -9,9 +9,12 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
+from copydesk.language import wording
+
 CATALOGUE = Path(__file__).with_name("messages.toml")
 
 _QUOTATION = re.compile("“[^“”]*”")
+_UNIT = re.compile(r"(?:^|(?<=[,;] )|(?<=\())([a-z]+?)s?\b(?![.\-_/])")
 
 Entry = tuple[re.Pattern[str], str]
 
@@ -36,6 +39,12 @@ def translate_whole(text: str, language: str) -> str:
         if match := pattern.fullmatch(text):
             return translation.format(*match.groups())
     return text
+
+
+def translate_places(text: str, language: str) -> str:
+    """For text that lists places, such as "sheet Sales, rows 5-9" or "comments (page 2, page 5)"."""
+    words = wording(language)["locators"]
+    return _UNIT.sub(lambda unit: words.get(unit[1], unit[0]), translate(text, language))
 
 
 @cache

@@ -6,14 +6,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from copydesk.language import wording
 from copydesk.render.translation import translate
 from copydesk.server.app.wording import Wording
 from copydesk.server.core.uploads import MAX_UPLOAD_MB
 
 _FOR_A_TERMINAL = re.compile(r"(?<![\w-])--[a-z]|\bcopydesk [a-z]+|/openapi\.json")
 _SETTING = re.compile(r",? (?:or|hoặc) \w+ COPYDESK_[^;.]*")
-_UNIT = re.compile(r"(?:^|(?<=[,;] )|(?<=\())([a-z]+?)s?\b")
 _SHOWN_WHOLE = ("failed", "cannot", "outside_project")  # codes that say too little without the message
 
 
@@ -29,7 +27,7 @@ def explain(message: str, say: Wording, code: str = "failed") -> Explanation:
         return Explanation(describe_cause(message, say))
     for name, cause in _load_patterns()["errors"].items():
         if found := re.search(cause["pattern"], message):
-            detail = _without_commands(message) if cause.get("is_quoted") else ""
+            detail = _quote(message, say) if cause.get("is_quoted") else ""
             numbers = {key: int(digits.replace(",", "")) for key, digits in found.groupdict().items()}
             return Explanation(say(f"errors.{name}", **numbers), cause.get("page", ""), detail)
     text = say(f"errors.{code if say.has(f'errors.{code}') else 'failed'}", megabytes=MAX_UPLOAD_MB)
@@ -41,18 +39,19 @@ def describe_cause(cause: str, say: Wording) -> str:
     return _SETTING.sub("", translate(cause, say.language))
 
 
-def describe_places(places: str, say: Wording) -> str:
-    """Such as "sheet Sales, rows 5-9"."""
-    words = wording(say.language)["locators"]
-    return _UNIT.sub(lambda unit: words.get(unit[1], unit[0]), translate(places, say.language))
-
-
 def describe_reason(reason: str, say: Wording) -> str:
     """The reason for a verdict. A reviewer's own words stay as they are."""
     for name, each in _load_patterns()["reasons"].items():
         if found := re.match(each["pattern"], reason):
             return say(f"reasons.{name}", **found.groupdict())
     return translate(reason, say.language)
+
+
+def _quote(message: str, say: Wording) -> str:
+    """The message, or for a reader of another language only the words that it quotes from a provider."""
+    if say.language == "en":
+        return _without_commands(message)
+    return found[1] if (found := re.search(r" \((.*?)\)\.(?: [A-Z]|$)", message)) else ""
 
 
 def _without_commands(message: str) -> str:

@@ -48,7 +48,7 @@ def lay_out_passages(excerpt: Excerpt, language: str) -> list[Part]:
             place=_surface(first).describe(wording(language)["locators"]) if is_turned else "",
             page=first.place.page if is_turned and not first.place.attachment else 0,
             is_after_gap=bool(before.position) and first.position[0] > before.position[0] + 1,
-            headings=[heading for heading in first.headings if heading not in before.headings],
+            headings=[heading for heading in first.headings if heading not in (*before.headings, first.place.sheet)],
             context=join_context((entry for entry in shared if entry not in said), language),
         )
         if first.is_table and lines:

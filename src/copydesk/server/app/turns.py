@@ -1,7 +1,6 @@
 """A conversation as its page shows it. Each run is a turn: what was asked, how far it has got, and what came of it."""
 
 import hashlib
-import re
 from collections import Counter
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -23,7 +22,7 @@ from copydesk.server.app.view import address
 from copydesk.server.app.wording import Wording
 from copydesk.server.core.shapes import RunState, StepState
 
-_EVIDENCE = re.compile(r"(?P<place>.*?)(?: \((?P<context>.*)\))?: (?P<text>.*)", re.DOTALL)
+MOST_SENTENCES = 6  # in a paragraph of a checked document
 
 
 class Stage(NamedTuple):
@@ -94,20 +93,17 @@ class Turn:
 
     @property
     def paragraphs(self) -> list[list[tuple[int, ClaimVerdict]]]:
-        """The numbered verdicts, by their place. One that failed ends its paragraph, so that its reason can follow."""
+        """The numbered verdicts by their place. Rows stand alone, and a failure ends its paragraph with its reason."""
         paragraphs: list[list[tuple[int, ClaimVerdict]]] = []
         for place, verdicts in groupby(enumerate(self.state.verdicts), lambda each: each[1].locator):
             is_open = False
             for number, verdict in verdicts:
-                paragraphs += [] if is_open else [[]]
+                is_prose = place != "heading" and verdict.text.rstrip("”\"’')").endswith((".", "?", "!", "。"))
+                if not (is_open and is_prose):
+                    paragraphs.append([])
                 paragraphs[-1].append((number, verdict))
-                is_open = verdict.state != "failed" and place != "heading"
+                is_open = is_prose and verdict.state != "failed" and len(paragraphs[-1]) < MOST_SENTENCES
         return paragraphs
-
-    @staticmethod
-    def split_evidence(evidence: str) -> dict[str, str]:
-        found = _EVIDENCE.fullmatch(evidence)
-        return found.groupdict("") if found else {"place": "", "context": "", "text": evidence}
 
     def locate_chart(self, picture: Picture, language: str, is_narrow: bool = False) -> str:
         """A chart is fetched apart, so that the page need not wait for it to be drawn."""

@@ -11,8 +11,9 @@ from markupsafe import Markup
 
 from copydesk.language import wording
 from copydesk.render.html import TEMPLATES as REPORT_TEMPLATES
+from copydesk.render.translation import translate_places
 from copydesk.server.app.assets import load_assets, locate_assets
-from copydesk.server.app.explanations import describe_cause, describe_places, describe_reason, explain
+from copydesk.server.app.explanations import describe_cause, describe_reason, explain
 from copydesk.server.app.wording import LANGUAGES, Wording, choose_language
 from copydesk.server.problems import Problem
 
@@ -43,8 +44,9 @@ class View:
             "static": locate_assets(),
             "here": here if request.method == "GET" else "/",
             "address": address,
+            "describe_places": partial(translate_places, language=say.language),
         }
-        for helper in (explain, describe_cause, describe_places, describe_reason):
+        for helper in (explain, describe_cause, describe_reason):
             shared[helper.__name__] = partial(helper, say=say)
         page = TEMPLATES.get_template(template).render(shared | values)
         return Response(page.encode(errors="replace"), status, media_type="text/html")

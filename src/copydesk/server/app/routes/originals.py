@@ -1,5 +1,6 @@
 """What a report's page fetches once it is open: the original behind a citation, and the picture of a chart."""
 
+import re
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Path, Response
@@ -17,6 +18,7 @@ from copydesk.server.core.excerpts import Excerpts
 from copydesk.server.routing import TheDesk
 
 _ONLY_A_PICTURE = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
+_EVIDENCE = re.compile(r"(?P<place>.*?)(?: \((?P<context>.*)\))?: (?P<text>.*)")
 
 Index = Annotated[int, Path(ge=0)]
 
@@ -30,6 +32,12 @@ def show_source(desk: TheDesk, view: TheView, id: str, number: int) -> Response:
         return _show_original(desk, view, desk.files.source(id, citation.file), citation.lines)
     except Refused:
         return view.show("source.html", excerpt=None)
+
+
+@router.get("/verdicts/{verdict}")
+def list_evidence(desk: TheDesk, view: TheView, id: str, verdict: Index) -> Response:
+    evidence = [line for each in desk.runs.get(id).verdicts[verdict : verdict + 1] for line in each.evidence]
+    return view.show("evidence.html", lines=[found.groupdict("") for found in map(_EVIDENCE.match, evidence) if found])
 
 
 @router.get("/verdicts/{verdict}/{line}")

@@ -1,6 +1,7 @@
 // The report page's script opens a source in the panel. This puts the original under it, with the same lines marked.
 import { request } from "./live.js";
 
+const LEGIBLE = 480; // pixels: the picture of a page that is narrower opens enlarged
 const pane = document.getElementById("passage");
 
 async function loadOriginal(place) {
@@ -16,13 +17,21 @@ async function loadOriginal(place) {
   }
   // Where the document itself has every line in view, the quotations above it only repeat them.
   for (const quotation of place.parentElement.querySelectorAll(".source:has(.whole) > :is(blockquote, .scroll)")) quotation.remove();
-  for (const frame of place.querySelectorAll(".sheet, .frame")) reveal(frame);
+  for (const frame of place.parentElement.querySelectorAll(".sheet, .frame, .source > .scroll")) reveal(frame);
+  place.querySelector("details")?.setAttribute("open", ""); // of a verdict's lines, the closest
 }
 
+// Scrolls to the first marked line, clear of a table's headers.
 function reveal(frame) {
-  // On a narrow screen a whole page is too small to read.
-  if (frame.matches(".sheet") && frame.clientWidth < 480) frame.ariaPressed = "true";
-  centre(frame);
+  if (frame.matches(".sheet")) {
+    frame.ariaPressed = frame.clientWidth < LEGIBLE;
+    return centre(frame);
+  }
+  const line = frame.querySelector(".marked");
+  if (!line) return;
+  const [box, view] = [line, frame].map((each) => each.getBoundingClientRect());
+  const covered = frame.matches(".frame") ? (line.closest("table")?.tHead?.offsetHeight ?? 0) : 0;
+  frame.scrollBy(Math.max(0, box.right - view.right), box.top - view.top - covered - (view.height - covered) / 3);
 }
 
 new MutationObserver(() => pane.querySelectorAll("figure > .origin").forEach(loadOriginal)).observe(pane.querySelector("div"), {
@@ -32,6 +41,7 @@ new MutationObserver(() => pane.querySelectorAll("figure > .origin").forEach(loa
 // A verdict has many lines of evidence, and each opens its own original. One that is folded keeps no link for Tab to stop at.
 function toggleEvidence({ target }) {
   const place = target.querySelector(".origin");
+  if (!place) return;
   if (target.open) return loadOriginal(place);
   place.replaceChildren();
   place.ariaBusy = null;

@@ -1,0 +1,172 @@
+"""The app's pages as a browser with no script gets them."""
+
+import re
+import shutil
+import string
+from pathlib import Path
+
+import lxml.html
+import pytest
+from support.fake_provider import Failure
+from support.fake_roles import cast, competent, lines
+from support.office import agreement
+
+from copydesk.factcheck import verify
+from copydesk.server.app.explanations import describe_reason
+from copydesk.server.app.wording import LANGUAGES, Wording, load_words
+
+VIETNAMESE = {"Accept-Language": "fr, vi-VN;q=0.9, en;q=0.8"}
+SECTIONS = [
+    {"heading": "Rents", "question": "Rents?", "queries": ["rent", "lease"], "files": ["*.md"], "method": "each"}
+    | {"columns": [{"name": "Rent", "question": "What rent: the highest?", "type": "number"}]},
+    {"heading": "Title: <b>", "question": "Sales?", "queries": []},
+]
+
+
+@pytest.fixture
+def app(api):
+    api.headers["Accept"] = "text/html"
+    return api
+
+
+def parse(response):
+    return lxml.html.fromstring(response.text)
+
+
+def text_of(response, selector="//main"):
+    return " ".join(" ".join(each.text_content() for each in parse(response).xpath(selector)).split())
+
+
+def finish(app, response):
+    """The page of the run that a form led to, once that has ended."""
+    app.finish(response.headers["location"].rpartition("/")[2])
+    return app.get(response.headers["location"])
+
+
+def test_every_language_has_every_word_with_the_same_blanks():
+    def blanks(language):
+        return {
+            (table, key): {name for _, name, _, _ in string.Formatter().parse("".join(words)) if name}
+            for table, entries in load_words(language).items()
+            for key, words in entries.items()
+        }
+
+    assert all(blanks(language) == blanks("en") for language in LANGUAGES)
+
+
+@pytest.mark.parametrize("reason", [verify.NO_JUDGE, verify.NOT_TRUSTED, verify.NO_REPLY, verify.OUT_OF_CONTEXT])
+def test_a_verdicts_advice_is_for_the_app(reason):
+    for language in LANGUAGES:
+        assert describe_reason(reason, Wording(language)) in [
+            words.format(context="{}", figure="", found="", quotation="")
+            for words in load_words(language)["reasons"].values()
+        ]
+
+
+@pytest.mark.parametrize(
+    ("path", "form", "key"),
+    [
+        ("/runs", {"question": "  "}, "nothing_asked"),
+        ("/runs", {"question": "Why?", "max_cost": "-1"}, "bad_cost"),
+        ("/runs", {"question": "Why?", "max_cost": "500"}, "over_cap"),
+        ("/runs", {"question": "Why?", "scope": "some"}, "none_chosen"),
+        ("/runs/gone/resume", {}, "not_found"),
+        ("/model", {"kind": "hosted", "provider": "openai", "name": "a b"}, "bad_model"),
+        ("/model", {"kind": "hosted", "provider": "openai", "name": "x", "key": "a b"}, "bad_key"),
+        ("/model", {"kind": "hosted", "provider": "openai", "name": "x", "base_url": "here"}, "bad_address"),
+        ("/model", {"kind": "local"}, "set_elsewhere"),
+        ("/language", {"language": "vi", "back": "//example.com"}, "invalid"),
+    ],
+)
+def test_a_refusal_is_said_in_the_readers_language_alone(app, path, form, key):
+    response = app.post(path, data=form, headers=VIETNAMESE)
+    assert response.is_client_error
+    assert text_of(response, "//main//*[@role='alert']") == load_words("vi")["errors"][key]
+
+
+def test_a_providers_fault_says_what_to_do_with_only_its_own_words_quoted(app, provider):
+    faults = {
+        "key_rejected": Failure(401, "SAID"),
+        "no_credit": Failure(402, "SAID"),
+        "unknown_model": Failure(404, "SAID"),
+        "busy": Failure(429, "SAID"),
+        "model_refused": Failure(400, "SAID"),
+    }
+    for key, fault in faults.items():
+        provider.respond = lambda received, fault=fault: fault
+        said = text_of(app.post("/model/try", headers=VIETNAMESE), "//main//*[@role='alert']//p")
+        assert said == f"{load_words('vi')['errors'][key]} SAID"
+    provider.respond = lambda received: faults["busy"]
+    assert "--" not in text_of(app.post("/model/try"))
+
+
+def test_whoever_is_not_let_in_gets_a_page_that_stands_alone(app):
+    response = app.get("/history", headers={"Authorization": ""} | VIETNAMESE)
+    assert response.status_code == 401
+    assert load_words("vi")["errors"]["no_token"] in text_of(response)
+    assert not parse(response).xpath("//link | //script | //nav")
+
+
+def test_a_run_at_its_cap_goes_on_with_a_higher_one(app):
+    page = finish(app, app.post("/runs", data={"question": "What happened?", "max_cost": "0.001"}))
+    assert "raise the cap and go on" in text_of(page) and "--" not in text_of(page)
+    (form,) = parse(page).xpath("//main//form")
+    assert "Sources and checks" in text_of(finish(app, app.post(form.action, data=dict(form.form_values()))))
+
+
+def test_the_plans_form_gives_back_all_of_the_plan_and_a_comment_goes_with_it(app, provider):
+    provider.respond = cast(planner=lambda received: {"language": "vi", "title": "Rents & more", "sections": SECTIONS})
+    id = app.start(approve_plan=True)
+    plan = app.finish(id)["waiting"][0]["text"]
+    (form,) = parse(app.get(f"/runs/{id}")).xpath("//main//form")
+    for template in form.xpath(".//template"):
+        template.drop_tree()
+    fields = {}
+    for name, value in form.form_values():
+        fields.setdefault(name, []).append(value)
+
+    assert "at least one section" in text_of(app.post(form.action, data=fields | {"section": []}))
+    finish(app, app.post(form.action, data=fields | {"section2.heading": "Sales", "comment": "Add the risks."}))
+    assert plan.replace("Title: <b>", "Sales") in provider.requests[-1].text
+    assert "Add the risks." in provider.requests[-1].text
+
+
+def test_a_source_is_marked_in_its_document_until_that_changes_or_goes(app, provider):
+    shutil.rmtree("knowledge")
+    rows = "".join(f"Shop {number % 7},Open\n" for number in range(700))
+    app.upload({"shops.csv": f"Shop,State\n{rows}Depot,Flooded\n{rows}", "deal.docx": agreement()})
+
+    def researcher(received):
+        found = [id for id, line in lines(received).items() if "Flooded" in line]
+        return {"picks": found, "conflicts": [], "missing": [], "search_again": []}
+
+    plan = {"sections": [{"heading": "Depot", "question": "Is the depot flooded?", "queries": ["Depot Flooded"]}]}
+    provider.respond = cast(planner=lambda received: plan, researcher=researcher)
+    source = f"/runs/{app.finish(app.start())['id']}/sources/1"
+    shown = app.get(source)
+    assert text_of(shown, "//*[@data-line >= 0]") == "Depot Flooded"
+    assert text_of(shown, "//thead/tr/*") == "Shop State" and 10 < len(parse(shown).xpath("//tr")) < 700
+    assert parse(app.get("/documents/deal.docx")).xpath("//*[@class='document']//h2")
+
+    app.upload({"shops.csv": "Shop,State\nDepot,Open\nYard,Open\n"}, overwrite=True)
+    assert "The file has changed" in text_of(changed := app.get(source), "//p")
+    assert not parse(changed).xpath("//*[@data-line >= 0]")
+    app.post("/documents/remove", data={"name": "shops.csv"})
+    assert "add the file again" in text_of(app.get(source), "//p")
+
+
+def test_the_history_has_the_command_lines_runs_a_page_at_a_time(app, provider, cli):
+    assert "Nothing here yet" in text_of(app.get("/history"))
+    provider.respond = competent
+    assert cli("run", "--topic", "Doanh thu quý 4 <script>?", "--words", "50").code == 0
+    (first,) = Path("runs").iterdir()
+    for number in range(32):
+        shutil.copytree(first, f"runs/copy #{number}")
+    page = parse(app.get("/history", params={"find": "doanh thu quy"}))
+    links = page.xpath("//main//li//a")
+    assert [link.text for link in links] == ["Doanh thu quý 4 <script>?"] * 30
+    assert len(parse(app.get(page.xpath("//a[.='Next']/@href")[0])).xpath("//main//li")) == 3
+    report = app.get(links[0].get("href"))
+    assert parse(report).xpath("//*[@class='prose'][@lang='vi']//a[@class='cite']")
+    assert not re.search(r"<script>", report.text)
+    assert "Nothing matches" in text_of(app.get("/history", params={"find": "zebra"}))
