@@ -212,3 +212,11 @@ def test_an_added_task_is_printed_under_its_heading(provider):
     assert risks.heading == "Main risks" and all(each.citations for each in risks.sentences) and risks.sentences
     assert (note.heading, {each.state for each in note.sentences}) == ("A word", {"unchecked"})
     assert [(each.text, each.form) for each in note.sentences][:2] == [("Thank you.", "prose"), ("Mai", "bullet")]
+
+
+def test_only_the_openings_reviewer_is_told_that_sections_follow(provider):
+    provider.respond = cast()
+    copydesk.run(words=400)
+    reviews = [each.text for each in provider.requests if role(each) == "reviewer"]
+    told = [text for text in reviews if "only the report's short opening" in text]
+    assert len(reviews) == 3 and len(told) == 1 and "\n## answer\n" in told[0]

@@ -56,6 +56,10 @@ class SentencesOutput(OutputType):
         return draft_output(step.name, without_faults(draft) if is_final else draft)
 
     def review(self, step: Step, draft: Output, loop: ReviewLoop, first: bool) -> Review:
+        told = [PROMPTS["review_opening"]] if StepName(draft.name).task == self._settings.opening else []
+        told += [PROMPTS["review_chart"]] if any(c.table and c.table.chart for c in draft.data.claims) else []
+        if told and loop.criteria:
+            step = step.with_context(Output("the draft's place", " ".join(told)))
         return review_draft(step, draft, loop, first)
 
     def revise(self, step: Step, draft: Output, review: Review) -> tuple[Output, list[Change]]:

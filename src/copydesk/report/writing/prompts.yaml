@@ -14,6 +14,12 @@ tables: >-
 
 opening_tables: The sections have their own tables and charts, so give one here only to compare what separate sections cover.
 
+review_opening: >-
+  This draft is only the report's short opening. Sections follow with the detail, the tables and the charts, and with what
+  the evidence lacks, so ask for none of those here.
+
+review_chart: Code draws a chart from this draft's table.
+
 only_section: >-
   This is the whole report, with no opening before it. Start with the direct answer, and stop when every part of the
   question is answered. Aim for about {words} words{or_fewer}, unless a complete list needs more.
