@@ -63,7 +63,7 @@ def claim_journal(run_dir: Path, listener: Listener | None, new: bool) -> Iterat
     """The run's journal, for this process alone. The system frees the lock if the process dies."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(run_dir / LOCK, timeout=LOCK_WAIT)
+    lock = FileLock(run_dir / LOCK, timeout=LOCK_WAIT, thread_local=False)  # a run is made and done in two threads
     with storage_errors(run_dir):
         try:
             lock.acquire()
@@ -77,6 +77,13 @@ def claim_journal(run_dir: Path, listener: Listener | None, new: bool) -> Iterat
             yield journal
     finally:
         lock.release()
+
+
+def discard_run(run_dir: Path) -> None:
+    """Removes what a run that could not begin has written. Its journal must be closed."""
+    for name in (FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", SUMMARY, LOCK):
+        with suppress(OSError):
+            (run_dir / name).unlink()
 
 
 def is_claimed(run_dir: Path) -> bool:

@@ -74,14 +74,19 @@ class Journal:
 
     def record(self, event: Event) -> None:
         """Stores the event, unless its key is there already. The listener hears it either way."""
+        with self._lock:
+            stored = self.store(event)
+            if self._listener:
+                self._listener(stored)
+
+    def store(self, event: E) -> E:
+        """The same, unheard. Returns the event with its time and id, which is 0 if its key was there."""
         now = time.time()
         # Half a surrogate pair, which a model can send, has no UTF-8 form; as a JSON escape it survives.
         text = json.dumps(event.data, ensure_ascii=False).encode(errors="backslashreplace").decode()
         row = now, event.kind, str(event.step), event.key, text
-        with self._lock:
-            ids = self._sql("INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id", *row)
-            if self._listener:
-                self._listener(replace(event, id=ids[0][0] if ids else 0, at=now))
+        ids = self._sql("INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id", *row)
+        return replace(event, id=ids[0][0] if ids else 0, at=now)
 
     def recall(self, event_type: type[E], key: str, inherit: bool = False) -> E | None:
         """The event with this key. With `inherit`, the refreshed run's will do too."""

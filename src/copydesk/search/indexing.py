@@ -17,6 +17,7 @@ from copydesk.documents.cache.versions import code_version, digest, reader_versi
 from copydesk.documents.files import Unreadable, is_panic, stamp_of
 from copydesk.documents.limits import OverLimit, describe_limits
 from copydesk.documents.workers.pool import Job, run_jobs
+from copydesk.documents.workers.stopping import TICK, raise_if_stopped
 from copydesk.search.manifest import Manifest, indexes_folder
 from copydesk.search.pruning import DAY, KEEP_UNUSED, prune_cache, remove
 from copydesk.search.records import Entry, IndexDamage, Record, make_records
@@ -104,7 +105,10 @@ def _lock(home: Path, on_progress: OnProgress, total: int) -> Iterator[None]:
             held.enter_context(lock.acquire(blocking=False))
         except Timeout:
             on_progress(0, total)
-            held.enter_context(lock)
+            while not lock.is_locked:
+                raise_if_stopped()
+                with suppress(Timeout):
+                    held.enter_context(lock.acquire(timeout=TICK))
             on_progress(total, total)
         yield
 

@@ -22,6 +22,7 @@ from typing import Any, TypeVar
 from copydesk.documents import limits
 from copydesk.documents.files import OUT_OF_MEMORY, TemporarilyUnreadable, Unreadable, explain_exhaustion
 from copydesk.documents.readers import READERS
+from copydesk.documents.workers.stopping import TICK, raise_if_stopped
 from copydesk.documents.workers.worker import GREETING, RESTART_CLOCK, Done, Job, do_job
 from copydesk.errors import CopydeskError
 
@@ -33,7 +34,6 @@ _Message = tuple["_Worker", list[Any]]  # some results of its job, or none if th
 # A little plain text is read in less time than a worker takes to start, and is too little to exhaust the caller.
 _PLAIN_TEXT = {".txt", ".text", ".rst", ".log", ".md", ".markdown", ".csv", ".tsv", ".json", ".jsonl"}
 _LITTLE_IN_ALL, _LITTLE_IN_ONE = 1_000_000, 10_000  # bytes
-_TICK = 0.1  # seconds between looks at the limits
 _SECONDS_TO_START = 120
 _PROGRAM = "from copydesk.documents.workers.worker import serve; serve()"
 _ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1"}  # there is a worker for each core already
@@ -53,6 +53,7 @@ def run_jobs(
     )
     for job in jobs:
         if is_little or job not in parsed:
+            raise_if_stopped()
             yield from _pass_on(job, do_job(work, job))
     if not is_little:
         yield from _run_in_workers(work, parsed)
@@ -99,17 +100,18 @@ def _receive(inbox: Queue[_Message], workers: "list[_Worker]") -> _Message:
     Only the time spent here counts against a file: not the caller's, nor a pause or a laptop's sleep.
     """
     while True:
+        raise_if_stopped()
         for worker in workers:
             if fault := worker.check_limits():
                 return worker, [Done(fault)]
         started = time.monotonic()
         try:
-            return inbox.get(timeout=_TICK)
+            return inbox.get(timeout=TICK)
         except Empty:
             continue
         finally:
             for worker in workers:
-                worker.seconds_used += min(time.monotonic() - started, 5 * _TICK)
+                worker.seconds_used += min(time.monotonic() - started, 5 * TICK)
 
 
 def _pass_on(job: Job, results: Iterable[Any]) -> Iterator[tuple[Job, Any]]:
@@ -205,7 +207,7 @@ class _Worker:
 
     def _measure_memory(self) -> float:
         """In megabytes, at most a tick ago: to look at each message would slow a folder of small files."""
-        if self._pid and time.monotonic() > self._measured_at + _TICK:
+        if self._pid and time.monotonic() > self._measured_at + TICK:
             import psutil
 
             with suppress(psutil.Error):  # it has died, and `_listen` will say so
@@ -228,7 +230,7 @@ class _Worker:
     def _deliver(self, results: list[Any]) -> None:
         while not self._is_stopped:
             with suppress(Full):
-                return self._inbox.put((self, results), timeout=_TICK)
+                return self._inbox.put((self, results), timeout=TICK)
 
 
 def _cannot_start(cause: str) -> CopydeskError:
