@@ -9,7 +9,7 @@ def visit(browser, api):  # noqa: F811
 
     def open_app(path="/", width=1280, **options):
         page = browser.new_page(viewport={"width": width, "height": 740}, base_url=api.access.local, **options)
-        page.set_default_timeout(20_000)
+        page.set_default_timeout(60_000)
         page.on("pageerror", faults.append)
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))

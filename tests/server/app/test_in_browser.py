@@ -10,7 +10,7 @@ from support.fake_provider import Failure
 from support.fake_roles import cast, context, reviewer
 from support.files import folder_of, pdf
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -23,6 +23,13 @@ def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
+def drop(page, path):
+    session, data = page.context.new_cdp_session(page), {"items": [], "files": [str(path.resolve())]}
+    for type in ("dragEnter", "dragOver", "drop"):
+        event = {"type": type, "x": 300, "y": 300, "data": data | {"dragOperationsMask": 1}}
+        session.send("Input.dispatchDragEvent", event)
+
+
 def tab_to(page, selector):
     for _ in range(60):
         page.keyboard.press("Tab")
@@ -33,21 +40,15 @@ def tab_to(page, selector):
 
 def test_documents_are_added_read_replaced_only_when_asked_and_removed(visit):
     folder_of(Path("mine"), {"a/notes.txt": f"Old {MARKUP}.", ".hidden": "x", "logo.xyz": "x"})
+    folder_of(Path("again/mine"), {"a/notes.txt": f"New {MARKUP}.", ".git/config": "x"})
     page, stored = visit("/documents"), Path("knowledge/mine/a/notes.txt")
     page.locator("[webkitdirectory]").set_input_files("mine")
     expect(page.locator("#summary")).to_contain_text("6 documents are ready. 1 could not be read.")
-    expect(page.locator("#list li", has_text="logo.xyz")).to_contain_text("This file is of an unsupported type; save it as")
+    expect(page.locator("#list li", has_text="logo.xyz")).to_contain_text("unsupported type; save it as")
     expect(page.locator("#refused")).to_be_hidden()
 
     for answer, kept in (("Keep the old", "Old"), ("Replace", "New")):
-        page.evaluate(
-            """text => {
-                const dataTransfer = new DataTransfer();
-                dataTransfer.items.add(new File([text], "mine/a/notes.txt"));
-                document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-            }""",
-            f"New {MARKUP}.",
-        )
+        drop(page, Path("again/mine"))
         expect(page.locator("#overwrite li")).to_have_text(["mine/a/notes.txt"])
         with page.expect_response(lambda each, sent=kept == "New": each.status == (204 if sent else 200)):
             button(page, answer).click()

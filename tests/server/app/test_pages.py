@@ -1,5 +1,6 @@
 """The app's pages as a browser with no script gets them."""
 
+import json
 import re
 import shutil
 import string
@@ -7,11 +8,14 @@ from pathlib import Path
 
 import lxml.html
 import pytest
+from support import ROOT
 from support.fake_provider import Failure
 from support.fake_roles import cast, competent, lines
 from support.office import agreement
+from support.sample_report import board_report
 
 from copydesk.factcheck import verify
+from copydesk.runs.journal import FILE_NAME
 from copydesk.server.app.explanations import describe_reason
 from copydesk.server.app.wording import LANGUAGES, Wording, load_words
 
@@ -170,3 +174,46 @@ def test_the_history_has_the_command_lines_runs_a_page_at_a_time(app, provider, 
     assert parse(report).xpath("//*[@class='prose'][@lang='vi']//a[@class='cite']")
     assert not re.search(r"<script>", report.text)
     assert "Nothing matches" in text_of(app.get("/history", params={"find": "zebra"}))
+
+
+def test_a_querys_row_is_marked_in_its_table_and_its_total_is_not(app, provider):
+    plan = {"sections": [{"heading": "Shops", "question": "Shops?", "queries": [], "method": "query"}]}
+    for columns, marked in (("Region, Shops", "Cần Thơ 3 2.7 2.9 2.9"), ("SUM(Shops)", "")):
+        request = {"kind": "sql", "text": f"SELECT {columns} FROM revenue_by_region WHERE Shops < 5"}
+        provider.respond = cast(
+            planner=lambda received: plan, researcher=lambda received, sql=request: {"picks": [], "requests": [sql]}
+        )
+        shown = app.get(f"/runs/{app.finish(app.start())['id']}/sources/1")
+        assert text_of(shown, "//*[@data-line >= 0]") == marked
+        assert ("worked out from a table" in shown.text) == (not marked) and "has changed" not in shown.text
+
+
+def test_another_crews_text_is_approved_as_text_and_stays_text(app, provider, crew):
+    crew("note: {agent: writer, description: 'Write on {topic}.', expected_output: A note., human_input: true}")
+    provider.respond = lambda received: "# A note\n\nIt is <script>alert(1)</script> fine."
+    (form,) = parse(finish(app, app.post("/runs", data={"question": "Tea"}))).xpath("//main//form")
+    fields = dict(form.form_values())
+    page = finish(app, app.post(form.action, data=fields | {"edited": fields["edited"].replace("fine", "good")}))
+    assert text_of(page, "//main//*[contains(@class, 'free')]") == "A note It is <script>alert(1)</script> good."
+
+
+def test_every_run_of_the_last_release_has_a_page(app):
+    shutil.unpack_archive(ROOT / "tests/released/format1/stored.zip", "stored")
+    for number, journal in enumerate(sorted(Path("stored").rglob(FILE_NAME))):
+        shutil.copytree(journal.parent, f"runs/{number}")
+    links = parse(app.get("/history")).xpath("//main//li//a/@href")
+    pages = [app.get(link) for link in links]
+    assert {page.status_code for page in pages} == {200}
+    assert len(pages) >= 4 and any(parse(page).xpath("//a[@class='cite']") for page in pages)
+
+
+def test_each_chart_is_a_picture_in_which_nothing_can_run(app):
+    summary = Path("runs", id := app.finish(app.start(words=50))["id"], "run.json")
+    summary.write_text(
+        json.dumps(json.loads(summary.read_bytes()) | {"report": board_report().model_dump(mode="json")})
+    )
+    charts = [app.get(address) for address in parse(app.get(f"/runs/{id}")).xpath("//picture/img/@src")]
+    assert len({chart.text for chart in charts}) == 2
+    assert all(
+        chart.text.startswith("<svg") and "sandbox" in chart.headers["content-security-policy"] for chart in charts
+    )

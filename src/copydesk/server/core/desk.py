@@ -11,6 +11,7 @@ from copydesk.errors import CopydeskError
 from copydesk.runner import import_libraries
 from copydesk.server.core.crew import Crew
 from copydesk.server.core.documents import Documents
+from copydesk.server.core.excerpts import Excerpts
 from copydesk.server.core.files import Files
 from copydesk.server.core.history import History
 from copydesk.server.core.model_settings import ModelSettings
@@ -23,6 +24,7 @@ class Desk:
     def __init__(self, folder: Path, max_cost: Decimal | None = None) -> None:
         self.folder = folder.resolve()
         self.documents = Documents(default_knowledge(self.folder).resolve())
+        self.excerpts = Excerpts(self.documents)
         self.runs = Runs(History(self.folder / "runs"))
         self.crew = Crew(self.folder, self.documents, self.runs, max_cost)
         self.files = Files(self.folder, self.documents, self.runs)

@@ -91,7 +91,12 @@ class Documents:
         raise Refused("not_found", f"{name!r} is not one of the documents. Use a name from their list.")
 
     def read(self, name: str, start: int = 0, page: int | None = None) -> DocumentText:
-        """Its lines as the crew sees them, a few pages at a time: from passage `start`, or from that page or slide."""
+        """Its lines as the crew sees them, a few pages at a time."""
+        shown, following = self.passages(name, start, page)
+        return DocumentText(name=name, lines=[line for each in shown for line in _lines_of(each)], next=following)
+
+    def passages(self, name: str, start: int = 0, page: int | None = None) -> tuple[builtins.list[Passage], int | None]:
+        """A few pages' worth, from passage `start` or from that page or slide, and the `start` of what follows."""
         library = self.library(name)
         if page and not start:
             pages = [passage.place.page or passage.place.slide for passage in library.passages(name)]
@@ -102,8 +107,7 @@ class Documents:
             start = next(at for at, each in enumerate(pages) if each >= page)
         following = library.passages(name, start, start + _PASSAGES_AT_A_TIME + 1)
         shown = take_within(following[:_PASSAGES_AT_A_TIME], CHARACTERS_AT_A_TIME)
-        lines = [line for passage in shown for line in _lines_of(passage)]
-        return DocumentText(name=name, lines=lines, next=start + len(shown) if following[len(shown) :] else None)
+        return shown, start + len(shown) if following[len(shown) :] else None
 
     def search(self, query: str, limit: int = 5, files: Sequence[str] | None = None) -> builtins.list[FoundPassage]:
         self.require_any()

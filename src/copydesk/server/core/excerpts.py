@@ -12,14 +12,12 @@ from copydesk.render.originals import mark_of
 from copydesk.render.pdf_pages import Mark, PagePicture, picture_pages
 from copydesk.report.content import CitedLine
 from copydesk.search.library import Library
-from copydesk.search.navigation import take_within
-from copydesk.server.core.documents import CHARACTERS_AT_A_TIME, Documents
+from copydesk.server.core.documents import Documents
 from copydesk.server.core.errors import Refused
 from copydesk.text import one_line
 
 _CANDIDATES = 50  # passages with a line's words, among which the line itself is looked for
 _AROUND = 3  # passages before and after a cited one
-_PASSAGES_AT_A_TIME = 400
 
 Spot = tuple[int, int]  # a passage's place in its file, and where a line starts in it
 
@@ -39,15 +37,9 @@ class Excerpts:
         self._documents = documents
 
     def read(self, name: str, start: int = 0, page: int | None = None) -> Excerpt:
-        """A few pages' worth, from passage `start`, or from that page or slide, or the last one if there are fewer."""
-        library = self._open(name)
-        if page:
-            pages = [passage.place.page or passage.place.slide for passage in library.passages(name)]
-            page = min(page, max(pages, default=0))
-            start = next((at for at, each in enumerate(pages) if each >= page), 0)
-        following = library.passages(name, start, start + _PASSAGES_AT_A_TIME + 1)
-        shown = take_within(following[:_PASSAGES_AT_A_TIME], CHARACTERS_AT_A_TIME)
-        return Excerpt(name, shown, next=start + len(shown) if following[len(shown) :] else None)
+        self._open(name)
+        passages, following = self._documents.passages(name, start, page)
+        return Excerpt(name, passages, next=following)
 
     def around(self, name: str, lines: list[CitedLine]) -> Excerpt:
         """Where the lines stand. A query's total stands nowhere, so for that it is the start of the document."""

@@ -8,6 +8,7 @@ from copydesk.server.app.routes.ask import read_choice
 from copydesk.server.app.view import TheView
 from copydesk.server.core.errors import Refused
 from copydesk.server.core.shapes import Cost
+from copydesk.server.core.uploads import MAX_UPLOAD_MB
 from copydesk.server.routing import TheDesk, take_upload
 
 router = APIRouter()
@@ -15,7 +16,8 @@ router = APIRouter()
 
 @router.get("/check")
 def show_check_form(desk: TheDesk, view: TheView) -> Response:
-    return view.show("check.html", listing=desk.documents.list(), model=desk.model.get(), cap=desk.crew.cap())
+    listing, model = desk.documents.list(), desk.model.get()
+    return view.show("check.html", listing=listing, model=model, cap=desk.crew.cap(), megabytes=MAX_UPLOAD_MB)
 
 
 @router.post("/check")

@@ -7,7 +7,6 @@ from fastapi import APIRouter, Form, Query, Response, UploadFile
 from copydesk.language import without_accents
 from copydesk.server.app.passages import lay_out_passages
 from copydesk.server.app.view import TheView
-from copydesk.server.core.excerpts import Excerpts
 from copydesk.server.core.uploads import MAX_UPLOAD_MB
 from copydesk.server.routing import TheDesk, take_upload
 
@@ -52,7 +51,7 @@ def remove_document(desk: TheDesk, view: TheView, name: Annotated[str, Form()]) 
 
 @router.get("/documents/{name:path}")
 def show_document(desk: TheDesk, view: TheView, name: str, start: Start = 0, page: Start = 0) -> Response:
-    excerpt = Excerpts(desk.documents).read(name, start, page)
+    excerpt = desk.excerpts.read(name, start, page)
     entry = next((each for each in desk.documents.list().documents if each.name == name), None)
     laid_out = lay_out_passages(excerpt, view.say.language)
     return view.show("document.html", name=name, entry=entry, excerpt=excerpt, laid_out=laid_out)

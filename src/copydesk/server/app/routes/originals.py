@@ -14,7 +14,6 @@ from copydesk.server.app.turns import name_chart
 from copydesk.server.app.view import TheView, View
 from copydesk.server.core.desk import Desk
 from copydesk.server.core.errors import Refused
-from copydesk.server.core.excerpts import Excerpts
 from copydesk.server.routing import TheDesk
 
 _ONLY_A_PICTURE = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
@@ -43,7 +42,7 @@ def list_evidence(desk: TheDesk, view: TheView, id: str, verdict: Index) -> Resp
 @router.get("/verdicts/{verdict}/{line}")
 def show_evidence(desk: TheDesk, view: TheView, id: str, verdict: Index, line: Index) -> Response:
     try:
-        name, found = Excerpts(desk.documents).find_evidence(desk.runs.get(id).verdicts[verdict].evidence[line])
+        name, found = desk.excerpts.find_evidence(desk.runs.get(id).verdicts[verdict].evidence[line])
     except (Refused, IndexError):
         return view.show("source.html", excerpt=None)
     return _show_original(desk, view, name, [found])
@@ -62,7 +61,7 @@ def send_chart(desk: TheDesk, id: str, name: str, narrow: bool = False) -> Respo
 
 
 def _show_original(desk: Desk, view: View, name: str, lines: list[CitedLine]) -> Response:
-    excerpt = Excerpts(desk.documents).around(name, lines)
+    excerpt = desk.excerpts.around(name, lines)
     return view.show(
         "source.html",
         excerpt=excerpt,

@@ -7,6 +7,8 @@ const invitation = picked?.textContent;
 
 function show() {
   picked.textContent = file.files[0]?.name ?? (existing.value || invitation);
+  file.setCustomValidity(file.files[0]?.size > file.dataset.megabytes * 1e6 ? file.dataset.tooLarge : "");
+  file.reportValidity();
 }
 
 function takeFile() {
@@ -20,6 +22,7 @@ existing?.addEventListener("change", () => {
   show();
 });
 onDrop((dropped) => {
+  if (dropped.items[0].webkitGetAsEntry()?.isDirectory) return;
   const first = new DataTransfer();
   first.items.add(dropped.files[0]);
   file.files = first.files;

@@ -84,7 +84,7 @@ form.addEventListener("change", ({ target }) => {
 
 onDrop((dropped) => {
   const items = [...dropped.items].filter((item) => item.kind === "file");
-  const loose = (file) => [{ name: file.name, file }];
+  const loose = (file) => [{ name: file.name, file }]; // such as an attachment, which is on no disk
   const found = items.map((item) => (item.webkitGetAsEntry() ? walk(item.webkitGetAsEntry()) : loose(item.getAsFile())));
   enqueue(Promise.all(found).then((lists) => lists.flat()));
 });
