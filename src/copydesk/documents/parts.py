@@ -69,3 +69,6 @@ class UnreadPart(NamedTuple):
 
 
 Part = Metadata | Block | Table | Omission | UnreadPart
+
+# It counts only in a file that has no text, since a photograph or a logo beside text is no loss.
+WORDLESS_PICTURE = UnreadPart("has only pictures, and no words were read in them; save it as PDF to try OCR", Locator())

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from copydesk.documents.chunking import chunk
 from copydesk.documents.files import Unreadable, catch_read_errors
-from copydesk.documents.parts import Block, Part, Table, UnreadPart
+from copydesk.documents.parts import WORDLESS_PICTURE, Block, Part, Table, UnreadPart
 from copydesk.documents.passage import Passage
 from copydesk.text import one_line
 
 __all__ = ["READERS", "Unreadable", "read_file", "read_parts"]
 
+EMPTY = "is empty: it has no text; fill it or remove it"
 READERS = {
     ".pdf": "pdf",
     **dict.fromkeys([".docx", ".docm", ".dotx", ".doc", ".odt", ".rtf"], "word"),
@@ -37,15 +38,18 @@ def read_parts(path: Path) -> Iterator[Part]:
     reader = READERS.get(path.suffix.lower())
     if reader is None:
         raise Unreadable("is of an unsupported type; save it as PDF, DOCX, PPTX, XLSX, CSV, HTML, JSON, MD or TXT")
-    has_text, cause = False, "is empty: it has no text; fill it or remove it"
+    has_text, cause = False, ""
     with catch_read_errors(path):
         for part in import_module(f"{__name__}.{reader}").read(path) if path.stat().st_size else []:
             has_text = has_text or _has_text(part)
+            if part == WORDLESS_PICTURE:
+                cause = cause or WORDLESS_PICTURE.cause
+                continue
             if isinstance(part, UnreadPart):
                 cause = part.cause
             yield part
     if not has_text:
-        raise Unreadable(cause)
+        raise Unreadable(cause or EMPTY)
 
 
 def _has_text(part: Part) -> bool:

@@ -11,7 +11,7 @@ from markdown_it.utils import EnvType
 
 from copydesk.documents.encoding import read_text
 from copydesk.documents.locator import Locator
-from copydesk.documents.parts import Metadata, Part, UnreadPart
+from copydesk.documents.parts import WORDLESS_PICTURE, Metadata, Part, UnreadPart
 from copydesk.documents.readers.characters import raise_text, show_tick
 from copydesk.documents.readers.flow import read_flow
 from copydesk.documents.readers.html import read_fragment
@@ -28,6 +28,7 @@ _TICK_BOX = re.compile(r"\[([ xX])\](?=\s)")
 _ALERT = re.compile(r"^\[!([A-Z]+)\]")
 _NOTE = re.compile(r"(?m)^\[\^([\w-]+)\]:")
 _NOTE_MARK = re.compile(r"\[\^([\w-]+)\]:?")
+_PICTURE = re.compile(r"(?i)<img [^<>]*?\bsrc=")
 _SIGNED_FIGURE = re.compile(r" *([-+]) +[$€£¥₫]?\d")
 # Any other tag is shown as it was typed: "List<String>", "<title>".
 _INLINE_TAG = re.compile(
@@ -44,7 +45,10 @@ def read(path: Path) -> Iterator[Part]:
         text = "\n" * front[0].count("\n") + text[front.end() :]
     links: EnvType = {}
     tokens = _BLOCKS.parse(_NOTE.sub(r"\\[^\1]:", text), links)  # or a note would be taken for a link's address
-    yield from read_flow(read_fragment("".join(_render(tokens, text.split("\n"), links))), declared, by_line=True)
+    html = "".join(_render(tokens, text.split("\n"), links))
+    yield from read_flow(read_fragment(html), declared, by_line=True)
+    if _PICTURE.search(html):
+        yield WORDLESS_PICTURE
     for token in tokens:
         if token.level >= _DEEPEST - 1 and token.nesting == 1 and token.map:
             yield UnreadPart(
@@ -90,6 +94,8 @@ def _render_inline(content: str, line: int, links: EnvType) -> str:
             pieces.append(token.content if _INLINE_TAG.match(token.content) else escape(token.content))
         elif token.type == "text":
             pieces.append(_NOTE_MARK.sub(_show_note_mark, escape(token.content)))
+        elif token.type == "image":
+            pieces.append(f'<img src="{escape(str(token.attrs["src"]))}">')
         elif token.type == "code_inline":
             pieces.append(escape(token.content))
         elif token.tag in ("s", "strong"):

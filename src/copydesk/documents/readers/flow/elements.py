@@ -16,6 +16,7 @@ Role = Literal["paragraph", "heading", "item", "title", "caption", "note", "cont
 
 UNREAD_OBJECT = UnreadPart("has an embedded chart, sheet or file; save it as PDF to have that read", Locator())
 CUT_SHORT = UnreadPart("ends too early, as a broken download does; get a whole copy", Locator())
+NARROWEST_PICTURE = 300  # pixels; a smaller one is an icon or a logo
 _WIDEST_SPAN = 100  # and no cell spans from further right, or a few could fill the memory
 _LONGEST_VALUE = 200  # a longer text, in a table with one cell to a row, is prose
 _LONGEST_NOTE_CONTEXT = 300

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from copydesk.documents.locator import Locator
-from copydesk.documents.parts import Block, Metadata, Omission, Part, Table, TableRow
+from copydesk.documents.parts import WORDLESS_PICTURE, Block, Metadata, Omission, Part, Table, TableRow
 from copydesk.documents.readers.flow.elements import Element, Grid, Paragraph, Picture
 from copydesk.documents.readers.flow.outline import states_amount
 from copydesk.documents.readers.flow.wrapping import find_items, join_lines
@@ -85,6 +85,8 @@ def _place_each(elements: list[Element], places: Places) -> Iterator[Part]:
         elif not (element.role == "contents" and _ENDS_IN_PAGE_NUMBER.search(element.text)):
             yield from _place_paragraph(element, places)
     yield from held
+    if not has_text and any(isinstance(each, Picture) for each in elements):
+        yield WORDLESS_PICTURE
 
 
 def _place_paragraph(paragraph: Paragraph, places: Places) -> Iterator[Block]:

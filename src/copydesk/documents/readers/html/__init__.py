@@ -13,7 +13,7 @@ from lxml import etree
 
 from copydesk.documents.encoding import read_text
 from copydesk.documents.linked_sheets import read_linked_sheets
-from copydesk.documents.parts import Metadata, Part
+from copydesk.documents.parts import WORDLESS_PICTURE, Metadata, Part
 from copydesk.documents.readers.flow import read_flow
 from copydesk.documents.readers.flow.elements import Element, Paragraph
 from copydesk.documents.readers.html.walker import Walker
@@ -36,7 +36,9 @@ def read_page(html: str, sheets: dict[str, bytes] | None = None) -> Iterator[Par
     title = one_line(page.findtext("html/head/title") or "")
     headings = (one_line(each.text) for each in elements if isinstance(each, Paragraph) and each.role == "heading")
     heading = next(headings, "")
-    return read_flow(elements, Metadata(heading if heading and heading in title else title, _find_date(page)))
+    yield from read_flow(elements, Metadata(heading if heading and heading in title else title, _find_date(page)))
+    if page.find(".//img") is not None:
+        yield WORDLESS_PICTURE
 
 
 def read_fragment(html: str) -> list[Element]:

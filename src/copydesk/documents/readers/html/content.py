@@ -1,10 +1,13 @@
 """What single elements of a page show: form fields, equations, and the furniture that is no part of its text."""
 
+import base64
+import io
 import re
 from itertools import islice
 from xml.etree.ElementTree import Element as Node
 
 from copydesk.documents.readers.characters import show_tick
+from copydesk.documents.readers.flow.elements import NARROWEST_PICTURE, Picture
 from copydesk.documents.readers.flow.equations import UNREAD_EQUATION, read_mathml
 from copydesk.text import one_line
 
@@ -54,6 +57,21 @@ def read_whole(node: Node, in_cell: bool) -> str | None:
         except RecursionError:
             return UNREAD_EQUATION
     return None
+
+
+def read_embedded_picture(node: Node) -> Picture | None:
+    """The picture that an <img> holds in its address, unless it is an icon. Any other is a file of its own."""
+    head, _, encoded = node.get("src", "").partition(";base64,")
+    if not (head.startswith("data:image/") and encoded):
+        return None
+    from PIL import Image
+
+    try:
+        data = base64.b64decode(encoded)
+        with Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "WEBP", "BMP"]) as picture:
+            return Picture(data) if picture.width >= NARROWEST_PICTURE else None
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return None
 
 
 def has_text(node: Node) -> bool:

@@ -20,7 +20,13 @@ from copydesk.documents.readers.flow.figures import join_card
 from copydesk.documents.readers.flow.markup import Node, to_number
 from copydesk.documents.readers.flow.numbering import write_number
 from copydesk.documents.readers.flow.outline import set_aside
-from copydesk.documents.readers.html.content import has_text, is_furniture, is_not_text, read_whole
+from copydesk.documents.readers.html.content import (
+    has_text,
+    is_furniture,
+    is_not_text,
+    read_embedded_picture,
+    read_whole,
+)
 from copydesk.documents.readers.html.css import Style, Stylesheet, apply_style, find_sign, is_lifted, is_removed
 
 LINE = "data-source-line"  # an attribute that gives the line of a Markdown file
@@ -120,6 +126,8 @@ class Walker:
         if node.tag == "br":
             self._break_line()
             return False
+        if node.tag == "img" and parent.state.is_content and (picture := read_embedded_picture(node)):
+            self.builder.anchored.append(picture)
         if (text := read_whole(node, bool(self.tables))) is not None:
             self._add(text)
             return False

@@ -1,6 +1,7 @@
 """The workbooks of Excel 97 to 2003, through xlrd."""
 
 import io
+import struct
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
@@ -10,11 +11,17 @@ from typing import Any
 import xlrd
 
 from copydesk.documents.files import Unreadable
+from copydesk.documents.locator import Locator
+from copydesk.documents.parts import WORDLESS_PICTURE, UnreadPart
 from copydesk.documents.readers.characters import WHITE, Look
+from copydesk.documents.readers.flow.elements import Picture
 from copydesk.documents.readers.number_formats import read_stored_number, show_value
+from copydesk.documents.readers.office.picture_store import find_pictures
 from copydesk.documents.readers.sheets.sheet import Area, Cell, Sheet, StoredRow, hide_sheet, show_sheet
 
 _SHIFTS = {1: 1, 2: -1}
+_DRAWINGS, _CONTINUED, _END = 0xEB, 0x3C, 0x0A
+_UNREAD_PICTURE = UnreadPart("has a picture of text; save it as XLSX to have that read", Locator())
 
 
 def read_xls(path: Path) -> Iterator[Sheet]:
@@ -31,6 +38,23 @@ def read_xls(path: Path) -> Iterator[Sheet]:
             merged = [Area(top + 1, left, bottom, right - 1) for top, bottom, left, right in sheet.merged_cells]
             yield hide_sheet() if sheet.visibility else show_sheet(sheet.name, _read_rows(sheet), hidden, merged)
             book.unload_sheet(index)
+        if pictures := list(find_pictures(_read_drawings(book))):
+            from copydesk.documents.readers.flow.pictures import shows_print  # it is slow to load
+
+            # xlrd does not say where a picture stands, or whether it is hidden or cropped, so none is read.
+            has_print = any(shows_print(Picture(data)) for data in pictures)
+            yield Sheet("", rest=[_UNREAD_PICTURE if has_print else WORDLESS_PICTURE])
+
+
+def _read_drawings(book: Any) -> bytes:
+    """What the workbook's drawings share, which it stores in pieces before its sheets."""
+    pieces, at, kind, is_drawing = [], book.base, 0, False
+    while kind != _END and at + 4 <= len(book.mem):
+        kind, length = struct.unpack_from("<2H", book.mem, at)
+        if is_drawing := kind == _DRAWINGS or (is_drawing and kind == _CONTINUED):
+            pieces.append(book.mem[at + 4 : at + 4 + length])
+        at += 4 + length
+    return b"".join(pieces)
 
 
 def _read_rows(sheet: Any) -> Iterator[StoredRow]:

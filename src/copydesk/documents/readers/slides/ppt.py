@@ -12,8 +12,9 @@ from olefile import OleFileIO
 
 from copydesk.documents.files import Unreadable
 from copydesk.documents.locator import Box
-from copydesk.documents.readers.flow.elements import UNREAD_OBJECT, Element, omit
+from copydesk.documents.readers.flow.elements import UNREAD_OBJECT, Element, Picture, omit
 from copydesk.documents.readers.office.formats import NEEDS_PASSWORD
+from copydesk.documents.readers.office.picture_store import read_picture_at
 from copydesk.documents.readers.slides.layout import Setting, Shape, Slide, fit_box, read_boxes_as_table
 from copydesk.documents.readers.slides.ppt_text import Record, TextReader, read_record
 from copydesk.documents.readers.slides.visibility import EVERYWHERE, find_paper
@@ -30,6 +31,7 @@ _SCHEME, _TAGS, _ANIMATION, _FORM, _RECTANGLES = 0x7F0, 0x1388, 0x1014, 0xF00A, 
 _ROTATION, _PICTURE, _FILL_TYPE, _FILL_COLOR, _FILL_OPACITY, _FILL_FLAGS = 4, 0x104, 0x180, 0x181, 0x182, 0x1BF
 _FILLED, _SOLID_FILLS, _WHITE, _SCHEME_BACKGROUND = 0x10, (0, 4, 5, 6, 7, 9), 0xFFFFFF, 0x08000000
 _WRAP, _NO_WRAP, _ANCHOR, _TEXTS = 0x85, 2, 0x87, (0xFA0, 0xFA8)
+_DRAWINGS, _SHARED, _PICTURE_LIST, _CROPS = 0x40B, 0xF000, 0xF001, (0x102, 0x100, 0x103, 0x101)
 _EMPTY_LINE = re.compile(rb"(?:^|\r\x00?)\r")
 _BEHAVIOUR = re.compile(rb"\x0f\x00\x2a\xf1")  # the head of a record that animates a shape
 _ENCRYPTED = b"\xdf\xc4\xd1\xf3"
@@ -44,16 +46,19 @@ def read_ppt(data: bytes) -> Iterator[Slide]:
         if file.exists("Header") or file.exists("PP40"):
             raise Unreadable("is from PowerPoint 95 or earlier; open it and save it as PPTX")
         stream = memoryview(file.openstream("PowerPoint Document").read())
+        store = file.openstream("Pictures").read() if file.exists("Pictures") else b""
     document, pages = _read_directory(stream, struct.unpack_from("<I", user, 16)[0])
     width, height = (each / _PER_POINT for each in document.find(_DOCUMENT_SETTINGS).unpack("<2i"))
     slides, masters, notes = (_list_pages(document, kind, pages) for kind in (_SLIDES, _MASTERS, _NOTES))
+    listed = document.find(_DRAWINGS).find(_SHARED).find(_PICTURE_LIST).children()
+    pictures = {number: read_picture_at(store, each.unpack("<28xI")[0]) for number, each in enumerate(listed, 1)}
     for page, outline in slides.values():
         master_id, notes_id = page.find(_SLIDE_SETTINGS).unpack("<12x2I")
         text = TextReader(document, master := _find_master(masters, master_id))
         painted = _find_painted([page, *filter(None, [master, masters.get(master_id, (None,))[0]])])
         reader, notes_reader = (
-            _PageReader(text, outline, painted),
-            _PageReader(text, [], [EVERYWHERE], only=_NOTES_TEXT),
+            _PageReader(text, outline, painted, pictures),
+            _PageReader(text, [], [EVERYWHERE], {}, only=_NOTES_TEXT),
         )
         shapes, spoken = reader.read(page), notes_reader.read(notes[notes_id][0]) if notes_id in notes else []
         is_hidden = bool(page.find(_SHOW_SETTINGS).unpack("<10xH")[0] & _HIDDEN_SLIDE)
@@ -103,8 +108,14 @@ def _find_master(masters: dict[int, tuple[Record, list[list[Record]]]], master_i
 
 class _PageReader:
     def __init__(
-        self, text: TextReader, outline: list[list[Record]], painted: list[Box], only: int | None = None
+        self,
+        text: TextReader,
+        outline: list[list[Record]],
+        painted: list[Box],
+        pictures: dict[int, bytes],
+        only: int | None = None,
     ) -> None:
+        self.pictures = pictures
         self.text, self.outline, self.painted, self.only = text, outline, painted, only
         self.is_cover = False
 
@@ -148,9 +159,13 @@ class _PageReader:
             return Shape(box, [])
         self.is_cover |= kind in _COVER_TEXT
         elements: list[Element] = [UNREAD_OBJECT] if data.find(_OBJECT_REFERENCE).body else []
+        options = _read_options(record)
+        if not elements and options.get(_PICTURE) in self.pictures:  # or it is only the object's preview
+            crop = struct.unpack("<4i", struct.pack("<4I", *(options.get(side, 0) for side in _CROPS)))
+            elements.append(Picture(self.pictures[options[_PICTURE]], tuple(share / 0x10000 for share in crop)))
         if kind is None:
             return Shape(box, elements)
-        options, (across, spacing) = _read_options(record), self.text.read_spacing(records, kind)
+        across, spacing = self.text.read_spacing(records, kind)
         down = {1: 0.5, 2: 1}.get(options.get(_ANCHOR, 0), 0)
         setting = Setting(across, down, options.get(_WRAP) != _NO_WRAP, spacing)
         has_gaps = any(_EMPTY_LINE.search(each.body) for each in records if each.kind in _TEXTS)

@@ -154,6 +154,12 @@ class _Reading(NamedTuple):
         longest = max((len(word.text) for word in self.words if word.confidence > _SURE), default=0)
         return self.sure_letters >= max(6, 0.45 * letters) and longest > 3
 
+    @property
+    def is_sideways(self) -> bool:
+        """Tesseract also reads lines that run down the page, but their words would then be taken across the lines."""
+        boxes = [word.box for word in self.words if len(word.text) > 3]
+        return 2 * sum(box.bottom - box.top > box.right - box.left for box in boxes) > len(boxes)
+
 
 def _read_any_way_up(picture: Image.Image, may_turn: bool) -> _Reading:
     best = _Reading([], [], [], 1, 0)
@@ -164,7 +170,7 @@ def _read_any_way_up(picture: Image.Image, may_turn: bool) -> _Reading:
         turned = picture.rotate(-90 * turns, expand=True)
         prepared = pixels.prepare(pixels.straighten(turned) if may_turn else turned)
         reading = _Reading(ocr.recognise(prepared.picture), *prepared[1:], turns)
-        if reading.is_legible:
+        if reading.is_legible and not (may_turn and reading.is_sideways):
             return reading._replace(words=retry_doubtful(prepared.picture, reading.words))
     return best
 
