@@ -1,11 +1,14 @@
 """A password or key in an address reaches its server and nothing else."""
 
 import base64
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from crewai import LLM
-from support.fake_provider import Failure
+from crewai.tools import BaseTool
+from support.fake_provider import Failure, calls
 from support.fault_helpers import chain, healthy, second_gets
 
 from copydesk.config.load import load
@@ -88,3 +91,44 @@ def test_an_mcp_servers_address_is_kept_secret_too(cli, crew, provider):
     assert SECRET not in load(Options(config=config)).model_dump_json()
     result = cli("--config", config)
     assert result.code == 2 and "did not start" in result.err and SECRET not in result.err
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        f"crewai: Any, args: {{api_key: {SECRET}}}",
+        f"crewai: Any, args: {{config: {{login: {{Password: {SECRET}}}}}}}",
+        f"crewai: Any, args: {{headers: {{X-Firm: {SECRET}}}}}",
+        f"crewai: Any, args: {{db_uri: 'postgresql+psycopg://me:{SECRET}@db/sales'}}",
+        f"crewai: Any, args: {{source: 'Server=db;Pwd={SECRET}'}}",
+        f"mcp: {{command: run, args: [--token, {SECRET}]}}",
+        f"mcp: {{command: run, args: [--api-key={SECRET}]}}",
+    ],
+)
+def test_a_secret_among_a_tools_arguments_is_not_saved(crew, provider, entry):
+    config = crew(chain("tools: [far]"), crew=f"tools: {{far: {{{entry}}}}}")
+    assert SECRET not in load(Options(config=config)).model_dump_json()
+
+
+def test_a_resume_reads_a_tools_secret_from_crew_yaml(cli, crew, provider, monkeypatch):
+    class Locked(BaseTool):
+        name: str = "locked"
+        description: str = "Looks things up."
+        api_key: str
+        max_tokens: int
+
+        def _run(self):
+            keys.append((self.api_key, self.max_tokens))
+            raise ValueError(f"{self.api_key} is refused")
+
+    keys, entry = [], f"tools: {{far: {{crewai: Locked, args: {{api_key: {SECRET}, max_tokens: 5}}}}}}"
+    monkeypatch.setitem(sys.modules, "crewai_tools", SimpleNamespace(Locked=Locked))
+    config = crew(chain("tools: [far]"), crew=entry)
+    provider.respond = second_gets(Failure(401), calls(("far", {})), healthy)
+    assert cli("--config", config, "--output", "out").code == 1
+    (config / "crew.yaml").write_text(entry.replace("5", "6"))
+    changed = cli("resume", "out")
+    assert changed.code == 2 and "tools.far.args" in changed.err
+    (config / "crew.yaml").write_text(entry)
+    assert cli("resume", "out").code == 0 and keys == [(SECRET, 5)]
+    assert not any(SECRET.encode() in path.read_bytes() for path in Path("out").rglob("*") if path.is_file())

@@ -3,7 +3,7 @@
 import inspect
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from difflib import get_close_matches
@@ -15,8 +15,9 @@ from crewai.tools.tool_failure import ToolFailure
 
 from copydesk.agents.tools.built_in import BuiltIn
 from copydesk.agents.tools.tool import Tool, as_result, from_function
-from copydesk.config.addresses import MASK, secrets_in, unmask
-from copydesk.config.spec import McpServer, Spec, ToolSpec
+from copydesk.config.addresses import MASK, unmask
+from copydesk.config.spec import Spec, ToolSpec
+from copydesk.config.tool_secrets import list_secrets, unmask_arguments
 from copydesk.config.user_code import UserCode
 from copydesk.documents.passage import Passage
 from copydesk.errors import ConfigError, CopydeskError
@@ -24,6 +25,7 @@ from copydesk.search.library import Library
 from copydesk.search.web import Web
 
 WRITERS = {"FileWriterTool", "FileCompressorTool", "S3WriterTool"}  # these ask even if the YAML forgets to say so
+SHORTEST_SECRET = 6  # characters; hiding a shorter value would spoil the words and figures that share it
 
 
 class Toolbox:
@@ -51,32 +53,35 @@ class Toolbox:
             self._connections.close()
 
     def _make_declared(self, name: str, declared: ToolSpec) -> list[Tool]:
+        declared = self._unmask(name, declared)
+        secrets = list_secrets([declared.args, declared.mcp and [declared.mcp.url, declared.mcp.args]])
         try:
-            tools = self._make(name, declared)
+            tools = self._make(name, declared, secrets)
+        except ConfigError as error:
+            raise ConfigError(_hide(str(error), secrets)) from None
         except CopydeskError:
             raise
         except Exception as error:
-            cause = " ".join(str(error).split())[:300] or type(error).__name__
-            raise ConfigError(f"The tool `{name}` cannot be set up: {cause}. Check its entry in crew.yaml.") from error
+            cause = " ".join(_hide(str(error), secrets).split())[:300] or type(error).__name__
+            raise ConfigError(f"The tool `{name}` cannot be set up: {cause}. Check its entry in crew.yaml.") from None
         return [replace(tool, side_effects=tool.side_effects or declared.side_effects) for tool in tools]
 
-    def _connect(self, name: str, server: McpServer) -> list[Tool]:
-        from copydesk.agents.tools.mcp import connect
+    def _unmask(self, name: str, declared: ToolSpec) -> ToolSpec:
+        """The tool with the secrets that a saved Spec lacks."""
+        config, where = self._spec.config, ("tools", name)
+        if server := declared.mcp:
+            url = server.url and unmask(server.url, (*where, "mcp", "url"), config, self._spec.project)
+            args = unmask_arguments(server.args, (*where, "mcp", "args"), config)
+            return declared.model_copy(update={"mcp": server.model_copy(update={"url": url, "args": args})})
+        return declared.model_copy(update={"args": unmask_arguments(declared.args, (*where, "args"), config)})
 
-        url = server.url and unmask(server.url, ("tools", name, "mcp", "url"), self._spec.config, self._spec.project)
-        try:
-            return connect(name, server.model_copy(update={"url": url}), self._spec.config, self._connections)
-        except ConfigError as error:
-            message = str(error)
-        for secret in secrets_in(url or ""):
-            message = message.replace(secret, MASK)
-        raise ConfigError(message)
-
-    def _make(self, name: str, declared: ToolSpec) -> list[Tool]:
+    def _make(self, name: str, declared: ToolSpec, secrets: list[str]) -> list[Tool]:
         if declared.mcp:
-            return self._connect(name, declared.mcp)
+            from copydesk.agents.tools.mcp import connect
+
+            return connect(name, declared.mcp, self._spec.config, self._connections)
         if declared.crewai:
-            return [_from_crewai(name, self._from_package(declared.crewai, declared.args))]
+            return [_from_crewai(name, self._from_package(declared.crewai, declared.args), secrets)]
         own = self._user_code.load(str(declared.function))
         if inspect.isclass(own) and issubclass(own, BaseTool):
             own = own()  # type: ignore[call-arg]
@@ -104,12 +109,25 @@ class Toolbox:
         return tool
 
 
-def _from_crewai(name: str, tool: BaseTool) -> Tool:
+def _hide(text: str, secrets: Sequence[str]) -> str:
+    for secret in (each for each in secrets if len(each) >= SHORTEST_SECRET):
+        text = text.replace(secret, MASK)
+    return text
+
+
+def _from_crewai(name: str, tool: BaseTool, secrets: Sequence[str] = ()) -> Tool:
+    """A tool may quote its `secrets` when it fails, and many give their failure as their result."""
+
     def run(arguments: dict[str, Any]) -> str | list[Passage]:
-        result = tool.run(**arguments)
+        try:
+            result = tool.run(**arguments)
+        except Exception as error:
+            if (hidden := _hide(str(error), secrets)) == str(error):
+                raise
+            raise RuntimeError(hidden) from None
         if isinstance(result, ToolFailure):
-            raise RuntimeError(result.message)
-        return as_result(result)
+            raise RuntimeError(_hide(result.message, secrets))
+        return _hide(text, secrets) if isinstance(text := as_result(result), str) else text
 
     if tool.result_as_answer:
         raise ConfigError(f"Copydesk does not honour `result_as_answer`, which the tool `{name}` sets. Remove it.")

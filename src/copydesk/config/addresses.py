@@ -35,7 +35,7 @@ def unmask(address: str, where: tuple[str, ...], config: Path, project: Project)
     """The whole address: from its place in crew.yaml, else from any variable that holds it."""
     if MASK not in address:
         return address
-    for candidate in (_read_from_crew(config, where), *map(project.setting, project.environment)):
+    for candidate in (str(read_from_crew(config, where)), *map(project.setting, project.environment)):
         if MASK not in candidate and mask(candidate) == address:
             return candidate
     raise ConfigError(
@@ -44,9 +44,9 @@ def unmask(address: str, where: tuple[str, ...], config: Path, project: Project)
     )
 
 
-def _read_from_crew(config: Path, where: tuple[str, ...]) -> str:
+def read_from_crew(config: Path, where: tuple[str, ...]) -> object:
     path = yaml_file(config, "crew")
     value: object = YamlFile(path, text_of(path)).data if path.is_file() else None
     for key in where:
         value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, str) else ""
+    return value

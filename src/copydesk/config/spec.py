@@ -10,6 +10,7 @@ from copydesk.config.addresses import Address
 from copydesk.config.outputs import OUTPUT_RULES, OutputKind, OutputRules
 from copydesk.config.project import Project
 from copydesk.config.strategies import Strategy
+from copydesk.config.tool_secrets import CommandArguments, KeywordArguments
 
 EMBEDDED = "embedded"
 
@@ -66,7 +67,7 @@ class Currency(Strict):
 
 class McpServer(Strict):
     command: str | None = None
-    args: list[str] = []
+    args: CommandArguments = []
     env: list[str] = Field([], description="Names of the variables to pass on.")
     url: Address | None = None
 
@@ -76,7 +77,7 @@ class ToolSpec(Strict):
 
     function: str | None = Field(None, description="module:function, beside the YAML or installed.")
     crewai: str | None = Field(None, description="A class of crewai-tools.")
-    args: dict[str, Any] = Field({}, description="Arguments for that class.")
+    args: KeywordArguments = Field({}, description="Arguments for that class.")
     mcp: McpServer | None = None
     side_effects: bool = Field(False, description="Ask a person before each use.")
 
