@@ -1,7 +1,7 @@
 """What a run leaves in its folder, and gives to its caller."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from copydesk.runs.events import Note
 from copydesk.runs.folder import SUMMARY, file_of, read_summary, storage_errors, write_atomically
 from copydesk.runs.journal import FORMAT, Journal
 from copydesk.runs.migrations import upgrade_report
+from copydesk.runs.step_name import StepName
 from copydesk.runs.usage import usage
 
 RENDERED = ("report.md", "report.html", "run.html", "changes.md")
@@ -53,15 +54,22 @@ class Result:
 def save(spec: Spec, journal: Journal, scheduler: Scheduler, error: CopydeskError | None = None) -> Result:
     """Writes the run's files. run.json goes last, so that it never says "done" of files that aren't there."""
     from copydesk.render.files import CHART_FILES, render_files
+    from copydesk.render.markdown import to_markdown
+    from copydesk.render.pictures import drop_failed_charts
 
     folder = journal.run_dir
     finished = [output for name in spec.tasks for output in scheduler.outputs_of(name)]
     report, text = _report_and_text(spec, scheduler, error)
+    if report and (failures := drop_failed_charts(report)):
+        _record_notes(journal, failures)
+        text = to_markdown(report)
+        finished = [replace(output, text=text) if output.data is report else output for output in finished]
     for output in finished:
         write_atomically(folder / "outputs" / file_of(output.name), output.text + "\n")
     files = {t.output_file: name for name, t in spec.tasks.items() if t.output_file and scheduler.has_finished(name)}
     for file, name in files.items():
-        write_atomically(folder / file, "\n\n".join(output.text for output in scheduler.outputs_of(name)) + "\n")
+        texts = (output.text for output in finished if StepName(output.name).task == name)
+        write_atomically(folder / file, "\n\n".join(texts) + "\n")
     more: dict[str, Any] = {
         "files": list(files),
         "error": error and str(error),
@@ -73,8 +81,7 @@ def save(spec: Spec, journal: Journal, scheduler: Scheduler, error: CopydeskErro
     summary = _summary(spec, journal, error.status if error else "done") | more
     known = len(summary["notes"])
     rendered = render_files(spec, report, text, summary, journal.events()) if text else {}
-    for note in summary["notes"][known:]:  # of a file that could not be printed
-        journal.record(Note(key=f"note:{note}", text=note))
+    _record_notes(journal, summary["notes"][known:])  # of a file that could not be printed
     if changes is not None:
         rendered["changes.md"] = _changes_to_markdown(changes, report)
     for file, content in rendered.items():
@@ -84,10 +91,10 @@ def save(spec: Spec, journal: Journal, scheduler: Scheduler, error: CopydeskErro
     return Result(folder, text, report, {output.name: output.text for output in finished}, summary)
 
 
-def save_verdicts(spec: Spec, journal: Journal, rulings: list[ClaimVerdict]) -> Result:
+def save_verdicts(spec: Spec, journal: Journal, rulings: list[ClaimVerdict], language: str) -> Result:
     from copydesk.render.rulings import rulings_to_markdown
 
-    text = rulings_to_markdown(rulings)
+    text = rulings_to_markdown(rulings, language)
     write_atomically(journal.run_dir / "report.md", text)
     summary = save_summary(spec, journal, "done", rulings=[ruling.model_dump() for ruling in rulings])
     return Result(journal.run_dir, text, None, {}, summary)
@@ -97,6 +104,11 @@ def save_summary(spec: Spec, journal: Journal, status: str, **more: Any) -> dict
     summary = _summary(spec, journal, status) | more
     _write_summary(journal.run_dir, summary)
     return summary
+
+
+def _record_notes(journal: Journal, notes: list[str]) -> None:
+    for note in notes:
+        journal.record(Note(key=f"note:{note}", text=note))
 
 
 def _list_changes(spec: Spec, journal: Journal, report: Report | None) -> list[str] | None:

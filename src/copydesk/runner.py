@@ -23,10 +23,11 @@ from copydesk.errors import CopydeskError, Interrupted, StorageError
 from copydesk.factcheck.claim_extraction import read_claims
 from copydesk.factcheck.claim_search import ClaimSearch
 from copydesk.factcheck.claims import Claim
-from copydesk.factcheck.verify import Verifier, find_review_loop
+from copydesk.factcheck.verify import Verifier, choose_language, find_review_loop
 from copydesk.llm import litellm_process
 from copydesk.llm.gateway import Gateway, SharedBudget, preflight
 from copydesk.output_types import choose_output_types, make_searcher
+from copydesk.render.phrases import describe_gaps
 from copydesk.report.content import Report
 from copydesk.report.follow_up.background import load_background
 from copydesk.report.follow_up.crew import fill_in_question
@@ -44,8 +45,6 @@ from copydesk.strategies import preflight as check_strategies
 
 if TYPE_CHECKING:
     from copydesk.agents.team import Team
-
-MOST_FILES_NAMED = 20
 
 _importing = threading.Lock()
 
@@ -142,7 +141,8 @@ class Run:
         step = Step(team, journal, StepName(name), name, spec.tasks[name], str(spec.tasks[name].agent))
         with self._save_on_failure(lambda error: save_summary(spec, journal, error.status, error=str(error))):
             search = ClaimSearch(spec, make_searcher(spec, self._sources), self._sources.folder())
-            return save_verdicts(spec, journal, Verifier(spec, search).verify(step, claims))
+            language = choose_language(spec, [claim for _, claim in claims])
+            return save_verdicts(spec, journal, Verifier(spec, search, language).verify(step, claims), language)
 
     def _open(self) -> tuple["Team", Journal, HumanInput]:
         """Sets the run up. Whatever can be refused is refused before the journal is begun or a call is paid for."""
@@ -246,13 +246,6 @@ def _load_user_code(spec: Spec, user_code: UserCode) -> None:
 def _warn(journal: Journal, spec: Spec, folder: Library | None) -> None:
     notes = [] if spec.document or spec.follow_up else unused_inputs(spec)
     if folder:
-        unread = [f"Not read: {file} {cause}." for file, cause in folder.unreadable.items()]
-        hidden = [f"Not shown, so left out of {file}: {'; '.join(what)}." for file, what in folder.omitted.items()]
-        notes += _shorten(unread, "were not read") + _shorten(hidden, "had something left out")
+        notes += describe_gaps(folder.unreadable, folder.omitted)
     for text in notes:
         journal.record(Note(key=f"note:{text}", text=text))
-
-
-def _shorten(notes: list[str], fate: str) -> list[str]:
-    more = len(notes) - MOST_FILES_NAMED
-    return [*notes[:MOST_FILES_NAMED], f"{more} more files {fate}. run.json lists them all."] if more > 0 else notes

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -131,3 +132,22 @@ def test_a_claim_is_still_searched_for_when_the_model_is_no_help(provider, reply
     Path("memo.md").write_text("Customers liked the menu.")
     provider.respond = cast(searcher=lambda received: reply)
     assert [ruling.state for ruling in copydesk.verify("memo.md").rulings] == ["supported"]
+
+
+def test_a_vietnamese_document_gets_a_vietnamese_report(provider):
+    Path("knowledge/sales.md").write_text("Doanh thu tháng 3 đạt 1.500 triệu đồng.")
+    Path("memo.md").write_text("# Doanh thu\n\nDoanh thu tháng 3 đạt 1.500 triệu đồng. Doanh thu đạt 1.900 triệu đồng.")
+    provider.respond = cast()
+    text = copydesk.verify("memo.md").text
+    assert "**Không đạt** (dòng 3)" in text and "sales.md, dòng 1: " in text and "không có 1.900" in text
+    assert not re.search(r"(?i)\b(?:line|heading|the|failed|quoted|verification)\b", text)
+    assert "Write `why` in Vietnamese" in provider.requests[-1].text
+
+
+def test_reviews_are_fitted_to_a_window_that_an_error_names(provider):
+    facts = [f"Depot {name * 3} holds {'green tea and black tea and ' * 6}coffee." for name in "abcdefghijkl"]
+    Path("knowledge/sales.md").write_text("\n\n".join(facts))
+    Path("memo.md").write_text("\n\n".join(facts))
+    refusal = Failure(400, "request exceeds the available context size (4096 tokens), try increasing it")
+    provider.respond = lambda each: refusal if each.prompt_tokens + each.output_limit > 4096 else cast()(each)
+    assert [ruling.state for ruling in copydesk.verify("memo.md", model="openai/qwen").rulings] == ["quoted"] * 12

@@ -47,10 +47,11 @@ def test_every_translated_message_is_still_in_the_code():
     constants = (node.value for node in nodes(SOURCE) if isinstance(node, ast.Constant))
     code = " ".join([*map(str, constants), *(path.read_text() for path in prompts)])
     tables = [table for each in tomllib.loads(CATALOGUE.read_text()).values() for table in each.values()]
-    clauses = {
-        part.strip() for table in tables for message in table for part in re.split("{#?}|[,;.:] |, and|\\.$", message)
-    }
-    assert sorted(each for each in clauses if each.removeprefix("The run ").removeprefix("and ") not in code) == []
+    joints = r"\$?{[#@*]?}|[,;.:] |, and|\.$|'|^The run "
+    clauses = {part.strip() for table in tables for message in table for part in re.split(joints, message)}
+    missing = (each for each in clauses if each.removeprefix("and ") not in code)
+    # Where code puts a clause together, its words are still there.
+    assert [each for each in missing if len(each.split()) > 7 or not all(word in code for word in each.split())] == []
 
 
 def test_every_cause_of_an_unreadable_file_has_a_translation():

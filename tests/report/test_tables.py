@@ -124,6 +124,24 @@ def test_what_is_not_mended_is_left_out_visibly(write, fix):
     assert [(each.cause, each.detail) for each in report.removed] == [("reviewer", ""), ("column", "4,000")]
 
 
+def test_a_column_whose_cells_all_failed_is_counted_at_its_table_but_not_named(write):
+    rows = {label: [*cells, cell("777", label)] for label, cells in ROWS.items()}
+    result = write(tables=[table(CAPTION, [*HEADERS, "Bribes"], rows)])
+    assert "|\n\n> Not every column is shown. Columns left out, for failing the check: 1." in result.text
+    assert "Bribes" not in result.text
+    draft = restore_draft(result.report, result.report.sections[0])
+    again = assemble([Output("kept", "", draft)], ReportSettings.of(load(Options())), None)
+    assert again.sections[0].tables[0].left_out_columns == 1
+
+
+def test_a_chart_that_cannot_be_drawn_costs_only_itself(write, monkeypatch):
+    monkeypatch.setattr("copydesk.render.charts.draw", lambda *_: 1 / 0)
+    result = write(tables=[table("Figures ($ million)", HEADERS, ROWS, "bar")], format="docx")
+    assert "| Revenue | 4,000 | 5,200 |" in result.text and (result.run_dir / "report.docx").exists()
+    assert not any("report-chart" in path.read_text() for path in result.run_dir.rglob("*.md"))
+    assert "The chart of table 1 could not be drawn" in (result.run_dir / "run.html").read_text()
+
+
 @pytest.mark.parametrize("caption", ["Results before the fraud ($ million)", "Results of 9,000 shops ($ million)"])
 def test_a_caption_is_no_way_round_the_check(write, caption):
     result = write(tables=[table(caption, HEADERS, ROWS)], rejects="fraud")

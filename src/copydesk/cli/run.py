@@ -142,7 +142,7 @@ def _last_lines(result: "Result") -> Iterator[str]:
     from copydesk.language import wording
     from copydesk.render.layout import checked_line
     from copydesk.render.phrases import spending
-    from copydesk.render.rulings import WORDS, tally
+    from copydesk.render.rulings import name_state, tally
 
     if result.report and result.summary["kind"] == "ask":
         yield f"{result.text.strip()}\n"
@@ -157,7 +157,7 @@ def _last_lines(result: "Result") -> Iterator[str]:
     yield from _format_list("Not read", [f"{file} {cause}" for file, cause in unread.items()])
     for ruling in result.rulings:
         if ruling.state in ("failed", "untrusted", "unchecked"):
-            yield f"{WORDS[ruling.state].capitalize()} ({ruling.locator}): {ruling.text}"
+            yield f"{name_state(ruling.state).capitalize()} ({ruling.locator}): {ruling.text}"
             yield from [f"  {ruling.reason}"] if ruling.state == "failed" else []
     yield from dict.fromkeys(r.reason for r in result.rulings if r.state in ("untrusted", "unchecked"))
     others = [suffix for suffix in (".html", ".docx", ".pdf") if result.path.with_suffix(suffix).exists()]

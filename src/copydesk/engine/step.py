@@ -1,7 +1,7 @@
 """One task, or one item of a `for_each`, as the code that does it sees it."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,7 +11,7 @@ from copydesk.agents.turn import Output, Turn
 from copydesk.config.spec import TaskSpec
 from copydesk.documents.passage import Passage
 from copydesk.engine.reply_schema import Choices, narrow
-from copydesk.errors import UnusableReply
+from copydesk.errors import UnusableReply, WindowShrank
 from copydesk.runs.events import Event, Note
 from copydesk.runs.journal import Journal
 from copydesk.runs.step_name import StepName
@@ -162,3 +162,10 @@ class Step:
 
     def _turn(self, schema: dict[str, Any] | None = None, check: Callable[[str], object] | None = None) -> Turn:
         return Turn(self.name, self.task_name, self.task, self.agent, self.context, schema, check, self.cite)
+
+
+def refit(work: Callable[[], T]) -> T:
+    """Does the work, and again whenever its model's context window turns out smaller than was assumed."""
+    while True:
+        with suppress(WindowShrank):
+            return work()

@@ -1,7 +1,6 @@
 """Does one task or item: a draft, then its review loop and a person's answer, where the YAML asks for them."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import TypeVar
@@ -12,8 +11,7 @@ from copydesk.engine.guardrail import Guardrails
 from copydesk.engine.human_input import Answer, HumanInput
 from copydesk.engine.output_type import OutputType, Review
 from copydesk.engine.review_loop import review_loop
-from copydesk.engine.step import Step
-from copydesk.errors import WindowShrank
+from copydesk.engine.step import Step, refit
 from copydesk.runs.events import Reviewed, Revised
 
 T = TypeVar("T")
@@ -43,11 +41,11 @@ class TaskRunner:
         return bool(self.spec.manager and self.step.agent and not self.output_type.is_handed_over)
 
     def draft(self) -> Output:
-        return _refit(partial(self._attempt, self.step))
+        return refit(partial(self._attempt, self.step))
 
     def finish(self, draft: Output) -> tuple[Output, Review]:
         """The result, and the last review."""
-        return _refit(partial(self._finish, draft))
+        return refit(partial(self._finish, draft))
 
     def _finish(self, draft: Output) -> tuple[Output, Review]:
         reviewed = self._supervise(self._run_review_loop(self.step, draft))
@@ -139,13 +137,6 @@ class TaskRunner:
         step = self.step.substep(f"comment {number}").with_prior_actions()
         step = step.with_context(last, Output("a person's comment", answer.comment))
         return self._run_review_loop(step, self._attempt(step))
-
-
-def _refit(work: Callable[[], T]) -> T:
-    """Does the work, and again whenever its model's context window turns out smaller than was assumed."""
-    while True:
-        with suppress(WindowShrank):
-            return work()
 
 
 def _assign_agent(step: Step, work: Callable[[Step], Output]) -> Output:

@@ -20,6 +20,7 @@ MAX_CLAIMS = 3000
 OUR_APPENDICES = ["disagreements", "not_found", "checks", "files", "unreadable", "calculations", "sources"]
 OUR_NOTICES = ["digest", "partial", "no_review", "quotes_only", "untrusted", "failed_searches", "unlisted_rows"]
 OUR_NOTICES += ["section_empty", "section_removed", "only_quotations", "left_empty", "uncited", "table_caption"]
+OUR_NOTICES += ["left_out_columns"]
 OUR_DATE = re.compile(r"(?:\S+ ){2,4}\d{4}")
 CITATION_MARKS = re.compile(r"\s*\[\d+(?:[,–-]\s*\d+)*\]")
 FORMALITY = re.compile(

@@ -23,6 +23,7 @@ class TableHead:
     chart: Literal["bar", "line"] | None = None
     series: tuple[str, ...] = ()  # the headers or labels that are to be drawn; none means all
     is_listed: bool = False  # code made it, with a row for each document, so no writer can mend it
+    left_out_columns: int = 0  # by the earlier report that it is taken from
 
 
 @dataclass(frozen=True)

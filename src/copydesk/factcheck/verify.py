@@ -1,6 +1,7 @@
 """Puts a document that someone else wrote through the same check as our own sentences."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,20 +9,24 @@ from copydesk.agents.passages import own_context
 from copydesk.config.spec import ReviewLoop, Spec
 from copydesk.documents.passage import HEADING_SEPARATOR
 from copydesk.engine.graph import run_parallel
-from copydesk.engine.step import Step
+from copydesk.engine.retrieval import room_for_evidence
+from copydesk.engine.step import Step, refit
 from copydesk.errors import ConfigError
 from copydesk.factcheck.checks import check_claim
 from copydesk.factcheck.claim_extraction import is_formality
 from copydesk.factcheck.claim_review import review_claims
 from copydesk.factcheck.claim_search import ClaimSearch
 from copydesk.factcheck.claims import Claim, ClaimVerdict, Draft
-from copydesk.factcheck.evidence import EvidenceLine
+from copydesk.factcheck.evidence import EvidenceLine, show_lines
 from copydesk.factcheck.figures.numerals import unnumbered
+from copydesk.language import detect_language, language_code, language_of
+from copydesk.llm.catalog import estimate_tokens
 from copydesk.runs.events import TaskFinished, TaskStarted
 from copydesk.runs.step_name import StepName
 from copydesk.text import one_line
 
 CLAIMS_A_REVIEW = 12
+TOKENS_A_VERDICT = 30  # what each adds to the schema
 NO_JUDGE = "Code found no fault, and only a model that can judge could approve it. Name one with --model."
 NOT_TRUSTED = "The reviewer twice passed a planted false sentence. Name a stronger model with --model."
 NO_REPLY = "The reviewer gave no usable reply. Try again, or name a stronger model with --model."
@@ -43,10 +48,17 @@ def find_review_loop(spec: Spec) -> ReviewLoop:
     raise ConfigError(f"No agent of the crew in {spec.config} reviews cited sentences. Name another with --config.")
 
 
+def choose_language(spec: Spec, claims: list[Claim]) -> str:
+    """That of the report on a document: the one that was asked for, or else the document's own."""
+    text = " ".join(claim.text for claim in claims[:100])
+    return language_code(spec.options.language or "") or language_of(text) or detect_language(text)
+
+
 @dataclass(frozen=True)
 class Verifier:
     spec: Spec
     search: ClaimSearch
+    language: str  # in which the reviewer gives its reasons
 
     def verify(self, step: Step, claims: list[tuple[str, Claim]]) -> list[ClaimVerdict]:
         """A verdict on each claim, in order. `step` is the reviewer's task."""
@@ -54,28 +66,50 @@ class Verifier:
         said = {_bare(claim.text) for _, claim in claims}
         parts = [claims[at : at + CLAIMS_A_REVIEW] for at in range(0, len(claims), CLAIMS_A_REVIEW)]
         jobs = [
-            partial(self._verify_part, replace(step, name=StepName.of("verify", number)), part, said)
+            partial(self._verify_in_window, replace(step, name=StepName.of("verify", number)), part, said)
             for number, part in enumerate(parts, 1)
         ]
         return [verdict for verdicts in run_parallel(jobs, self.spec.options.concurrency) for verdict in verdicts]
 
+    def _verify_in_window(self, step: Step, part: list[tuple[str, Claim]], said: set[str]) -> list[ClaimVerdict]:
+        step.record(TaskStarted(task=step.task_name, agent=step.agent))
+        verdicts = refit(partial(self._verify_part, step, part, said))
+        step.record(TaskFinished(task=step.task_name, agent=step.agent))
+        return verdicts
+
     def _verify_part(self, step: Step, part: list[tuple[str, Claim]], said: set[str]) -> list[ClaimVerdict]:
         """`said` is all that the document says."""
-        step.record(TaskStarted(task=step.task_name, agent=step.agent))
         evidence: dict[str, EvidenceLine] = {}
         can_judge = not self.spec.options.quotes_only
-        unjudged = ("untrusted", NOT_TRUSTED) if can_judge else ("unchecked", NO_JUDGE)
+        unjudged = [("untrusted", NOT_TRUSTED) if can_judge else ("unchecked", NO_JUDGE)] * len(part)
         with step.limits():
             found = self.search.find_lines(step, [claim for _, claim in part])
             claims = [_check_by_code(claim, lines, evidence) for (_, claim), lines in zip(part, found, strict=True)]
             if not can_judge:
                 claims = [_check_context(claim, evidence, said) for claim in claims]
-            elif any(claim.needs_review for claim in claims):
-                judged = review_claims(step, "entries", Draft(claims, evidence), find_review_loop(self.spec), True)
-                claims = [claim if claim.is_reviewed else replace(claim, state=None) for claim in judged.draft.claims]
-                unjudged = ("untrusted", NO_REPLY) if judged.outcome == "failed" else unjudged
-        step.record(TaskFinished(task=step.task_name, agent=step.agent))
-        return [_verdict(*original, claim, evidence, unjudged) for original, claim in zip(part, claims, strict=True)]
+            else:
+                for number, group in enumerate(_fit_reviews(claims, evidence, room_for_evidence(step))):
+                    asked = step.substep(f"part {number + 1}") if number else step
+                    draft = Draft(claims[group], evidence, language=self.language)
+                    if any(claim.needs_review for claim in draft.claims):
+                        judged = review_claims(asked, "entries", draft, find_review_loop(self.spec), True)
+                        claims[group] = [c if c.is_reviewed else replace(c, state=None) for c in judged.draft.claims]
+                        if judged.outcome == "failed":
+                            unjudged[group] = [("untrusted", NO_REPLY)] * len(draft.claims)
+        rulings = zip(part, claims, unjudged, strict=True)
+        return [_verdict(*original, claim, evidence, otherwise) for original, claim, otherwise in rulings]
+
+
+def _fit_reviews(claims: list[Claim], evidence: dict[str, EvidenceLine], room: int) -> Iterator[slice]:
+    """The claims of each review. All go in one, unless they and their lines are too much for the model's window."""
+    shown = (f"{claim.text} {show_lines(evidence[id] for id in claim.cites)} {claim.doubts}" for claim in claims)
+    sizes = [estimate_tokens(text) + TOKENS_A_VERDICT for text in shown]
+    start = 0
+    for end in range(1, len(claims)):
+        if sum(sizes[start : end + 1]) + max(sizes) > room:  # the planted sentence is an entry too
+            yield slice(start, end)
+            start = end
+    yield slice(start, len(claims))
 
 
 def _verdict(

@@ -107,6 +107,8 @@ class Body:
         caption = Span(plain(name), marks=marks, sources=marks, lines=sorted({n for c in cells for n in c.lines}))
         numeric = [at > 0 and is_numeric(row[at].text for row in rows) for at in range(len(table.headers))]
         yield Grid(caption, [plain(header) for header in table.headers], rows, numeric)
+        if table.left_out_columns:
+            yield Text("aside", [Span(self._words["left_out_columns"].format(count=table.left_out_columns))])
         if table.chart:
             description = self._words["charts"][table.chart.kind].format(number=self._tables, caption=table.caption)
             yield Picture(table, f"report-chart-{self._tables}.png", plain(description).rstrip(": \xa0"))

@@ -6,6 +6,7 @@ from copydesk.config.spec import Spec
 from copydesk.render.blocks import Picture
 from copydesk.render.html import to_html, to_run_html
 from copydesk.render.layout import lay_out
+from copydesk.render.pictures import draw_picture
 from copydesk.render.printed import render_printed
 from copydesk.report.content import Report
 from copydesk.runs.events import Event
@@ -29,13 +30,6 @@ def render_files(
         "run.html": to_run_html(report, text, summary, events, spec.knowledge),
     }
     if report:
-        files |= _draw_charts(report)
+        pictures = (block for block in lay_out(report) if isinstance(block, Picture))
+        files |= {picture.file: draw_picture(picture.table, report.language, "png") for picture in pictures}
     return files
-
-
-def _draw_charts(report: Report) -> dict[str, bytes]:
-    if not (pictures := [block for block in lay_out(report) if isinstance(block, Picture)]):
-        return {}
-    from copydesk.render.charts import draw_chart
-
-    return {picture.file: draw_chart(picture.table, report.language, "png") for picture in pictures}

@@ -14,18 +14,19 @@ from markupsafe import Markup
 
 from copydesk.factcheck.claims import ClaimState
 from copydesk.language import language_of, wording
-from copydesk.render import for_author
+from copydesk.render import for_author, phrases
 from copydesk.render.blocks import Grid, Picture, Span
 from copydesk.render.free_text import SafeMarkdown
 from copydesk.render.layout import lay_out, short_title, title_of
 from copydesk.render.originals import Originals, find_originals
+from copydesk.render.pictures import NARROW_CHART as NARROW_CHART
+from copydesk.render.pictures import draw_picture
 from copydesk.render.run_view import RunView
 from copydesk.report.content import Report
 from copydesk.runs.events import Event
 from copydesk.text import visible
 
 PAGE = Path(__file__).with_name("page")
-NARROW_CHART = 260  # points, on a phone
 PAPER_WIDTH = 100  # characters of a table that fit across a page in small type
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(PAGE),
@@ -51,6 +52,7 @@ def to_run_html(
         text,
         summary.get("question", ""),
         run=RunView(summary, events, _language(report, text)),
+        listed=phrases.describe_gaps(report.unreadable_files, report.omitted) if report else [],
         advice=for_author.advise(report) if report else [],
         unsent=for_author.lay_out_unsent(report) if report else [],
         around={each.number: for_author.surroundings(each) for each in report.citations} if report else {},
@@ -131,9 +133,7 @@ def _split_for_paper(grid: Grid) -> list[Grid]:
 
 def _draw(picture: Picture, language: str, is_narrow: bool = False) -> str:
     """The address of a chart as an image, in which no script could run."""
-    from copydesk.render.charts import WIDTH, draw_chart
-
-    svg = draw_chart(picture.table, language, "svg", NARROW_CHART if is_narrow else WIDTH)
+    svg = draw_picture(picture.table, language, "narrow svg" if is_narrow else "svg")
     return f"data:image/svg+xml;base64,{_encode(svg)}"
 
 

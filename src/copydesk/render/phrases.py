@@ -1,9 +1,12 @@
 """Short English phrases for a run's figures and events."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from copydesk.runs.events import Reviewed, TurnStarted
 from copydesk.runs.usage import money
+
+MOST_FILES_NAMED = 20
 
 
 def price(cost_usd: float | None, currency: dict[str, Any] | None) -> str:
@@ -42,3 +45,15 @@ def verdict(review: Reviewed) -> str:
 def received(turn: TurnStarted) -> str:
     context = [f"{output['name']} ({count(output['characters'], 'character')})" for output in turn.context]
     return f"{turn.agent} received {', '.join(context) or 'no context'}"
+
+
+def describe_gaps(unreadable: Mapping[str, str], omitted: Mapping[str, list[str]]) -> list[str]:
+    """A note for each file that was not read, or not read whole."""
+    unread = [f"Not read: {file} {cause}." for file, cause in unreadable.items()]
+    hidden = [f"Not shown, so left out of {file}: {'; '.join(what)}." for file, what in omitted.items()]
+    return _shorten(unread, "were not read") + _shorten(hidden, "had something left out")
+
+
+def _shorten(notes: list[str], fate: str) -> list[str]:
+    more = len(notes) - MOST_FILES_NAMED
+    return [*notes[:MOST_FILES_NAMED], f"{more} more files {fate}. run.json lists them all."] if more > 0 else notes

@@ -8,10 +8,9 @@ from typing import Any
 from copydesk.language import wording
 from copydesk.render import phrases
 from copydesk.render.formats import format_number, localise_numbers
-from copydesk.render.translation import translate, translate_whole
+from copydesk.render.translation import translate, translate_name
 from copydesk.runs import timeline
-from copydesk.runs.events import Event, Reasoned
-from copydesk.runs.step_name import StepName
+from copydesk.runs.events import Event, Note, Reasoned
 
 LONGEST_COMPARED = 6000  # words; comparing is quadratic, so a longer revision is shown whole
 
@@ -21,6 +20,7 @@ class RunView:
         self.summary = summary
         self.tasks = timeline.group_by_task(events)
         self.clock = timeline.WorkClock(events)
+        self._notes = [(str(note.step.root), note.text) for note in timeline.of_type(events, Note)]
         self._language = language
         self._words = wording(language)
 
@@ -29,8 +29,13 @@ class RunView:
 
     def name(self, step: str) -> str:
         """Of a task, an item or an agent. The default crew's names are translated, and a user's own are not."""
-        task = StepName(step).task
-        return translate_whole(task, self._language) + step.removeprefix(task)
+        return translate_name(step, self._language)
+
+    def notes(self, listed: list[str]) -> list[tuple[str, str]]:
+        """Each note with its task, if it has one. What is `listed` stands elsewhere on the page."""
+        recorded = {text for _, text in self._notes}
+        later = [("", text) for text in self.summary.get("notes", []) if text not in recorded]
+        return list(dict.fromkeys(note for note in [*self._notes, *later] if note[1] not in listed))
 
     def number(self, value: int) -> str:
         return format_number(value, self._language)

@@ -10,11 +10,20 @@ from functools import cache
 from pathlib import Path
 
 from copydesk.language import wording
+from copydesk.render.formats import localise_numbers
+from copydesk.runs.step_name import StepName
 
 CATALOGUE = Path(__file__).with_name("messages.toml")
 
 _QUOTATION = re.compile("“[^“”]*”")
-_UNIT = re.compile(r"(?:^|(?<=[,;] )|(?<=\())([a-z]+?)s?\b(?![.\-_/])")
+# In a message, these stand for any short text, a number, the name of a step or an agent, and any text at all.
+_FIELDS = {
+    "{}": "(.{1,300}?)",
+    "{#}": r"(?P<number%d>\d(?:[\d.,]*\d)?)",
+    "{@}": "(?P<name%d>[^']{1,300}?)",
+    "{*}": r"([\s\S]{0,5000}?)",
+}
+_UNIT = re.compile(r"(?:^|(?<=[,;] )|(?<=\())(?:read by (OCR)|([a-z]+?)s?\b(?![.\-_/]))")
 
 Entry = tuple[re.Pattern[str], str]
 
@@ -29,7 +38,7 @@ def translate(message: str, language: str) -> str:
         if (quotation := _QUOTATION.search(message, at)) and quotation.start() < match.start():
             done, at = done + message[at : quotation.end()], quotation.end()
         else:
-            done, at = done + message[at : match.start()] + text.format(*match.groups()), match.end()
+            done, at = done + message[at : match.start()] + _fill(text, match, language), match.end()
     return done + message[at:]
 
 
@@ -41,19 +50,33 @@ def translate_whole(text: str, language: str) -> str:
     return text
 
 
+def translate_name(step: str, language: str) -> str:
+    """Of a task, an item or an agent. The default crew's names are translated, and a user's own are not."""
+    name = StepName(step)
+    task = translate_whole(name.task, language)
+    return step if task == name.task else task + name.root.removeprefix(name.task)
+
+
 def translate_places(text: str, language: str) -> str:
     """For text that lists places, such as "sheet Sales, rows 5-9" or "comments (page 2, page 5)"."""
     words = wording(language)["locators"]
-    return _UNIT.sub(lambda unit: words.get(unit[1], unit[0]), translate(text, language))
+    return _UNIT.sub(lambda unit: words.get((unit[1] or unit[2]).lower(), unit[0]), translate(text, language))
+
+
+def _fill(translation: str, match: re.Match[str], language: str) -> str:
+    fields = list(match.groups())
+    for kind, at in match.re.groupindex.items():
+        fields[at - 1] = (translate_name if kind.startswith("name") else localise_numbers)(fields[at - 1], language)
+    return translation.format(*fields)
 
 
 @cache
 def _entries(language: str, table: str) -> list[Entry]:
-    """In a message, "{}" stands for any text and "{#}" for a number."""
     messages = tomllib.loads(CATALOGUE.read_text(encoding="utf-8")).get(language[:2].lower(), {}).get(table, {})
     entries = []
     for english, translation in messages.items():
-        pattern = re.escape(english).replace(r"\{\}", "(.{1,300}?)").replace(r"\{\#\}", r"(\d(?:[\d.,]*\d)?)")
+        pieces = enumerate(re.split(r"(\{[#@*]?\})", english))
+        pattern = "".join(_FIELDS[each].replace("%d", str(at)) if at % 2 else re.escape(each) for at, each in pieces)
         start, end = (r"\b" * edge.isalnum() for edge in (english[0], english[-1]))
         entries.append((re.compile(start + pattern + end), translation))
     return entries

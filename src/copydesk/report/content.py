@@ -122,6 +122,7 @@ class Table(BaseModel):
     after: int  # how many of the section's sentences come before it
     chart: Chart | None = None
     is_listed: bool = False  # code made it, with a row for each document
+    left_out_columns: int = 0  # those in which every cell failed. No reviewer saw their headers, so they have no name
 
     def series(self) -> tuple[list[str], list[tuple[str, list[Cell | None]]]]:
         """The chart's categories, and each series' name with its cell in each."""

@@ -40,6 +40,8 @@ class Printer:
         columns = [at for at in range(len(head.headers) - 1) if any(row[at] for row in passed)]
         headers = [head.headers[0], *(head.headers[at + 1] for at in columns)]
         table = Table(caption=head.caption, headers=headers, rows=[], after=after, is_listed=head.is_listed)
+        filled = {at for row in rows for at, cell in enumerate(row.cells) if cell}
+        table.left_out_columns = head.left_out_columns + len(filled.difference(columns))
         amounts = []
         for row in rows:
             cells = [self._print_cell(row, Frame(head, row.label, at)) for at in columns]

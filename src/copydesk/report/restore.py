@@ -76,6 +76,7 @@ def _restore_sentence(sentence: Sentence, lines: Lines) -> Claim:
 
 def _restore_table(table: Table, lines: Lines) -> Iterator[Claim]:
     head = TableHead(table.caption, tuple(table.headers), is_listed=table.is_listed)
+    head = replace(head, left_out_columns=table.left_out_columns)
     if table.chart:
         categories, series = table.series()
         names = [name for name, _ in series] + ([] if table.chart.by_row else categories)
