@@ -212,7 +212,7 @@ def test_each_chart_is_a_picture_in_which_nothing_can_run(app):
     summary.write_text(
         json.dumps(json.loads(summary.read_bytes()) | {"report": board_report().model_dump(mode="json")})
     )
-    charts = [app.get(address) for address in parse(app.get(f"/runs/{id}")).xpath("//picture/img/@src")]
+    charts = [app.get(address) for address in parse(app.get(f"/runs/{id}")).xpath("//picture//img/@src")]
     assert len({chart.text for chart in charts}) == 2
     assert all(
         chart.text.startswith("<svg") and "sandbox" in chart.headers["content-security-policy"] for chart in charts

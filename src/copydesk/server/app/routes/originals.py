@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Path, Response
 
-from copydesk.render.html import NARROW_CHART
 from copydesk.render.originals import mark_of
+from copydesk.render.pictures import draw_picture
 from copydesk.report.content import CitedLine
 from copydesk.server.app.assets import FOR_GOOD
 from copydesk.server.app.passages import lay_out_passages
@@ -50,12 +50,10 @@ def show_evidence(desk: TheDesk, view: TheView, id: str, verdict: Index, line: I
 
 @router.get("/charts/{name}.svg")
 def send_chart(desk: TheDesk, id: str, name: str, narrow: bool = False) -> Response:
-    from copydesk.render.charts import WIDTH, draw_chart
-
     if report := desk.runs.get(id).report:
         for table in (table for section in report.sections for table in section.tables):
             if table.chart and name_chart(table) == name:
-                svg = draw_chart(table, report.language, "svg", NARROW_CHART if narrow else WIDTH)
+                svg = draw_picture(table, report.language, "narrow svg" if narrow else "svg")
                 return Response(svg, media_type="image/svg+xml", headers=FOR_GOOD | _ONLY_A_PICTURE)
     raise HTTPException(404)
 
