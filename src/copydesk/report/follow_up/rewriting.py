@@ -59,4 +59,4 @@ class FollowUpSentences(SentencesOutput):
 def _with_verdict(claim: Claim, passed: list[Claim]) -> Claim:
     """A sentence or a row that comes back as it was keeps its verdict, in whatever list or chart it now stands."""
     same = next((old for old in passed if claim.is_sentence and not claim.fault and old.says_the_same(claim)), None)
-    return replace(same, form=claim.form, table=claim.table) if same else claim
+    return replace(same, form=claim.form, table=claim.table, cells=claim.cells) if same else claim
