@@ -6,6 +6,7 @@ import tomllib
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +90,7 @@ def detect_language(question: str, documents: Iterable[str] = ()) -> str:
     in_folder = {identifier.classify(text)[0] for text in documents}
     odds: dict[str, float] = {
         code: chance * _PRIOR.get(code, 1) * (_IN_THE_FOLDER if code in in_folder else 1)
-        for code, chance in identifier.rank(question[:2000])
+        for code, chance in identifier.rank(_without_names(question[:2000]))
         if len(code) == 2
     }
     if question.isascii():  # py3langid has learnt Vietnamese only with its accents
@@ -97,6 +98,15 @@ def detect_language(question: str, documents: Iterable[str] = ()) -> str:
         fits = [bool(_SYLLABLE.fullmatch(word)) for word in (first.lower(), *filter(str.islower, rest))]
         odds["vi"] *= max(1, _A_SYLLABLE ** fits.count(True) / _NO_SYLLABLE ** fits.count(False))
     return max(odds, key=odds.__getitem__)
+
+
+def _without_names(question: str) -> str:
+    """The question without its runs of capitalised words: "Nguyễn Văn An" is the same in any language."""
+    runs = [list(run) for _, run in groupby(question.split(), key=lambda word: word[0].isupper())]
+    if runs[0][0][0].isupper():
+        runs[:1] = [runs[0][:1], runs[0][1:]]  # the first word has its capital anyway
+    rest = [word for run in runs if not (len(run) > 1 and run[0][0].isupper()) for word in run]
+    return " ".join(rest) if any(word.islower() for word in rest) else question
 
 
 @cache
