@@ -12,6 +12,7 @@ import copydesk
 from copydesk.config.paths import shipped
 from copydesk.language import wordings
 from copydesk.render.html import to_run_html
+from copydesk.render.sources import join_context
 from copydesk.render.translation import CATALOGUE, translate
 from copydesk.report.content import Removed
 from copydesk.runs.events import EVENT_TYPES
@@ -100,3 +101,8 @@ def test_a_vietnamese_run_page_has_no_english_and_vietnamese_numbers(visit):
     assert no_syllable == {"token", "usd"} and not unaccented & {"the", "and", "it", "not"}
     for words in ("14 tháng 3, 2025", "12.000", "0,0125 USD", "3,5 giây", "(trang 2, trang 5 và 3 chỗ khác)", "= 16,2"):
         assert words in text
+
+
+def test_a_mails_heading_is_in_the_reports_language():
+    context = ["Phụ cấp", "From: an@firm.example", "To: all@firm.example", "23 November 2026"]
+    assert join_context(context, "vi") == "Phụ cấp › Từ: an@firm.example › Đến: all@firm.example › 23 tháng 11, 2026"

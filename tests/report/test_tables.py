@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from support.fake_follow_up import editor, play
 from support.fake_roles import cast, cell, context, entries, findings, lines, reviewer, role, sentence, table, writer
 from support.office_folder import plan, save_contracts, trusting_reviewer
 
@@ -58,11 +59,11 @@ def write(provider):
     Path("knowledge").mkdir()
     Path("knowledge/results.md").write_text(RESULTS)
 
-    def run(*sentences, tables=(), fix=None, rejects="\0", outline=PLAN, **options):
-        reply = {"sentences": sentences, "tables": tables, "spare": SPARE, "twin": "It closed a north in the depot."}
+    def run(*sentences, tables=(), fix=None, rejects="\0", outline=PLAN, reply=None, **options):
+        fixed = {"sentences": sentences, "tables": tables, "spare": SPARE, "twin": "It closed a north in the depot."}
         provider.respond = cast(
             planner=lambda received: outline,
-            writer=lambda received: with_ids(reply, received),
+            writer=lambda received: with_ids(reply(received) if reply else fixed, received),
             reviewer=lambda received: reviewer(received, lambda text, _: "depot" not in text and rejects not in text),
             reviser=lambda r: with_ids({"fixes": {n: {"how": "Done.", **(fix or {})} for n, _ in findings(r)}}, r),
         )
@@ -134,12 +135,46 @@ def test_a_column_whose_cells_all_failed_is_counted_at_its_table_but_not_named(w
     assert again.sections[0].tables[0].left_out_columns == 1
 
 
+def test_a_row_that_is_rewritten_under_more_headers_keeps_its_verdict(write, provider):
+    first = write(tables=[table(CAPTION, HEADERS, ROWS)])
+    rows = {label: [*cells, None] for label, cells in ROWS.items()}
+    wider = {"sentences": [], "tables": [table(CAPTION, [*HEADERS, "2024"], rows)]}
+    edit = editor({"": {"action": "rewrite", "change": "Add 2024."}})
+    play(provider, editor=edit, writer=lambda received: with_ids(wider, received))
+    (printed,) = copydesk.revise(first.run_dir, "Add 2024").report.sections[0].tables
+    assert texts(printed) == texts(first.report.sections[0].tables[0]) and not reviewed(provider)
+    assert any(role(each) == "writer" for each in provider.requests)
+
+
 def test_a_chart_that_cannot_be_drawn_costs_only_itself(write, monkeypatch):
     monkeypatch.setattr("copydesk.render.charts.draw", lambda *_: 1 / 0)
     result = write(tables=[table("Figures ($ million)", HEADERS, ROWS, "bar")], format="docx")
     assert "| Revenue | 4,000 | 5,200 |" in result.text and (result.run_dir / "report.docx").exists()
     assert not any("report-chart" in path.read_text() for path in result.run_dir.rglob("*.md"))
     assert "The chart of table 1 could not be drawn" in (result.run_dir / "run.html").read_text()
+
+
+@pytest.mark.parametrize(("chart", "tables"), [("bar", [0, 1, 0]), (None, [1, 1, 0])])
+def test_the_opening_repeats_no_table_or_chart_of_a_section(write, chart, tables):
+    def reply(received):
+        is_opening = len(context(received, "research")) > 1
+        rows = {"Revenue": ROWS["Revenue"]} if is_opening else ROWS
+        shown = table(
+            "" if is_opening else CAPTION, ["$ million", "2022", "2023"], rows, "bar" if is_opening else chart
+        )
+        return {"sentences": [sentence(f"It has {next(names)} shops.", "112")], "tables": [shown], "spare": SPARE}
+
+    names = iter(["some", "several", "many"])
+    sections = [{"heading": name, "question": f"{name}?", "queries": []} for name in ("Results", "Shops")]
+    report = write(outline={"sections": sections}, reply=reply).report
+    assert [len(section.tables) for section in report.sections] == tables
+    assert sum(bool(each.chart) for section in report.sections for each in section.tables) == 1
+
+
+def test_a_sources_amounts_are_grouped_and_its_ids_are_not(write):
+    Path("knowledge/pay.csv").write_text("Shop,Account,Sales\nNorth,5512345,9479450\nSouth,5598765,2153000\n")
+    text = write(sentence("North, account 5512345, sold 9.48 million, more than South.", "North;", "South;")).text
+    assert "| North | 5512345 | 9,479,450 |\n| South | 5598765 | 2,153,000 |" in text
 
 
 @pytest.mark.parametrize("caption", ["Results before the fraud ($ million)", "Results of 9,000 shops ($ million)"])

@@ -1,7 +1,7 @@
 """Text, numbers and dates as a report prints them."""
 
 import re
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
 
@@ -41,6 +41,14 @@ def format_date(day: str, language: str) -> str:
         return format_babel_date(date.fromisoformat(day), "long", locale_of(language))
     except ValueError:
         return day
+
+
+def localise_date(text: str, language: str) -> str:
+    """A date as a reader writes it, "23 November 2026", in another language. Anything else stays as it is."""
+    try:
+        return text if language == "en" else format_date(f"{datetime.strptime(text, '%d %B %Y'):%Y-%m-%d}", language)
+    except ValueError:
+        return text
 
 
 def localise_numbers(text: str, language: str) -> str:

@@ -42,7 +42,9 @@ def lay_out(report: Report) -> list[Block]:
     if body.workings:
         blocks += [line("appendix", words["calculations"]), *body.workings]
     if report.citations:
-        blocks += [line("appendix", words["sources"]), *(lay_out_source(c, report.language) for c in report.citations)]
+        claims = list(_claims(report))
+        blocks.append(line("appendix", words["sources"]))
+        blocks += [lay_out_source(citation, report.language, claims) for citation in report.citations]
     return blocks
 
 

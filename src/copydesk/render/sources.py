@@ -3,14 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
 from itertools import groupby
 
 from copydesk.documents.passage import HEADING_SEPARATOR
 from copydesk.language import wording
+from copydesk.render.amounts import LONG_NUMBER, find_amounts
 from copydesk.render.blocks import Grid, Source, Span
-from copydesk.render.formats import format_date, plain
+from copydesk.render.formats import format_date, localise_date, localise_numbers, plain
 from copydesk.render.translation import translate_whole
-from copydesk.report.content import Citation, CitedLine
+from copydesk.report.content import Citation, CitedLine, Sentence
 
 MOST_COLUMNS = 6  # of cited rows; a few rows with more are turned on their side
 NO_VALUE = "–"
@@ -18,25 +21,30 @@ NO_VALUE = "–"
 _SQL_STRING = re.compile(r"'((?:[^']|'')*)'")
 
 
-def lay_out_source(citation: Citation, language: str, for_author: bool = False) -> Source:
+def lay_out_source(citation: Citation, language: str, claims: Iterable[Sentence]) -> Source:
+    """`claims` are the report's sentences and cells."""
     shared = citation.context
     excerpts: list[Span | Grid] = []
     for is_row, group in groupby(citation.lines, key=lambda line: bool(line.cells)):
         lines = list(group)
         excerpts += tabulate_rows(lines, shared) if is_row else [_sentence(line, shared, language) for line in lines]
-    label = describe_place(citation, language, for_author)
-    return Source(citation.number, label, plain(join_context(shared, language)), excerpts)
+    if amounts := find_amounts(citation, claims):
+        excerpts = [_group_digits(excerpt, amounts, language) for excerpt in excerpts]
+    label, context = describe_place(citation, language), join_context(shared, language)
+    if citation.file and (query := citation.place.query):  # it is too long and too technical for a name
+        label, context = plain(citation.file), f"{context} · {_without_uncited_strings(query, citation)}".lstrip(" ·")
+    return Source(citation.number, label, plain(context), excerpts)
 
 
-def describe_place(citation: Citation, language: str, for_author: bool = False) -> str:
+def describe_place(citation: Citation, language: str) -> str:
     place = citation.place._replace(retrieved=format_date(citation.place.retrieved, language))
-    if place.query and citation.file and not for_author:
+    if place.query and citation.file:
         place = place._replace(query=_without_uncited_strings(place.query, citation))
     return plain(", ".join(filter(None, [citation.file, place.describe(wording(language)["locators"])])))
 
 
 def join_context(entries: Iterable[str], language: str) -> str:
-    return HEADING_SEPARATOR.join(translate_whole(entry, language) for entry in entries)
+    return HEADING_SEPARATOR.join(translate_whole(localise_date(entry, language), language) for entry in entries)
 
 
 def is_numeric(column: Iterable[str]) -> bool:
@@ -44,6 +52,18 @@ def is_numeric(column: Iterable[str]) -> bool:
     cells = [cell for cell in column if any(map(str.isalnum, cell))]
     figures = [cell for cell in cells if re.match(r"\W*(?:\w{1,3}\W*)?\d", cell) and len(cell.split()) <= 3]
     return 2 * len(figures) > len(cells)
+
+
+def _group_digits(excerpt: Span | Grid, amounts: set[str], language: str) -> Span | Grid:
+    def spell(number: re.Match[str]) -> str:
+        return localise_numbers(f"{Decimal(number[0]):,f}", language) if number[0] in amounts else number[0]
+
+    def group(span: Span) -> Span:
+        return replace(span, text=LONG_NUMBER.sub(spell, span.text))
+
+    if isinstance(excerpt, Span):
+        return group(excerpt)
+    return replace(excerpt, rows=[[group(cell) for cell in row] for row in excerpt.rows])
 
 
 def _without_uncited_strings(query: str, citation: Citation) -> str:
@@ -66,7 +86,8 @@ def _sentence(line: CitedLine, shared: Sequence[str], language: str) -> Span:
     if not any(map(str.isalpha, text)):  # such as "2022", which says nothing by itself
         context = context or "".join(shared[-1:])
         text = text if context else wording(language)["alone"].format(text=text)
-    return Span(plain(f"{context.rstrip(':')}: {text}" if context else text), lines=[line.id])
+    lead = context if context.endswith((".", ":", "?", "!")) or not context else f"{context}:"
+    return Span(plain(f"{lead} {text}"), lines=[line.id])
 
 
 def tabulate_rows(lines: list[CitedLine], shared: Sequence[str]) -> Iterator[Grid]:

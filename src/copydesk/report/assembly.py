@@ -10,6 +10,7 @@ from copydesk.factcheck.figures.numerals import unnumbered
 from copydesk.report.citations import Citations
 from copydesk.report.content import Removed, Report, Section
 from copydesk.report.printing import Printer, print_plain_text
+from copydesk.report.repeats import drop_repeats
 from copydesk.report.settings import ReportSettings
 from copydesk.runs.step_name import StepName
 from copydesk.search.library import Library
@@ -28,6 +29,7 @@ def assemble(outputs: list[Output], settings: ReportSettings, folder: Library | 
     conflicts = [[d.evidence[id] for id in c.cites] for d in drafts for c in d.claims if c.role == "conflict"]
     citations = Citations(line for lines in conflicts for line in lines)
     _add_sections(report, outputs, settings, citations)
+    drop_repeats(report)
     if any(section.sentences or section.tables for section in report.sections):
         numbers = (citations.cite(lines)[0] for lines in conflicts)
         report.disagreements = [list(each) for each in dict.fromkeys(map(tuple, numbers)) if len(each) > 1]
