@@ -9,8 +9,9 @@ from pathlib import Path
 import lxml.html
 import pytest
 from support import ROOT
+from support.fake_follow_up import editor, play
 from support.fake_provider import Failure
-from support.fake_roles import cast, competent, lines
+from support.fake_roles import cast, competent, lines, sentence, writer
 from support.office import agreement
 from support.sample_report import board_report
 
@@ -217,3 +218,17 @@ def test_each_chart_is_a_picture_in_which_nothing_can_run(app):
     assert all(
         chart.text.startswith("<svg") and "sandbox" in chart.headers["content-security-policy"] for chart in charts
     )
+
+
+def test_a_change_that_failed_its_check_is_said_openly_and_other_notes_are_folded_away(app, provider):
+    provider.respond = cast(planner=lambda received: "No plan.")
+    id = app.finish(app.start())["id"]
+    assert "one section" in text_of(app.get(f"/runs/{id}"), "//details//*[contains(@class, 'unsent')]")
+
+    play(provider)
+    id = app.finish(app.start())["id"]
+    false = {"sentences": [sentence("Revenue was 77 billion.", "E1")]}
+    edits = editor({"Results": {"action": "rewrite", "words": 20}})
+    play(provider, editor=edits, writer=lambda r: writer(r) | false, reviser=lambda received: "No.")
+    page = finish(app, app.post(f"/runs/{id}/follow-up/revise", data={"request": "Shorter"}))
+    assert "“Results”" in text_of(page, "//article[2]/div/*[@class='note']")

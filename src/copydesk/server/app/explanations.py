@@ -47,6 +47,10 @@ def describe_reason(reason: str, say: Wording) -> str:
     return translate(reason, say.language)
 
 
+def describe_note(note: str, say: Wording) -> str:
+    return _without_commands(translate(note, say.language))
+
+
 def _quote(message: str, say: Wording) -> str:
     """The message, or for a reader of another language only the words that it quotes from a provider."""
     if say.language == "en":

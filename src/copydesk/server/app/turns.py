@@ -14,9 +14,11 @@ from copydesk.render.blocks import Block, Picture, Text
 from copydesk.render.for_author import lay_out_unsent
 from copydesk.render.free_text import SafeMarkdown
 from copydesk.render.layout import lay_out, title_of
+from copydesk.render.phrases import describe_gaps
 from copydesk.render.translation import translate_whole
 from copydesk.report.content import Table
 from copydesk.runs.step_name import StepName
+from copydesk.server.app.explanations import describe_note
 from copydesk.server.app.plan_form import Plan, parse_plan
 from copydesk.server.app.view import address
 from copydesk.server.app.wording import Wording
@@ -69,6 +71,14 @@ class Turn:
         if not report or self.state.status == "running":
             return []
         return lay_out_unsent(report.model_copy(update={"language": self._say.language}))
+
+    @property
+    def notes(self) -> list[str]:
+        """What fell short, but for the files that were not read, which `unsent` lists."""
+        report = self.state.report
+        listed = describe_gaps(report.unreadable_files, report.omitted) if report else []
+        notes = (describe_note(note, self._say) for note in self.state.notes if note not in listed)
+        return list(dict.fromkeys(filter(None, notes))) if self.state.status == "done" else []
 
     @property
     def free_text(self) -> Markup:
