@@ -210,3 +210,59 @@ LOCK = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'1' * 64}>/U<{'
 def test_a_file_that_cannot_be_read_has_its_cause(content, cause):
     with pytest.raises(Unreadable, match=cause):
         read_file(write(content))
+
+
+WRAPPED = "income fell in the year, mainly because of the lower volume of sales on our"
+
+
+@pytest.mark.parametrize("foot", [500, 750], ids=["where the text ends", "in the margin"])
+@pytest.mark.parametrize("leading", [13, 22])
+def test_pages_that_end_with_the_same_line_each_keep_it(foot, leading):
+    regions = ["North", "South", "East", "West", "Central"]
+    pages = [
+        text(72, 100, f"{region} Segment", font="bold")
+        + text(72, foot - 2 * leading, f"The {region} segment opened no stores, and it closed none of them either.")
+        + text(72, foot - leading, f"{region} {WRAPPED}")
+        + text(72, foot, "fixed expenses.")
+        + text(300, foot + 25, str(number))
+        for number, region in enumerate(regions, 1)
+    ]
+    assert [(line.context, line.text) for line in lines(document(*pages)) if "fixed" in line.text] == [
+        ((f"{region} Segment",), f"{region} {WRAPPED} fixed expenses.") for region in regions
+    ]
+
+
+def test_a_short_last_line_that_two_pages_have_is_read_on_both():
+    def page(number, heading, above):
+        body = text(72, 100, f"Part {'AB'[number - 1]} follows.") + text(72, 480, heading, font=above)
+        return body + text(72, 500, "None.") + text(300, 530, str(number))
+
+    found = lines(document(page(1, "Disputes", "bold"), page(2, "Defaults", "bold")))
+    assert [line.context for line in found if line.text == "None."] == [("Disputes",), ("Defaults",)]
+    found = lines(document(page(1, "Any disputes?", "plain"), page(2, "Any defaults?", "plain")))
+    assert [line.locator for line in found if line.text == "None."] == ["page 1", "page 2"]
+
+
+def test_a_foot_with_the_page_number_is_no_text_wherever_it_stands():
+    pages = [
+        text(72, 100, f"The {name} store is open.") + text(400, 200 + 90 * at, f"2026 Annual Report Page {at + 7}")
+        for at, name in enumerate(["Hue", "Vinh", "Hanoi"])
+    ]
+    found = lines(document(*pages))
+    assert sum("Annual Report" in line.text for line in found) == 1
+    assert [line.locator for line in found if "Hanoi" in line.text] == ["page 3 (printed 9)"]
+
+
+def test_an_italic_heading_that_opens_a_page_does_not_end_the_paragraph_before():
+    italic = {"italic": FONTS["plain"].replace("Helvetica", "Helvetica-Oblique")}
+    second = text(72, 100, "International Segment", font="italic") + text(72, 125, "Sales rose.")
+    found = lines(document(prose(600, f"Our {WRAPPED}"), second, fonts=italic))
+    assert (found[-1].context[-1], found[-1].text) == ("International Segment", "Sales rose.")
+    assert not any("International" in line.text for line in found)
+
+
+@pytest.mark.parametrize("opening", ["The lease has these terms:", "The lease was renewed."])
+def test_a_sentence_that_opens_two_pages_is_read_on_both(opening):
+    pages = [text(72, 60, opening) + text(72, 95, f"The rent is {rent}.") for rent in (500, 700)]
+    found = lines(document(text(72, 100, "Two leases follow."), *pages))
+    assert [line.locator for line in found if line.text == opening] == ["page 2", "page 3"]

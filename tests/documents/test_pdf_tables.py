@@ -184,3 +184,26 @@ def test_no_cell_is_lost_however_a_table_is_filled(shapes):
     found = lines(text(72, 90, "Our shops are listed.") + table(130, FIVE, *rows))
     shown = " ".join(piece for line in found for piece in (line.text, *line.context))
     assert [cell for row in rows for cell in row if cell not in shown] == []
+
+
+def test_a_first_row_whose_amounts_are_in_words_is_no_header():
+    rows = {
+        "Net sales": "$10.95 billion to $11.05 billion",
+        "Share repurchases": "approximately $900 million",
+        "Comparable sales": "4% to 5%",
+        "Operating margin": "14.7% to 15.0%",
+    }
+    page = centred(400, 130, "FY23 Outlook")
+    for at, (label, value) in enumerate(rows.items(), 1):
+        page += text(72, 130 + 14 * at, label) + centred(400, 130 + 14 * at, value, "plain")
+    assert texts(page) == [f"{label}; FY23 Outlook: {value}" for label, value in rows.items()]
+
+
+def test_a_header_that_opens_two_pages_is_no_running_head():
+    def page(years, *rows):
+        return centred(410, 60, "Three Months Ended") + table(74, THREE, years, font="bold") + table(88, THREE, *rows)
+
+    first = page(["", "2026", "2025"], ["Sales", "410", "380"], ["Costs", "300", "290"])
+    second = page(["", "2024", "2023"], ["Rent", "41", "38"], ["Wages", "30", "29"])
+    found = texts(document(first + prose(200, "Sales rose."), second))
+    assert found[-1] == "Wages; Three Months Ended 2024: 30; Three Months Ended 2023: 29"

@@ -13,6 +13,7 @@ _FIGURE = re.compile(
 # With a unit or as a range, a plain whole number may be a header: "12 months", "18-24".
 _AMOUNT = rf"[-–−+]?(?:{CURRENCY} ?\d[\d.,]*|\d+(?:[.,]\d+)+%?|\d+%)"
 _RANGE = rf"{_AMOUNT} ?(?:[-–]|to) ?{_AMOUNT}"
+_STATED = re.compile(rf"{CURRENCY} ?(?!000)\d|\d ?%|\d[.,]\d+ [^\W\d]")
 _RATE = r"\d[\d.,–-]* ?[^\W\d]{1,5}/[^\W\d]{1,4}"  # "118 mg/dL"
 _MEASURE = re.compile(
     rf"{_RANGE}|(?:{_AMOUNT} )?[(\[]{_RANGE}[)\]]|[<>≤≥]?(?:{_AMOUNT} ?[^\W\d]{{1,8}}(?:/\w+)?|{_RATE})"
@@ -49,6 +50,11 @@ def is_period(text: str) -> bool:
 def is_quantity(text: str) -> bool:
     """Anything short that begins with a number: "4.2", "6,2 tỷ", "$71 million", "2024"."""
     return bool(_QUANTITY.fullmatch(text))
+
+
+def has_amount(text: str) -> bool:
+    """Whether there is money, a share or a measure among its words: "about $1.2 billion to $1.3 billion"."""
+    return bool(_STATED.search(text))
 
 
 def are_column_numbers(texts: list[str]) -> bool:

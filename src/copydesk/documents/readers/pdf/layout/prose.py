@@ -115,7 +115,8 @@ def _has_columns(line: Line) -> bool:
 def _is_spaced(paragraph: Paragraph, line: Line, is_open: bool) -> bool:
     """Whether a wide gap is only the turn of a page, or the spacing of these lines."""
     if line.gap == TURN:
-        return is_open and not line.bold
+        is_title = line.cells[0].italic and not paragraph.lines[-1].cells[-1].italic and len(line.text) < 60
+        return is_open and not line.bold and not (is_title and not _CLOSED.search(line.text))
     if len(paragraph.lines) > 1 and paragraph.lines[-1].gap < TURN:
         return line.gap < paragraph.lines[-1].gap + 0.2 * line.size
     return is_open and not paragraph.lines[-1].bold and len(paragraph.lines[-1].text) > 55

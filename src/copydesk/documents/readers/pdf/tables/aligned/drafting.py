@@ -3,7 +3,15 @@
 import re
 from itertools import pairwise
 
-from copydesk.documents.readers.pdf.cell_types import NOTE_MARKS, is_blank, is_figure, is_period, is_quantity, is_tick
+from copydesk.documents.readers.pdf.cell_types import (
+    NOTE_MARKS,
+    has_amount,
+    is_blank,
+    is_figure,
+    is_period,
+    is_quantity,
+    is_tick,
+)
 from copydesk.documents.readers.pdf.lines import Line
 from copydesk.documents.readers.pdf.page import Run, overlap
 from copydesk.documents.readers.pdf.tables.aligned.names import Header, is_corner
@@ -103,6 +111,8 @@ def _settle_header(head: list[Line], body: list[Line], columns: list[Column]) ->
         if is_edge and len(line.cells) >= len(rest[0].cells) - 1 and all(_is_row(each, columns) for each in rest):
             head, body = head[: at + 1], rest + body  # rows of words, above the first row with a figure
             break
+    if edge := next((at for at in range(1, len(head)) if _states_amounts(head[at], head[:at], columns)), 0):
+        head, body = head[:edge], head[edge:] + body
     plain = [at for at, line in enumerate(head) if len(line.cells) >= len(columns) and _is_plain_row(line, columns)]
     are_labelled = len(columns) == 2 and plain and head[-1].cells[0].bold and not head[-1].cells[-1].bold
     if are_labelled or (len(plain) > 1 and not any(line.rules for line in head[plain[-1] :])):
@@ -141,6 +151,14 @@ def _is_row(line: Line, columns: list[Column]) -> bool:
 def _is_plain_row(line: Line, columns: list[Column]) -> bool:
     """Whether a line could be a row by itself, and not the rest of wrapped headers."""
     return _is_row(line, columns) and not any(cell.text[0].islower() or cell.text[0] == "(" for cell in line.cells)
+
+
+def _states_amounts(line: Line, above: list[Line], columns: list[Column]) -> bool:
+    """Whether it is a label and amounts in words, in columns that each have a header already."""
+    label, *values = line.cells
+    is_labelled = is_corner(label, columns) and label.text[0].isupper() and bool(values) and not line.bold
+    is_headed = any(sum(not is_corner(cell, columns) for cell in each.cells) >= len(values) for each in above)
+    return is_labelled and is_headed and 2 * sum(has_amount(cell.text) for cell in values) >= len(values)
 
 
 def _is_header_of_figures(body: list[Line], head: list[Line], columns: list[Column]) -> bool:
