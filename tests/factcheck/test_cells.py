@@ -9,6 +9,7 @@ from copydesk.documents.passage import Passage
 from copydesk.factcheck.checks import Checker
 from copydesk.factcheck.claims import Claim, TableHead
 from copydesk.factcheck.evidence import EvidenceLine
+from copydesk.factcheck.tables import check_table
 from copydesk.factcheck.tables.cell_check import check_cell
 from copydesk.factcheck.tables.frames import Frame
 
@@ -25,6 +26,8 @@ SOURCES = {
     "plan": ("Rent; Budget: 120; Actual: 135", ()),
     "stores": ("At the end of 2022 we had 1,144 stores and a fund of $500.", ()),
     "vi": ("Doanh thu quý 4 đạt 48,6 tỷ đồng, chi phí 1.250 triệu đồng, lãi suất 1,125%.", ()),
+    "growth": ("Revenue % change; 2023: (10.6)%; 2022: 9.5%", ()),
+    "capex": ("Capital expenditures; 2022: (285); 2021: (209); 2020: (159)", MILLIONS),
     "rate": ("The rate of the notes is 1.125% for the first year.", ()),
 }
 
@@ -159,3 +162,15 @@ def test_no_cell_raises():
         text, header, working = ("".join(rng.choices(pieces, k=rng.randint(1, 4))) for _ in range(3))
         checked = check(text, rng.choice(list(SOURCES)), header, working=working, language=rng.choice(["en", "vi"]))
         assert not (checked.claim.fault and checked.amount)
+
+
+def test_a_percentage_in_brackets_is_cited_as_a_negative():
+    assert check("-10.6%", "growth", "2023").claim.doubts == ()
+    assert "no sign" in check("-9.5%", "growth", "2022").claim.doubts[0]
+
+
+def test_a_row_of_outflows_has_one_doubt_that_names_them():
+    cells = [Claim(figure, ["capex"], "cell") for figure in ("159", "209", "285")]
+    [row] = check_table(TableHead("In $ millions", ("", "2020", "2021", "2022")), [("Spending", cells)], checker())
+    [doubt] = row.doubts
+    assert doubt.startswith("Each of 159 million, 209 million, 285 million is cited as a negative")

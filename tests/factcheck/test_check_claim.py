@@ -211,3 +211,27 @@ def test_it_guards_a_task_of_an_ordinary_crew(provider):
 def test_a_change_in_points_and_a_subtotal_of_the_working(text, calculation, passes):
     evidence = ["Margin; Change: (1.7)%", "(in thousands) Income: 305,826; Depreciation: 62,283; Revenue: $6,779,511"]
     assert (check_claim(text, evidence, calculation) == "") == passes
+
+
+@pytest.mark.parametrize(
+    ("sentence", "doubted"),
+    [
+        ("Cash flow was negative $1,749 million.", None),
+        ("It had a negative cash flow of $1,749 million.", None),
+        ("Dòng tiền âm 1.749 triệu USD.", None),
+        ("Revenue fell 10.6%.", None),
+        ("Revenue rose 10.6%.", "10.6%"),
+        ("Growth fell to 10.6%.", "10.6%"),
+        ("Flows were negative $1,749 million and then $1,603 million.", "1,603 million"),
+        ("It took in $1,749 million and $1,603 million.", "Each of 1,749 million, 1,603 million"),
+    ],
+)
+def test_figures_that_lost_their_sign_have_one_doubt_unless_words_give_it(sentence, doubted):
+    found = check(sentence, [*STATEMENT, "Revenue change; 2022: (10.6)%; 2021: 9.5%"])
+    assert found.faults == []
+    assert [doubt.partition(" is cited as a negative")[0] for doubt in found.doubts] == ([doubted] if doubted else [])
+
+
+def test_a_number_that_picks_from_what_was_named_is_no_figure():
+    assert check_claim("Sales were high in all three years and highest in the last two.", [SALES]) == ""
+    assert "twelve" in check_claim("The first twelve buyers get a gift.", ["The first ten buyers get a gift."])

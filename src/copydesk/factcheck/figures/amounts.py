@@ -41,8 +41,8 @@ def amounts_in(text: str, language: str = "") -> Iterator[Figure]:
         figure.is_name = not money and bool(re.search(r"FY ?'?$", before) or _NAME.match(text, match.start()))
         figure.certain = bool(match["scale"] or money or figure.is_name or not re.search(r"[A-Za-z]$|[A-Z]-$", before))
         figure.is_negative = bool(
-            re.search(rf"(?:^|[\s(:])[{_SIGNS}]?[-−][{_SIGNS}]?$", before)
-            or (re.search(rf"\([{_SIGNS}]? ?$", before) and after.startswith(")"))
+            re.search(rf"(?:^|[\s(:])[{_SIGNS}]?[-−–][{_SIGNS}]?$", before)
+            or (re.search(rf"\([{_SIGNS}]? ?$", before) and (after.startswith(")") or ")" in match[0]))
         )
         if " " in numeral or not (mantissas or numeral.isdigit()):
             pieces = re.finditer(r"\S+" if mantissas else r"\d+", numeral)

@@ -1,7 +1,7 @@
 """What a cited figure's place says of the way a sentence uses it: its column's year, its scale, sign and currency."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from copydesk.factcheck.figures.cited import CitedFigure, scales_in
@@ -10,6 +10,14 @@ from copydesk.factcheck.figures.readings import Figure
 
 SCALE_NAMES = {10**3: "thousand", 10**6: "million", 10**9: "billion", 10**12: "trillion"}
 _YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?![.,]?\d)")
+# Words that give a figure its sign. Those for a fall must stand next to it: in "fell to 5" it is no change.
+_SIGN_BEFORE = re.compile(
+    r"(?i)(?:\b(?:negative|minus|âm)(?:(?: [^\W\d]+){1,4} of)?"
+    r"|\b(?:fell|dropped|declined|decreased|down|giảm)(?: by)?|\b(?:loss|outflow|fall|drop|decline|decrease) of)"
+    r" (?:[A-Z]{0,3}[^\w\s]|[A-Z]{3} )?$"
+)
+_SIGN_AFTER = re.compile(r" (?:loss|outflow|fall|drop|decline|decrease)\b")
+_HOW_CITED = re.compile(r"(?:Each of )?([^:“]+?) (is cited .+)")
 
 
 class Objection(NamedTuple):
@@ -23,6 +31,20 @@ def find_misuse(figure: Figure, sentence: str, places: list[CitedFigure]) -> Ite
         objections = [check(figure, sentence, place) for place in places]
         if objections and all(objections):
             yield min(filter(None, objections), key=lambda objection: bool(objection.fault))
+
+
+def merge_doubts(doubts: Iterable[str]) -> list[str]:
+    """Each doubt once. Those that say the same of how several figures are cited become one, which names them all."""
+    figures: dict[str, list[str]] = {}
+    for doubt in dict.fromkeys(doubts):
+        if found := _HOW_CITED.fullmatch(doubt):
+            figures.setdefault(found[2], []).extend(found[1].split(", "))
+        else:
+            figures[doubt] = []
+    return [
+        f"{'Each of ' * (len(set(named)) > 1)}{', '.join(dict.fromkeys(named))} {said}" if named else said
+        for said, named in figures.items()
+    ]
 
 
 def _check_year(figure: Figure, sentence: str, place: CitedFigure) -> Objection | None:
@@ -57,7 +79,8 @@ def _check_scale(figure: Figure, sentence: str, place: CitedFigure) -> Objection
 
 def _check_sign(figure: Figure, sentence: str, place: CitedFigure) -> Objection | None:
     is_aside = not place.column and f"({place.figure.text})" in place.text  # as in "thirty (30) days"
-    if place.figure.is_negative and not figure.is_negative and not is_aside:
+    is_worded = _SIGN_BEFORE.search(sentence[: figure.start]) or _SIGN_AFTER.match(sentence, figure.end)
+    if place.figure.is_negative and not (figure.is_negative or is_worded or is_aside):
         return Objection(
             f"{figure.text} is cited as a negative: check that the sentence means a loss, fall or outflow."
         )

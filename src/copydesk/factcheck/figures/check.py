@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from copydesk.factcheck.causes import Cause
 from copydesk.factcheck.figures.calculation import Calculation, redo_working
-from copydesk.factcheck.figures.cells import find_misuse
+from copydesk.factcheck.figures.cells import find_misuse, merge_doubts
 from copydesk.factcheck.figures.cited import CitedFigure, CitedText, read_cited, scales_in
 from copydesk.factcheck.figures.derivation import (
     POINTS,
@@ -106,7 +106,8 @@ def check_figures(
         wrong = [figure for figure in left if figure.text in check.baseless]
         check.faults.insert(0, _describe_fault(wrong, cited, working, steps))
         check.causes.insert(0, ("figure", ", ".join(dict.fromkeys(check.baseless))))
-    texts = ("baseless", "faults", "doubts", "steps")
+    check.doubts = merge_doubts(check.doubts)
+    texts = ("baseless", "faults", "steps")
     return replace(check, **{name: list(dict.fromkeys(getattr(check, name))) for name in texts})
 
 

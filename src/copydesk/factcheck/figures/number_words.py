@@ -27,6 +27,9 @@ _NOT_A_QUANTITY = re.compile(
     r"(?: \w+)? (?:causes|reasons|factors|risks|problems|things|steps|priorities|sources|estimates|figures)\b"
     r"|[ -](?:thirds|quarters of|fifths)| (?:nguyên nhân|lý do|yếu tố|rủi ro|vấn đề|nguồn|con số|ước tính|bên)\b"
 )
+# "The last two", with no noun, picks from what was already named. "The last two years" states a period.
+_PICKS = re.compile(r"(?i)\bthe (?:first|last|latest|latter|former|other|remaining|next|previous|earlier|later|same) $")
+_NO_NOUN = re.compile(r" ?(?:[.,;:!?)—]|$)| (?:of|in|at|and|but|while|are|were|have|had|did|both|each)\b")
 _IMPLIED = ORDINALS | number_table("single both|twice|double|doubled|pair|couple|đôi triple|tripled") | {"decade": 10}
 
 
@@ -68,6 +71,7 @@ def number_words_in(text: str) -> Iterator[Figure]:
             match[1][0].isupper() and re.search(r"\w,? $", before)
         )
         no_claim = no_claim or _NOT_A_QUANTITY.match(text, match.end())
+        no_claim = no_claim or (_NO_NOUN.match(text, match.end()) and _PICKS.search(text, 0, match.start()))
         certain = bool(scale) or not (no_claim or _ALSO_WORDS.issuperset(re.split("[ -]", words)))
         reading = Reading(Decimal(parse_words(words)), scale_of(scale) if scale else ONE)
         parts = [

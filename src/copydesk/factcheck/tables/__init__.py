@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from copydesk.factcheck.checks import Checker
 from copydesk.factcheck.claims import Claim, TableHead
+from copydesk.factcheck.figures.cells import merge_doubts
 from copydesk.factcheck.missing_cites import check_with_missing_cites
 from copydesk.factcheck.tables.cell_check import check_cell
 from copydesk.factcheck.tables.frames import Frame
@@ -45,7 +46,7 @@ def make_row(head: TableHead, label: str, cells: Cells) -> Claim:
         list(dict.fromkeys(id for _, cell in shown for id in cell.cites)),
         "row",
         "; ".join(cell.working for _, cell in shown if cell.working),
-        doubts=tuple(dict.fromkeys(doubt for _, cell in shown for doubt in cell.doubts)),
+        doubts=tuple(merge_doubts(doubt for _, cell in shown for doubt in cell.doubts)),
         table=head,
         label=label,
         cells=tuple(cells),
