@@ -14,6 +14,7 @@ from copydesk.agents.task_output import OutputListener
 from copydesk.config.lint import unused_inputs
 from copydesk.config.spec import Spec
 from copydesk.config.user_code import UserCode, is_reference
+from copydesk.documents.workers.stopping import stop_reading_on
 from copydesk.engine.callbacks import Callbacks
 from copydesk.engine.guardrail import Guardrails
 from copydesk.engine.human_input import HumanInput, HumanReviewer
@@ -22,7 +23,6 @@ from copydesk.engine.step import Step
 from copydesk.errors import CopydeskError, Interrupted, StorageError
 from copydesk.factcheck.claim_extraction import read_claims
 from copydesk.factcheck.claim_search import ClaimSearch
-from copydesk.factcheck.claims import Claim
 from copydesk.factcheck.verify import Verifier, choose_language, find_review_loop
 from copydesk.llm import litellm_process
 from copydesk.llm.gateway import Gateway, SharedBudget, preflight
@@ -34,7 +34,7 @@ from copydesk.report.follow_up.crew import fill_in_question
 from copydesk.report.freshness import track_documents
 from copydesk.results import Result, save, save_summary, save_verdicts
 from copydesk.runs.events import Event, Listener, Note, RunStarted
-from copydesk.runs.folder import claim_journal, new_folder, open_journal, read_journal
+from copydesk.runs.folder import claim_journal, discard_run, new_folder, open_journal, read_journal
 from copydesk.runs.journal import Journal
 from copydesk.runs.step_name import StepName
 from copydesk.search.library import Library
@@ -73,7 +73,7 @@ class Resources:
 class Run:
     """A new run, or the rest of the one in `resumed`. `earlier` is the run that it refreshes.
 
-    Making one checks the keys and claims a folder. `execute` does the work, and must be called once.
+    Making one checks the keys and saves what was asked. `execute` does the work, and must be called once.
     """
 
     def __init__(
@@ -97,22 +97,25 @@ class Run:
         )
         self._gateway: Gateway | None = None
         self._scheduler: Scheduler | None = None
-        self._is_cancelled = False
+        self._journal: Journal | None = None
+        self._cancelled = threading.Event()
         self._stack = ExitStack()
         self.run_dir = resumed or self._stack.enter_context(
             new_folder(spec.options.output, spec.question, spec.project.folder)
         )
+        self._on_leaving = self._stack.enter_context(ExitStack())  # once the journal is closed
+        if not resumed:
+            self._save_request()
 
     def execute(self) -> Result:
         with self._stack:
             if self.spec.document:
-                find_review_loop(self.spec)
-                return self._verify(read_claims(self.spec.document))
+                return self._verify(self.spec.document)
             return self._run_tasks()
 
     def cancel(self) -> None:
         """Ends the run from any thread. `execute` then saves the finished work and raises Interrupted."""
-        self._is_cancelled = True
+        self._cancelled.set()
         if self._gateway:
             self._gateway.stop()
 
@@ -124,7 +127,8 @@ class Run:
 
     def _run_tasks(self) -> Result:
         spec, user_code = self.spec, self._user_code
-        team, journal, human_input = self._open()
+        with self._setting_up():
+            team, journal, human_input = self._open()
         strategy_context = StrategyContext(spec, user_code, human_input.review)
         output_types = choose_output_types(spec, self._sources, user_code, strategy_context, journal)
         callbacks = Callbacks(spec, user_code, self._resources.on_output)
@@ -134,10 +138,11 @@ class Run:
             scheduler.run()
             return save(spec, journal, scheduler)
 
-    def _verify(self, claims: list[tuple[str, Claim]]) -> Result:
+    def _verify(self, document: Path) -> Result:
         spec = self.spec
-        team, journal, _ = self._open()
-        name = find_review_loop(spec).review
+        with self._setting_up():
+            name, claims = find_review_loop(spec).review, read_claims(document)
+            team, journal, _ = self._open()
         step = Step(team, journal, StepName(name), name, spec.tasks[name], str(spec.tasks[name].agent))
         with self._save_on_failure(lambda error: save_summary(spec, journal, error.status, error=str(error))):
             search = ClaimSearch(spec, make_searcher(spec, self._sources), self._sources.folder())
@@ -145,7 +150,7 @@ class Run:
             return save_verdicts(spec, journal, Verifier(spec, search, language).verify(step, claims), language)
 
     def _open(self) -> tuple["Team", Journal, HumanInput]:
-        """Sets the run up. Whatever can be refused is refused before the journal is begun or a call is paid for."""
+        """Sets the run up. Whatever can be refused is refused before the run has begun or a call is paid for."""
         spec, keep = self.spec, self._stack.enter_context
         folder = self._sources.folder() if spec.reads_documents else None
         if spec.crew.report and spec.crew.report.reference_docx and not (self._is_resumed or spec.document):
@@ -168,25 +173,61 @@ class Run:
         web.record_in(journal)
         _warn(journal, spec, folder)
         gateway = self._gateway = keep(closing(Gateway(spec, journal, journal.earlier, self._resources.shared_budget)))
-        if self._is_cancelled:
+        if self._cancelled.is_set():
             gateway.stop()
         human_input = HumanInput(journal, gateway, self._hooks.person)
         allow = (lambda action: True) if spec.options.allow_side_effects else human_input.allow
         return Team(spec, toolbox, ToolExecutor(gateway, journal, allow), self._resources.verbose), journal, human_input
 
-    def _begin_journal(self, folder: Library | None) -> Journal:
+    def _save_request(self) -> None:
+        """Makes a new run one that can be resumed, since the documents may take minutes to read."""
+        with ExitStack() as on_failure:
+            on_failure.push(self._stack)
+            with self._setting_up():
+                journal = self._claim_journal()
+                journal.store(self._describe_start())
+                save_summary(self.spec, journal, "running")
+            on_failure.pop_all()
+
+    @contextmanager
+    def _setting_up(self) -> Iterator[None]:
+        """A run that is stopped in here can be resumed. One that is refused leaves the folder as it found it."""
+        try:
+            with stop_reading_on(self._cancelled):
+                yield
+        except (KeyboardInterrupt, Interrupted):
+            stopped = Interrupted("Interrupted.")
+            if self._journal:
+                with suppress(StorageError):
+                    save_summary(self.spec, self._journal, stopped.status, error=str(stopped))
+            stopped.run_dir = self.run_dir if self._journal or self._is_resumed else None
+            raise stopped from None
+        except CopydeskError:
+            if self._journal and not self._is_resumed:
+                self._on_leaving.callback(discard_run, self.run_dir)
+            raise
+
+    def _claim_journal(self) -> Journal:
         keep, earlier = self._stack.enter_context, self._earlier
-        journal = keep(claim_journal(self.run_dir, self._hooks.on_event, new=not self._is_resumed))
+        journal = self._journal = keep(claim_journal(self.run_dir, self._hooks.on_event, new=not self._is_resumed))
         if earlier and (earlier.exists() or not self._is_resumed):
             journal.earlier = keep(open_journal(earlier))
+        return journal
+
+    def _describe_start(self) -> RunStarted:
+        earlier = str(self._earlier) if self._earlier else None
+        return RunStarted(spec=self._saved_spec.model_dump(mode="json"), earlier=earlier)
+
+    def _begin_journal(self, folder: Library | None) -> Journal:
+        journal = self._journal or self._claim_journal()
+        request = [] if self._is_resumed else journal.events(RunStarted)
         if self.spec.follow_up:  # first, so that no resume needs the earlier folder
             load_background(journal, self.spec.follow_up)
         track_documents(self.spec, journal, folder, self._is_resumed)
         if self._is_resumed and self._hooks.on_resume:
             self._hooks.on_resume(journal.events())
-        journal.record(
-            RunStarted(spec=self._saved_spec.model_dump(mode="json"), earlier=str(earlier) if earlier else None)
-        )
+        journal.record(self._describe_start())
+        journal.forget(request)  # or the run's clock would count the reading
         save_summary(self.spec, journal, "running")
         return journal
 
