@@ -36,8 +36,9 @@ def test_an_empty_project_takes_a_folder_and_says_what_it_could_not_read():
         assert sorted(path.name for path in Path("knowledge").iterdir()) == ["empty.md", "old.zip"]
 
 
-def test_nothing_is_overwritten_without_asking(api):
-    stored = Path("knowledge", unicodedata.normalize("NFD", "kế hoạch.md"))
+@pytest.mark.parametrize("spelling", [unicodedata.normalize("NFD", "kế hoạch.md"), "kê\u0301 hoa\u0323ch.md"])
+def test_nothing_is_overwritten_without_asking(api, spelling):
+    stored = Path("knowledge", spelling)
     stored.write_text("Mine.")
     files = {"new.md": b"New.", "kế hoạch.md": b"Theirs."}
     refused = api.upload(files)
@@ -45,6 +46,15 @@ def test_nothing_is_overwritten_without_asking(api):
     assert stored.read_text() == "Mine." and not Path("knowledge/new.md").exists()
     assert api.upload(files, overwrite=True).status_code == 201
     assert api.get("/api/documents/kế hoạch.md").json()["lines"][0]["text"] == stored.read_text() == "Theirs."
+
+
+def test_an_odd_name_is_kept_and_found_again(api):
+    for name in ("Báo cáo (bản cuối) #2 100%.md", 'say "hi"?.md', "<b>[a]*.md", "%2e%2e%2fz.md", "-😀.md"):
+        assert api.upload({name: b"A ferry."}).json() == {"stored": [name]}
+        assert api.get("/api/search", params={"query": "ferry", "files": name}).json()[0]["file"] == name
+        assert api.get(f"/api/originals/{quote(name)}").content == b"A ferry."
+        assert api.delete(f"/api/documents/{quote(name)}").status_code == 204
+    assert api.get("/api/search", params={"query": "revenue", "files": ""}).status_code == 422
 
 
 def test_a_long_document_is_read_in_parts(api, monkeypatch):
@@ -59,6 +69,7 @@ def test_a_long_document_is_read_in_parts(api, monkeypatch):
 def test_an_upload_past_the_limit_stores_nothing(api, monkeypatch):
     monkeypatch.setattr(uploads, "MAX_UPLOAD_MB", 0.001)
     assert api.upload({"a.md": b"a" * 600, "b.md": b"b" * 600}).status_code == 413
+    assert api.upload({"a.md": b""} | {f"{number}.md": b"" for number in range(1000)}).status_code == 413
     assert "a.md" not in settle(api)
 
 
@@ -86,7 +97,7 @@ def test_no_name_reads_or_removes_a_file_outside_the_documents(api, outside):
 
 def test_no_upload_lands_outside_the_documents_or_hides_them(api, outside):
     summary = json.dumps(dict.fromkeys(["format", "status", "question", "process", "usage"]))
-    for name in (*outside, "../.env", "a/../../x.md", "x" * 300, "run.json", "q1-2027-plan.md/x.md"):
+    for name in (*outside, "../.env", "a/../../x.md", "x" * 300, "run.json", "journal.sqlite", "q1-2027-plan.md/x.md"):
         response = api.upload({name: summary.encode()}, overwrite=True)
         assert (response.status_code, response.json()["code"]) == (422, "bad_name"), name
     assert api.upload({"link.md": b"Mine."}).status_code == 409

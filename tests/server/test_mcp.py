@@ -17,7 +17,9 @@ from support.crew_builder import summary
 from support.fake_follow_up import asker, play
 from support.fake_provider import Stall
 from support.fake_roles import cast, competent
+from support.readings import make_workers_obey_files
 
+from copydesk.server.core import runs
 from copydesk.server.core.desk import Desk
 from copydesk.server.mcp import make_server
 
@@ -132,9 +134,22 @@ def test_a_cancelled_call_stops_its_run_which_can_be_resumed(project, provider):
                 await anyio.sleep(0.05)
         await anyio.sleep(0.2)
         provider.respond = competent
-        assert (await use(client, "report", question=QUESTION, resume=folder.name))["run"] == folder.name
+        assert (await use(client, "report", resume=folder.name))["run"] == folder.name
 
     converse(talk)
+
+
+def test_a_run_that_is_refused_late_is_not_offered_for_resuming(project, monkeypatch):
+    monkeypatch.setattr(runs, "_SECONDS_TO_BEGIN_A_CHECK", 0)
+    make_workers_obey_files(monkeypatch)
+    Path("knowledge/slow.html").write_text("!time.sleep(0.2)")
+
+    async def talk(client):
+        said = await refusal(client, "verify", text="Revenue rose.", files=["other.md"])
+        assert "not one of the documents" in said and "resume" not in said
+
+    converse(talk)
+    assert not [*Path("runs").rglob("*.md")]
 
 
 def test_no_tool_reaches_beyond_the_project_or_its_cap(project, provider):
@@ -150,6 +165,8 @@ def test_no_tool_reaches_beyond_the_project_or_its_cap(project, provider):
         assert "no run" in await refusal(client, "ask", run="..", question="Why?")
         assert "at most $1.00" in await refusal(client, "report", question="Why?", max_cost=2)
         assert "config: Extra inputs" in await refusal(client, "report", question="Why?", config="elsewhere")
+        assert "Give a `question`" in await refusal(client, "report")
+        assert "files.0" in await refusal(client, "report", question="Why?", files=[" "])
         assert "either" in await refusal(client, "verify")
 
     converse(talk, max_cost=Decimal(1))

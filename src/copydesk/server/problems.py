@@ -10,6 +10,7 @@ from starlette.responses import Response
 
 from copydesk.errors import ConfigError, CopydeskError
 from copydesk.server.core.errors import Code, Refused
+from copydesk.server.core.uploads import TOO_LARGE
 
 STATUS: dict[Code, int] = {
     "invalid": 422,
@@ -36,7 +37,9 @@ ErrorPage = Callable[[Request, Problem, int], Response]  # the pages may put one
 
 def respond_to_error(request: Request, error: Exception) -> Response:
     problem = describe_error(error)
-    status = error.status_code if isinstance(error, HTTPException) else STATUS.get(problem.code, CONFLICT)
+    status = STATUS.get(problem.code, CONFLICT)
+    if isinstance(error, HTTPException) and problem.code == "invalid":
+        status = error.status_code
     is_api = request.scope["path"].startswith(("/api/", "/openapi.json"))
     page: ErrorPage | None = getattr(request.app.state, "error_page", None)
     if page and not is_api and "text/html" in request.headers.get("accept", ""):
@@ -61,6 +64,8 @@ def describe_error(error: Exception) -> Problem:
             text = " ".join([*faults, "/openapi.json says what may be sent."])
         case HTTPException(status_code=413):
             code, text = "too_large", error.detail
+        case HTTPException() if error.detail.startswith("Too many files"):  # the form's parser counts them first
+            code, text = "too_large", TOO_LARGE
         case HTTPException():
             code = "not_found" if error.status_code == 404 else "invalid"
             text = f"{error.detail.rstrip('.')}. /openapi.json says what may be asked."

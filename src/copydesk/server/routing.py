@@ -29,7 +29,7 @@ TheDesk = Annotated[Desk, Depends(_find_desk)]
 
 
 def take_upload(file: UploadFile) -> Upload:
-    return Upload(file.filename or "", file.file)
+    return Upload((file.filename or "").replace("%22", '"'), file.file)  # a form's one escape for a printable sign
 
 
 def send_original(path: Path) -> Response:

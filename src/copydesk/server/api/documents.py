@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, File, Query, Response, UploadFile
 from pydantic import BaseModel, Field
 
-from copydesk.server.core.shapes import DocumentList, DocumentText, FoundPassage
+from copydesk.server.core.shapes import DocumentList, DocumentText, FoundPassage, Name
 from copydesk.server.core.uploads import MAX_UPLOAD_FILES, MAX_UPLOAD_MB
 from copydesk.server.routing import TheDesk, send_original, take_upload
 
@@ -82,7 +82,7 @@ def search_documents(
     desk: TheDesk,
     query: Annotated[str, Query(max_length=2000)],
     limit: Annotated[int, Query(ge=1, le=100)] = 5,
-    files: Annotated[list[str] | None, Query(description="Names, folders or patterns.")] = None,
+    files: Annotated[list[Name] | None, Query(description="Names, folders or patterns.")] = None,
 ) -> list[FoundPassage]:
     """The passages that match the query's words best. No model is called."""
     return desk.documents.search(query, limit, files)

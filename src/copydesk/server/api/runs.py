@@ -14,11 +14,11 @@ from copydesk.server.core.shapes import (
     Format,
     NewRun,
     Order,
+    Request,
     RunEntry,
     RunList,
     RunProgress,
     RunState,
-    Words,
 )
 from copydesk.server.routing import TheDesk, send_download, take_upload
 
@@ -32,11 +32,11 @@ class Spending(Order):
 
 
 class Question(Spending):
-    question: Words
+    question: Request
 
 
 class Instruction(Spending):
-    instruction: Words
+    instruction: Request
 
 
 @router.get("/runs")

@@ -12,9 +12,9 @@ from copydesk.config.load import CrewConfig, read_config, resolve
 from copydesk.config.options import check_options
 from copydesk.config.project import Project, open_project
 from copydesk.config.spec import EMBEDDED, Options, Spec
-from copydesk.documents.document import load_document
 from copydesk.documents.files import Unreadable
 from copydesk.engine.human_input import keep_waiting, write_answer
+from copydesk.errors import ConfigError
 from copydesk.runner import Run
 from copydesk.runs.folder import open_journal
 from copydesk.server.core.bounds import UPLOADS, Bounds, find_documents
@@ -50,11 +50,12 @@ class Crew:
             return self._verify(self._documents.path(document), max_cost, files)
         home = self._runs.history.folder / UPLOADS / secrets.token_hex(8)
         bare = document.name.replace("\\", "/").rpartition("/")[2]
+        discard = partial(shutil.rmtree, home, ignore_errors=True)
         try:
             (name,) = store_uploads(home, [document._replace(name=bare)])
-            return self._verify(home / name, max_cost, files)
+            return self._verify(home / name, max_cost, files, discard)
         except BaseException:
-            shutil.rmtree(home, ignore_errors=True)
+            discard()
             raise
 
     def resume(self, id: str, max_cost: float | None = None) -> RunState:
@@ -103,14 +104,23 @@ class Crew:
         bounds.check(spec)  # an input may have filled a guardrail with the name of some Python
         return spec
 
-    def _verify(self, path: Path, max_cost: float | None, files: list[str] | None) -> RunState:
+    def _verify(
+        self, path: Path, max_cost: float | None, files: list[str] | None, on_refusal: Callable[[], None] = lambda: None
+    ) -> RunState:
         spec = self._load(check_options(topic=f"Verify {path.name}", files=files), max_cost)
-        try:
-            load_document(path)
-        except Unreadable as error:
-            raise Refused("unreadable", f"{path.name} {error}.") from error
         spec.document = path.resolve()
-        return self._launch(partial(api.RunHandle, partial(Run, spec)), "verify", path.name)
+
+        def start(hooks: api.Hooks) -> api.RunHandle:
+            handle = api.RunHandle(partial(Run, spec), hooks)
+            handle.future.add_done_callback(lambda _: None if handle.run_dir.exists() else on_refusal())
+            return handle
+
+        try:
+            return self._launch(start, "verify", path.name)
+        except ConfigError as error:
+            if isinstance(error.__cause__, Unreadable):
+                raise Refused("unreadable", f"{path.name} {error.__cause__}.") from error
+            raise
 
     def _reopen(self, id: str, max_cost: float | None) -> tuple[Path, api.Changes]:
         """A saved run's folder, and the changes that put it under the server's cap and on the project's model."""
@@ -150,6 +160,6 @@ class Crew:
 
 
 def _require_words(text: str) -> str:
-    if not text.strip():
+    if not any(map(str.isalnum, text)):
         raise Refused("invalid", "Nothing was asked. Write a question, or what to change.")
     return text.strip()

@@ -56,10 +56,13 @@ class History:
             return summary
         return f"{summary} {stamp_of(self.folder / id / f'{FILE_NAME}-wal')} {is_claimed(self.find(id))}"
 
+    def has(self, id: str) -> bool:
+        return _is_id(id) and bool(_time_of(f"{self.folder}/{id}"))
+
     def find(self, id: str) -> Path:
         """A run's folder. One with a link in it is refused, since whoever made it could aim that at any file."""
         folder = self.folder / id
-        if not (_is_id(id) and _time_of(str(folder))):
+        if not self.has(id):
             raise Refused("not_found", f"There is no run {id!r}. Use an id from the list of runs.")
         if link := _find_link(str(folder)):
             raise Refused("outside_project", f"{link} is a link, which is not followed. Put the file in its place.")
@@ -112,7 +115,7 @@ def _read_state(folder: Path, updated: datetime, whole: bool) -> RunState:
         raise StorageError(f"The run in {folder} is from a later Copydesk. Upgrade to open it.")
     fields: dict[str, Any] = {"status": summary["status"], "error": summary.get("error")}
     if summary["status"] != "running":
-        fields |= describe_usage(summary["usage"]) | {"notes": summary.get("notes", [])}
+        fields |= describe_usage(summary["usage"]) | {"notes": [*dict.fromkeys(summary.get("notes", []))]}
     if summary["status"] != "done":
         summary, more = _read_unfinished(folder, summary, is_running)
         fields |= more

@@ -15,6 +15,7 @@ from copydesk.server.core.shapes import Kind, RunState
 
 class LiveRun:
     def __init__(self, start: Callable[[Hooks], RunHandle], kind: Kind, question: str, follows: str | None) -> None:
+        self.kind = kind
         self.progress = Progress()
         self.has_begun = threading.Event()  # or has ended
         self._report: tuple[int, Report | None] = (0, None)  # and how many steps had finished when it was made

@@ -16,7 +16,8 @@ from copydesk.server.core.history import History
 from copydesk.server.core.live import LiveRun
 from copydesk.server.core.shapes import RunEntry, RunList, RunState
 
-_SECONDS_TO_BEGIN = 1  # a run that cannot begin says so within this time, unless its documents are still being read
+# A run that cannot begin says so within this time, unless its files are still being read.
+_SECONDS_TO_BEGIN, _SECONDS_TO_BEGIN_A_CHECK = 1, 5
 _SECONDS_TO_STOP = 5
 _FAILURES_KEPT = 100
 _LOOK_EVERY, _LOOK_AT_FOLDER_EVERY = 0.04, 0.5  # seconds
@@ -95,7 +96,7 @@ class Runs:
             live = start()
             self._live[live.handle.id] = live
         live.handle.future.add_done_callback(lambda _: self._retire(live))
-        live.has_begun.wait(_SECONDS_TO_BEGIN)
+        live.has_begun.wait(_SECONDS_TO_BEGIN_A_CHECK if live.kind == "verify" else _SECONDS_TO_BEGIN)
         error = live.handle.future.exception() if live.handle.future.done() else None
         if isinstance(error, CopydeskError) and not error.run_dir:
             self._wait_until_gone([live])

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from copydesk.api import LONGEST_REQUEST
 from copydesk.config.spec import Process
 from copydesk.factcheck.claims import ClaimVerdict
 from copydesk.report.content import Outcome, Report
@@ -14,11 +15,14 @@ Kind = Literal["report", "ask", "revise", "verify"]
 Format = Literal["md", "html", "docx", "pdf"]
 
 Words = Annotated[str, Field(min_length=1, max_length=20_000)]
+Request = Annotated[str, Field(min_length=1, max_length=LONGEST_REQUEST)]  # of a follow-up
 Length = Annotated[int | None, Field(ge=50, le=20_000, description="The report's length, in words.")]
 Language = Annotated[str | None, Field(max_length=40, description="A name or a code. Default: the question's.")]
 Cost = Annotated[float | None, Field(gt=0, allow_inf_nan=False, description="US dollars, up to the server's cap.")]
+Name = Annotated[str, Field(pattern=r"\S", max_length=1000)]  # a blank one would stand for every document
 Files = Annotated[
-    list[str] | None, Field(min_length=1, description="The documents to use: names, folders or patterns. Default: all.")
+    list[Name] | None,
+    Field(min_length=1, description="The documents to use: names, folders or patterns. Default: all."),
 ]
 
 
@@ -148,7 +152,7 @@ class RunProgress(RunEntry):
     calls: int = 0
     tokens: int = 0
     reading: Reading | None = None
-    stopping: bool = Field(False, description="It will stop, as soon as the documents have been read.")
+    stopping: bool = Field(False, description="It has been told to stop, and is saving its work.")
     steps: list[StepState] = Field([], description="While it runs.")
     notes: list[str] = []
     waiting: list[Waiting] = Field([], description="What a person has to approve.")

@@ -5,13 +5,15 @@ import re
 import shutil
 import tempfile
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from copydesk.documents.files import MAX_FILE_MB
 from copydesk.errors import ConfigError
 from copydesk.runs.folder import storage_errors
+from copydesk.runs.journal import FILE_NAME as JOURNAL
 from copydesk.search.listing import list_documents
 from copydesk.server.core.errors import Refused
 
@@ -19,6 +21,7 @@ MAX_UPLOAD_MB = MAX_FILE_MB  # for all the files of one request
 MAX_UPLOAD_FILES = 1000
 TOO_LARGE = f"An upload may have {MAX_UPLOAD_MB} MB and {MAX_UPLOAD_FILES:,} files. Send fewer, or split the file."
 
+_SAME_NAME = "Two of the files have the same name. Rename one, or send them in their folders."
 _LONGEST_PART, _LONGEST_NAME = 240, 800  # bytes
 # Windows gives these a meaning of their own: a drive, a stream, a device.
 _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)', re.IGNORECASE)
@@ -39,7 +42,7 @@ def store_uploads(folder: Path, uploads: Sequence[Upload], overwrite: bool = Fal
         raise Refused("too_large", TOO_LARGE)
     folders = {parent.as_posix() for name in names for parent in Path(name).parents}
     if len(set(names) - folders) < len(names):
-        raise Refused("bad_name", "Two of the files have the same name. Rename one, or send them in their folders.")
+        raise Refused("bad_name", _SAME_NAME)
     with storage_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
         # A hidden folder, so that no run reads half a file.
@@ -47,7 +50,8 @@ def store_uploads(folder: Path, uploads: Sequence[Upload], overwrite: bool = Fal
             for name, upload in zip(names, uploads, strict=True):
                 _write(Path(staging, name), upload.content)
             kept = _keep_documents(Path(staging), names)
-            places = {name: _find_place(folder, name) for name in kept}
+            spellings = cache(_list_spellings)
+            places = {name: _find_place(folder, name, spellings) for name in kept}
             if not overwrite and (taken := [name for name, place in places.items() if os.path.lexists(place)]):
                 listed = ", ".join(taken[:10]) + (f" and {len(taken) - 10} more" if taken[10:] else "")
                 raise Refused("exists", f"Already among the documents: {listed}. Rename, or choose to overwrite.")
@@ -76,8 +80,11 @@ def _check_name(given: str) -> str:
 def _write(path: Path, content: BinaryIO) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     content.seek(0)
-    with path.open("wb") as file:
-        shutil.copyfileobj(content, file)
+    try:
+        with path.open("xb") as file:
+            shutil.copyfileobj(content, file)
+    except FileExistsError:  # this disk takes a capital for its small letter
+        raise Refused("bad_name", _SAME_NAME) from None
 
 
 def _keep_documents(staging: Path, names: list[str]) -> list[str]:
@@ -86,17 +93,22 @@ def _keep_documents(staging: Path, names: list[str]) -> list[str]:
         listed = list_documents(staging).paths
     except ConfigError:
         listed = {}
-    if kept := [name for name in names if name in listed]:
+    if kept := [name for name in names if name in listed and not Path(name).name.startswith(JOURNAL)]:
         return kept
     raise Refused("bad_name", "Hidden files, and those that a run wrote, are never read. Send other files.")
 
 
-def _find_place(folder: Path, name: str) -> Path:
-    """Where the file goes. A name that is stored with its accents decomposed, as from a Mac, is the same name."""
+def _list_spellings(folder: Path) -> dict[str, str]:
+    """Each name as it is stored, by how it is listed. A Mac, or a Vietnamese keyboard, sets accents apart."""
+    names = sorted(path.name for path in folder.iterdir()) if folder.is_dir() else []
+    return {unicodedata.normalize("NFC", name): name for name in names}
+
+
+def _find_place(folder: Path, name: str, spellings: Callable[[Path], dict[str, str]]) -> Path:
+    """Where the file goes."""
     place = folder
     for left, part in zip(range(name.count("/"), -1, -1), name.split("/"), strict=True):
-        decomposed = place / unicodedata.normalize("NFD", part)
-        place = decomposed if os.path.lexists(decomposed) else place / part
+        place /= spellings(place).get(part, part)
         is_folder = place.is_dir() and not place.is_symlink()
         if os.path.lexists(place) and is_folder != bool(left):
             what = "a folder" if is_folder else "a file or a link"

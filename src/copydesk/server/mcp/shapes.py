@@ -14,6 +14,7 @@ from copydesk.server.core.shapes import (
     Language,
     Length,
     Order,
+    Request,
     Words,
 )
 
@@ -37,7 +38,7 @@ class Read(Order):
 class WriteReport(Order):
     """Researches a question in the documents, and writes a report whose every sentence is cited and checked."""
 
-    question: Words
+    question: Words | None = Field(None, description="Needed, unless `resume` is given.")
     words: Length = None
     language: Language = None
     process: Process | None = None
@@ -53,7 +54,7 @@ class Ask(Order):
     """Answers a further question about a finished report, from its evidence and from more research if it must."""
 
     run: str = Field(description="The `run` that `report` or `ask` returned.")
-    question: Words
+    question: Request
     max_cost: Cost = None
 
 

@@ -58,6 +58,8 @@ class Call:
             if state.status == "running":
                 with anyio.CancelScope(shield=True):
                     await run_sync(self.desk.runs.stop, id)
+        if not self.desk.runs.history.has(id):  # it was refused once its files were read
+            raise CopydeskError(state.error)
         return _describe(state)
 
 
@@ -77,6 +79,8 @@ async def read(call: Call, given: shapes.Read) -> shapes.Contents:
 
 async def report(call: Call, given: shapes.WriteReport) -> shapes.Finished:
     if not given.resume:
+        if not given.question:
+            raise Refused("invalid", "Give a `question`, or `resume` to finish a run that was cut short.")
         return await call.follow(partial(call.desk.crew.start, NewRun(**given.model_dump(exclude={"resume"}))))
     if (state := await run_sync(call.desk.runs.get, given.resume)).status == "done":
         return _describe(state)
@@ -121,7 +125,8 @@ def _describe(state: RunState) -> shapes.Finished:
     if state.waiting:
         raise CopydeskError(f"The run {state.id} waits for a person's approval. Give it in `copydesk serve`.")
     if state.status != "done":
-        fix = f"To go on, call `report` with resume={state.id!r}."
+        more = " and, if it is out of money, a higher `max_cost`" if state.status == "partial" else ""
+        fix = f"To go on, call `report` with resume={state.id!r}{more}."
         raise CopydeskError(f"{state.error or 'The run was stopped.'} Finished work is saved. {fix}")
     result = shapes.Finished(run=state.id, cost_usd=state.cost_usd, notes=state.notes, verdicts=state.verdicts)
     if not (report := state.report):
