@@ -367,3 +367,13 @@ def test_a_person_chooses_the_files_and_the_method_in_the_outline(provider):
         waiting.read_text().replace("Answers:", "In: *firm02*\nAsk: Ends (date): When does it end?\nAnswers:")
     )
     assert rows_of(copydesk.resume("out").report) == ["firm02 — Ends: 2027-03-03"]
+
+
+@pytest.mark.parametrize(("documents", "is_offered"), [(6, False), (7, True)])
+def test_a_few_short_documents_are_read_whole_and_not_one_by_one(provider, documents, is_offered):
+    for number in range(documents):
+        save(f"{number}.txt", f"Shop {number} sold {number + 40} boats in the year.")
+    provider.respond = cast()
+    copydesk.run("How many boats were sold?", words=50)
+    asked = provider.requests[0]
+    assert ('"each"' in asked.text, '"each"' in json.dumps(asked.schema)) == (is_offered, is_offered)

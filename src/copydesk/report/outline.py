@@ -21,12 +21,21 @@ from copydesk.report import template
 from copydesk.report.finder import Finder, list_names
 from copydesk.report.planner_replies import LONGEST_TITLE, Wanted, make_shape
 from copydesk.report.prompts import PROMPTS
-from copydesk.report.sections import MAX_NAMES, PlannedSection, SectionPlan, format_outline, parse_outline, tidy_section
+from copydesk.report.sections import (
+    MAX_NAMES,
+    Method,
+    PlannedSection,
+    SectionPlan,
+    format_outline,
+    parse_outline,
+    tidy_section,
+)
 from copydesk.report.settings import ReportSettings
 from copydesk.text import one_line
 
 WORDS_A_SECTION = 200
 CATALOGUE_SEARCHES = 2
+FEW_DOCUMENTS = 6  # a writer can compare and count so many unaided
 _CLAUSE = re.compile(r"[^,;:.?\n，、；。？]+")
 
 
@@ -114,15 +123,17 @@ class OutlineOutput(ReviewedAsText):
     def _ask(self, step: Step, task: str, loss: str, wanted: Wanted) -> Any:
         """The planner's reply, or None. It may first search the catalogue, if that could not list every document."""
         finder, headings = self._finder, wanted.headings
-        shown, is_whole = self._show_folder(step)
-        told = [Output("methods", PROMPTS["methods"]), *shown]
-        last = [today(step), Output("language and length", f"Queries are in the documents' languages. {task}")]
         asked, survey = step, finder.survey(step)
+        whole = finder.read_if_small(step, is_shared=False) if step.task.sources else []
+        shown, is_whole = self._show_folder(step, whole)
+        methods = _offer_methods(whole, survey.has_tables)
+        told = [Output("methods", explain_methods(methods)), *shown]
+        last = [today(step), Output("language and length", f"Queries are in the documents' languages. {task}")]
         choices = {"files": list_names(survey.few_files)} if survey.few_files else {}
         choices |= {"sections": template.list_keys(headings)} if headings else {}
         searches, check = 0 if is_whole else CATALOGUE_SEARCHES, partial(self._check_files, step)
         for number in range(searches + 1):
-            shape = make_shape(wanted, len(survey.few_files) or MAX_NAMES, survey.has_tables, number < searches)
+            shape = make_shape(wanted, len(survey.few_files) or MAX_NAMES, methods, number < searches)
             reply = asked.with_context(*told, *last).try_structured(shape, check, choices, loss=loss)
             # Under a template a reply always has sections, so asking for files outweighs them.
             if not (reply and getattr(reply, "find_files", None)) or (reply.sections and not headings):
@@ -131,10 +142,10 @@ class OutlineOutput(ReviewedAsText):
             told.append(Output("the documents that you asked for", finder.find_files(asked, reply.find_files)))
         return reply
 
-    def _show_folder(self, step: Step) -> tuple[list[Output], bool]:
+    def _show_folder(self, step: Step, whole: Sequence[Passage]) -> tuple[list[Output], bool]:
         """A small folder whole, or else the catalogue and a few passages; and whether that shows every document."""
         finder, question = self._finder, self._settings.question
-        if step.task.sources and (whole := finder.read_if_small(step, is_shared=False)):
+        if whole:
             return [Output("the folder, in full", _show_whole(whole))], True
         catalogue, is_whole = finder.catalogue(step, question)
         shown = [Output("the folder", catalogue)]
@@ -147,6 +158,18 @@ class OutlineOutput(ReviewedAsText):
         for section in reply.sections.values() if isinstance(reply.sections, dict) else reply.sections:
             if section.files and not self._finder.has_any(step, section.files):
                 raise ValueError(f"No document is named {section.files[0]!r}. Copy names from the catalogue.")
+
+
+def explain_methods(methods: Sequence[Method]) -> str:
+    parts = [PROMPTS["methods"], *(PROMPTS[f"method_{method}"] for method in methods)]
+    return "\n".join([*parts, PROMPTS["search_is_partial"]] if "each" in methods else parts)
+
+
+def _offer_methods(whole: Sequence[Passage], has_tables: bool) -> tuple[Method, ...]:
+    """A researcher reads a few short documents whole, and may query them. Another method would only add calls."""
+    if whole and len({passage.file for passage in whole}) <= FEW_DOCUMENTS:
+        return ("search",)
+    return ("search", "query", "each") if has_tables else ("search", "each")
 
 
 def _ask_for_language(question: str) -> str:

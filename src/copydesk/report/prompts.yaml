@@ -4,12 +4,17 @@ methods: |-
   Give each section its `files` and a `method`. Choose all the files that it needs and few others: each party, each
   period, every version, and anything that may amend, replace or end them, such as an annex or a mail. A folder or a
   pattern with * stands for many, and an empty list for all.
+
+method_search: |-
   - "search": the researcher reads the passages that match `queries` best. For particular facts, figures and reasons.
     Give a query for each thing that is needed, in the words that its table row, heading or sentence would have.
+method_query: |-
   - "query": the researcher runs SQL over the files' tables. For any total, count, ranking or list over many rows.
+method_each: |-
   - "each": your `columns` are asked of every file, and code filters, sorts, counts and adds the answers. For "which",
     "how many", "compare all" and "summarise" over many documents. Ask for what names each one, and for plain values
     (the date itself, not whether it is this year). Give `queries` too.
+search_is_partial: |-
   A search sees a few passages and short tables, so it gives no complete list or total over more than that.
 
 name_language: >-

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import get_args
 
 from pydantic import BaseModel, Field
 
@@ -15,13 +16,12 @@ from copydesk.report.follow_up.background import Background, show_report
 from copydesk.report.follow_up.jobs import FollowUpPlan, Job, read_language
 from copydesk.report.follow_up.keywords import asks_for_other, find_keywords
 from copydesk.report.follow_up.prompts import PROMPTS
-from copydesk.report.outline import today
+from copydesk.report.outline import explain_methods, today
 from copydesk.report.planner_replies import LONGEST_TITLE
-from copydesk.report.prompts import PROMPTS as REPORT_PROMPTS
 from copydesk.report.research import assign_ids
 from copydesk.report.research.picking import Research
 from copydesk.report.research.replies import MAX_PICKS, Picks
-from copydesk.report.sections import MAX_QUERIES, PlannedSection, Question, SectionPlan, tidy_section
+from copydesk.report.sections import MAX_QUERIES, Method, PlannedSection, Question, SectionPlan, tidy_section
 from copydesk.report.settings import ReportSettings
 from copydesk.search.catalogue import rank_documents
 from copydesk.search.library import Library
@@ -125,7 +125,7 @@ class Asking:
             expected_output=PROMPTS["ask_result"],
             tools=[],
         ).with_context(
-            Output("methods", REPORT_PROMPTS["methods"]),
+            Output("methods", explain_methods(get_args(Method))),
             Output("the folder", finder.catalogue(step, research.plan.question)[0]),
             Output(f"lines of the documents: {extent}", show_lines(lines) or "None were found."),
             today(step),
