@@ -85,6 +85,9 @@ def test_each_way_to_have_no_answer_is_told_from_the_others(cli, provider):
     page = Path("digest/index.html").read_text(encoding="utf-8")
     assert '<html lang="vi">' in page and "không khớp từ nào" in page and "Câu trả lời" in page
 
+    cli("batch", "rows.csv", "--output", "short", "--max-tokens", 10)
+    assert "có thể vượt giới hạn" in summary("short")[0]["note"]
+
 
 def test_a_row_of_format_1_has_its_answer_and_its_cause(cli, provider):
     provider.respond = competent

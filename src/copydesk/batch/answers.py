@@ -10,6 +10,7 @@ from typing import Any
 
 from copydesk.documents.passage import HEADING_SEPARATOR
 from copydesk.render.free_text import SafeMarkdown
+from copydesk.render.translation import translate
 from copydesk.report.content import Outcome, Report, Section, Sentence
 from copydesk.runs.folder import read_summary
 from copydesk.runs.migrations import upgrade_report
@@ -48,7 +49,7 @@ class RowRun:
     def note(self, words: Words) -> str:
         """Why it has no answer, or what its answer lacks."""
         if self.status not in FINISHED:
-            return one_line(self.summary.get("error") or "")
+            return one_line(translate(self.summary.get("error") or "", words["language"]))
         notes = [words["notes"][key] for key in _find_shortfalls(self.report)] if self.report else []
         if self.status == "done" and (tasks := self.summary["unresolved"]):
             notes.append(words["notes"]["unresolved"].format(tasks=", ".join(tasks)))

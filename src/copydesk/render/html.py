@@ -19,7 +19,6 @@ from copydesk.render.blocks import Grid, Picture, Span
 from copydesk.render.free_text import SafeMarkdown
 from copydesk.render.layout import lay_out, short_title, title_of
 from copydesk.render.originals import Originals, find_originals
-from copydesk.render.pictures import NARROW_CHART as NARROW_CHART
 from copydesk.render.pictures import draw_picture
 from copydesk.render.run_view import RunView
 from copydesk.report.content import Report
