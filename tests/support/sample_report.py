@@ -329,7 +329,7 @@ def journal_events(text="Branches"):
     spec = {
         "tasks": {"plan": {}, "write": {}},
         "agents": {"writer": {"llm": "openai/gpt-4.1"}},
-        "crew": {"process": "sequential", "inputs": {"topic": text}},
+        "crew": {"process": "sequential", "inputs": {"topic": text}, "models": {}},
     }
     steps = [
         ("setup", "", {"spec": spec}),
