@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field, create_model
 from pydantic.json_schema import SkipJsonSchema
@@ -57,7 +57,7 @@ def _make_section_type(has_heading: bool, most_files: int, methods: tuple[Method
         "columns": (list[Column], Field([], json_schema_extra=at_most(items=MAX_COLUMNS))),
     }
     of_each: Any = create_model("SectionOfEach", **(fields | each))
-    of_each = of_each if "each" in methods else Annotated[of_each, SkipJsonSchema()]
+    of_each = of_each if "each" in methods else SkipJsonSchema[of_each]  # type: ignore[misc]
     return create_model("Section", **(fields | searching)) | of_each
 
 

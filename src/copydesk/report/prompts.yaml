@@ -51,6 +51,10 @@ amendments: 'Where documents differ because one amends or replaces another, pick
 
 for_others: 'If a line plainly answers one of the other sections, pick it too: its own researcher may not see it.'
 
+focus: |-
+  The planner's leads: {queries}
+  Pick only the lines that answer this: {question}
+
 more_matched: More passages matched than you see; a search gives only new ones.
 
 manager_round: These are your picks so far. Do what the manager asks, by `requests`, and keep the picks that still serve.

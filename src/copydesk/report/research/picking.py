@@ -104,6 +104,9 @@ class Research:
         context.append(Output("lines of the documents", show_lines(lines) or "The search found nothing."))
         # What sections share comes first: a provider or a local server then reads a small folder once for them all.
         context += step.context
+        if self.has_seen_all and self.plan.others:  # no search has narrowed the lines, and a small model goes astray
+            focus = PROMPTS["focus"].format(queries="; ".join(self.plan.queries), question=self.plan.question)
+            context.append(Output("what to pick", focus))
         if self.asked:
             context.append(Output("your requests", "\n".join(f"{what}: {came}" for what, came in self.asked.items())))
         given = [line for each in step.context if isinstance(each.data, Evidence) for line in each.data.lines]

@@ -187,7 +187,7 @@ class SentencesOutput(OutputType):
         if self._is_short(step):
             or_fewer = "" if self._settings.is_length_asked else ", or fewer"
             return PROMPTS["only_section"].format(words=self._words(step), or_fewer=or_fewer)
-        return f"Aim for about {self._words(step)} words."
+        return f"Aim for about {self._words(step)} words, and put it in your own."
 
     def _words(self, step: Step) -> int:
         if self._is_short(step):

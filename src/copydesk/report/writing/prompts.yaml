@@ -5,7 +5,9 @@ coverage: >-
   highest or the total, unless the lines themselves show it. Where a later document amends or replaces another, it
   governs; but if the question names a document or its period, give that document's figure first.
 
-lists: For a list, start each item's `text` with "- " or "1. ".
+lists: >-
+  Don't copy the lines out one by one: sum them up in sentences of your own, each joining what belongs together. For a
+  list, start each item's `text` with "- " or "1. ".
 
 tables: >-
   Figures of several things or periods go in `tables`, with only their point in prose. State the unit in the caption or
