@@ -69,5 +69,5 @@ def test_the_author_is_told_what_of_the_sheet_is_not_run():
     sheet.row_dimensions[3].hidden = True
     sheet.parent.save("a.xlsx")
     folder_of(Path("knowledge"), {"costs.md": "Costs rose."})
-    notes = read_sheet(Path("a.xlsx"), Options(), {}, None).notes
+    notes = read_sheet(Path("a.xlsx"), Options(), {"today": {}}, None).notes
     assert "Left out of the batch: hidden rows, the table from row 5." in notes

@@ -60,7 +60,7 @@ BAD_TASKS = [
     ("- description: A list\n", 1, "lines of `name:`"),
     ("# Nothing yet.\n", 1, "empty"),
     ("a: &a\n  context: *a\n", 1, "without end"),
-    ("a: " + "[" * 100_000, 1, "nesting"),
+    ("a: " + "[" * 100_000, 1, "Make it flatter"),
 ]
 BAD_CREWS = [
     ("process: hierachical", 1, "Did you mean `hierarchical`?"),

@@ -26,19 +26,24 @@ def saved_spec(id):
 
 
 def test_a_section_is_sent_once_it_is_checked_and_no_draft_ever(api, provider):
-    may_review = threading.Semaphore(0)
+    arrived, may_review = threading.Semaphore(0), threading.Semaphore(0)
 
     def invent(received):
         draft = writer(received)
         return draft | {"sentences": [*draft["sentences"], sentence(INVENTED, *draft["sentences"][0]["cites"])]}
 
-    provider.respond = cast(writer=invent, reviewer=lambda got: may_review.acquire(timeout=60) and reviewer(got))
+    def hold(received):
+        arrived.release()
+        return may_review.acquire(timeout=60) and reviewer(received)
+
+    provider.respond = cast(writer=invent, reviewer=hold)
     id, heard, allowed = api.start(), [], 0
     for name, data in api.events(id):
         heard.append((name, data))
         if not allowed and [step["state"] for step in data.get("steps", [])].count("reviewing") == 4:
             assert "sections" not in dict(heard) and api.get(f"/api/runs/{id}").json()["report"] is None
             assert data["cost_usd"] > 0
+            assert all(arrived.acquire(timeout=60) for _ in range(4))
             # Only the first review to arrive, and whatever follows from it, goes on.
             provider.respond, allowed = cast(writer=invent), 1
             may_review.release()
