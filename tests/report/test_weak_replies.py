@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.fake_roles import cast, lines, role
+from support.fake_roles import cast, lines, role, sentence
 from support.office_folder import by_role, extractor, pick, plan, save, save_contracts, save_long_reports
 from support.office_folder import trusting_reviewer as reviewer
 
@@ -139,3 +139,21 @@ def test_a_failed_selection_lists_every_row_and_says_so(provider):
     provider.respond = ask_each(selector=lambda received: {"selections": [{"sort_by": 9}]})
     result = copydesk.run("When do they end?")
     assert result.outputs["research[1]"].count(" — Ends") == 3 and result.report.sections[0].failure == "research"
+
+
+def test_a_paragraph_that_a_writer_says_again_in_other_words_is_printed_once(provider):
+    save("c.txt", "The harbour shop sold 41 boats in the year.")
+    first = (
+        "The harbour shop sold 41 boats in the year. That is what its own records give for those twelve months, and "
+        "nobody who has looked through them since then found any reason to doubt it, or had another figure at hand."
+    )
+    texts = [first, first.replace("looked through", "read"), first.replace("nobody who", "Minh, who")]
+
+    def loop(received):
+        id = next(id for id, line in lines(received).items() if "41" in line)
+        return {"sentences": [sentence(text.replace("twelve ", ""), id) for text in texts]}
+
+    provider.respond = cast(planner=plan(queries=["boats"]), writer=loop, researcher=pick("41"))
+    copydesk.run("How many boats were sold?")
+    review = next(each.text for each in provider.requests if role(each) == "reviewer")
+    assert "has looked through them" in review and "Minh, who" in review and "has read them" not in review

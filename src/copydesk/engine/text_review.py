@@ -25,12 +25,12 @@ Finding = Annotated[str, Field(json_schema_extra=at_most(characters=2 * REMARK))
 
 
 class Criterion(BaseModel):
+    met: Literal["yes", "does not apply", "no"]  # given only yes and no, a small model fails one that doesn't apply
     why: str = Field(
         "",
         description="If it is not met, what to change. Otherwise empty.",
         json_schema_extra=at_most(characters=REMARK),
     )
-    met: Literal["yes", "does not apply", "no"]  # given only yes and no, a small model fails one that doesn't apply
 
     @field_validator("met", mode="before")
     @classmethod

@@ -44,11 +44,9 @@ LABELS["title"] = LABELS["heading"]
 
 
 class Verdict(BaseModel):
-    # The reason comes first, so that a small model's verdict follows from it.
-    why: str = Field(
-        "", description="What differs from its lines. Empty if nothing.", json_schema_extra=at_most(characters=REMARK)
-    )
+    # The verdict comes first: asked first what differs, a small model finds something in every entry.
     verdict: Literal["supported", "inference", "unsupported"]
+    why: str = Field("", description="Empty unless unsupported.", json_schema_extra=at_most(characters=REMARK))
 
 
 class Verdicts(BaseModel):

@@ -25,6 +25,7 @@ from copydesk.report.writing.typed_markdown import read_markdown, without_markup
 from copydesk.text import one_line
 
 INLINE_IDS = re.compile(r"\s*\[(\d*[A-Z]+\d+(?:\s*[,;]\s*\d*[A-Z]+\d+)*)\]")
+LONG_ENTRY, NEW_WORDS = 40, 0.25  # different words, more than a sentence has; and the share of them
 NOTHING = re.compile(r"(?i)\W*(?:n/?a\W*)?")
 
 
@@ -43,7 +44,7 @@ def read_reply(
     for part in [*read_markdown(whole, form), *tables]:
         if isinstance(part, WrittenTable):
             claims += _read_table(part, checker)
-        elif (claim := read_sentence(part[0], checker, part[1])).text:
+        elif (claim := read_sentence(part[0], checker, part[1])).text and not _is_said_again(claim, claims):
             claims.append(claim)
     return list({claim.text: claim for claim in [*claims, *cut]}.values())
 
@@ -84,6 +85,17 @@ def _to_claim(written: Written | WrittenCell) -> Claim:
 
 def _clean(text: str) -> str:
     return one_line(without_markup(INLINE_IDS.sub("", text)))
+
+
+def _is_said_again(claim: Claim, earlier: Sequence[Claim]) -> bool:
+    """Whether a long entry only rewords one before it, with no new name or figure, as a small model's do in a loop."""
+    words = set(re.findall(r"\w+(?:[.,]\d+)*", claim.text))
+    for other in earlier if len(words) >= LONG_ENTRY else ():
+        if not other.fault and (other.role, set(other.cites)) == (claim.role, set(claim.cites)):
+            new = [word for word in words if not re.search(rf"(?i)\b{re.escape(word)}\b", other.text)]
+            if len(new) <= len(words) * NEW_WORDS and all(word.isalpha() and word.islower() for word in new):
+                return True
+    return False
 
 
 def _may_be_cut(text: str, bound: int) -> bool:
