@@ -144,14 +144,15 @@ def test_a_failed_selection_lists_every_row_and_says_so(provider):
 def test_a_paragraph_that_a_writer_says_again_in_other_words_is_printed_once(provider):
     save("c.txt", "The harbour shop sold 41 boats in the year.")
     first = (
-        "The harbour shop sold 41 boats in the year. That is what its own records give for those twelve months, and "
-        "nobody who has looked through them since then found any reason to doubt it, or had another figure at hand."
+        "The harbour shop sold 41 boats in the year. That is what its own records give for those months, and "
+        "nobody who has looked through them since then found any reason to doubt it, or had another figure at hand, "
+        "so we may safely take this as settled until somebody brings better papers."
     )
     texts = [first, first.replace("looked through", "read"), first.replace("nobody who", "Minh, who")]
 
     def loop(received):
         id = next(id for id, line in lines(received).items() if "41" in line)
-        return {"sentences": [sentence(text.replace("twelve ", ""), id) for text in texts]}
+        return {"sentences": [sentence(text, id) for text in texts]}
 
     provider.respond = cast(planner=plan(queries=["boats"]), writer=loop, researcher=pick("41"))
     copydesk.run("How many boats were sold?")
