@@ -1,5 +1,6 @@
 """What the timing benchmarks share: a simulated provider, whole processes measured on the wire, and inputs."""
 
+import argparse
 import compileall
 import json
 import os
@@ -10,6 +11,7 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 import yaml
 
@@ -155,3 +157,28 @@ def write_documents(files, tokens_each=1300):
 
 def row(*cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def in_turn(repeats, *trials):
+    """The results of each trial, as a list. Trials take turns, so that a slow minute falls on all of them."""
+    return [list(results) for results in zip(*([trial() for trial in trials] for _ in range(repeats)), strict=True)]
+
+
+def spread(values, unit="", digits=2):
+    """The median, then the least and the most: "1.20 s (1.18 to 1.31)"."""
+    values = list(values)
+    middle, least, most = (f"{value:,.{digits}f}" for value in (median(values), min(values), max(values)))
+    return f"{middle} {unit}".strip() + f" ({least} to {most})"
+
+
+def parse_arguments(about, cases, parser=None):
+    """A script's arguments: `cases`, the functions that were named (or all), and `repeats`."""
+    by_name, parser = {case.__name__: case for case in cases}, parser or argparse.ArgumentParser()
+    parser.description, parser.formatter_class = about, argparse.RawDescriptionHelpFormatter
+    parser.add_argument("cases", nargs="*", metavar="NAME", help=", ".join(by_name))
+    parser.add_argument("--repeats", type=int, default=5)
+    given = parser.parse_args()
+    if unknown := set(given.cases) - set(by_name):
+        parser.error(f"no case is named {', '.join(sorted(unknown))}. The cases are {', '.join(by_name)}")
+    given.cases = [by_name[name] for name in given.cases or by_name]
+    return given
