@@ -65,12 +65,16 @@ class Measured:
 
     @property
     def round_trips(self):
-        """The longest chain of requests in which each was sent after the one before was answered."""
-        trips, free = 0, 0
-        for request in sorted(self.requests, key=lambda request: request.ended):
-            if request.started >= free:
-                trips, free = trips + 1, request.ended
-        return trips
+        return count_round_trips((request.started, request.ended) for request in self.requests)
+
+
+def count_round_trips(spans):
+    """The longest chain of (start, end) pairs in which each starts after the one before has ended."""
+    trips, free = 0, 0
+    for started, ended in sorted(spans, key=lambda span: span[1]):
+        if started >= free:
+            trips, free = trips + 1, ended
+    return trips
 
 
 class Provider(FakeProvider):

@@ -2,26 +2,20 @@
 
 import os
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 from crewai import Agent, BaseLLM, Crew, Process, Task, TaskOutput
-from crewai.agents.agent_executor import AgentExecutor
 from crewai.tools import BaseTool
-from pydantic import BaseModel, Field, InstanceOf, PrivateAttr
+from pydantic import BaseModel, InstanceOf, PrivateAttr
 
 from copydesk.agents.conversation import BoundTool, Conversation
 from copydesk.agents.event_bus import EventBusObserver
+from copydesk.agents.executor import Executor
 from copydesk.agents.turn import Output, Turn
 from copydesk.config.spec import AgentSpec
 
 # CrewAI replaces {tools} and {tool_names} anywhere in a prompt, so each brace travels with a mark behind it.
 MASKED_BRACE = "{\ue000"
-EXECUTOR_STEPS = (
-    *("generate_plan", "check_todos_available", "initialize_reasoning", "continue_iteration", "check_max_iterations"),
-    *("call_llm_and_parse", "call_llm_native_tools", "route_by_answer_type", "execute_native_tool"),
-    *("check_native_todo_completion", "increment_and_continue", "finalize"),
-)
 
 
 def mask(text: str) -> str:
@@ -60,19 +54,6 @@ class CrewAITool(BaseTool):
 
     def _run(self, /, **arguments: Any) -> str:
         return self.conversation.act(self.tool, arguments)
-
-
-class Executor(AgentExecutor):
-    """CrewAI's executor, made quicker. Without an initial state, each one would build a pydantic class."""
-
-    initial_state: Any = Field(default_factory=dict)
-
-    @classmethod
-    @cache
-    def flow_definition(cls) -> Any:
-        """The stock steps, less those for planning and recovery, which no turn reaches but each one pays for."""
-        stock = AgentExecutor.flow_definition()
-        return stock.model_copy(update={"methods": {name: stock.methods[name] for name in EXECUTOR_STEPS}})
 
 
 class Manager(Agent):
@@ -157,7 +138,6 @@ def _settings(profile: AgentSpec, llm: GatewayLLM) -> dict[str, Any]:
         "llm": llm,
         "executor_class": Executor,
         "cache": False,
-        "max_iter": llm.conversation.max_rounds + 2,
         "max_retry_limit": 0,
         "respect_context_window": False,
         "use_better_compaction": False,
