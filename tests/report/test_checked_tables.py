@@ -289,9 +289,9 @@ def test_the_rows_of_each_are_put_on_their_headers_scale_and_drawn(provider):
     columns = [{"name": "Fee ($ thousand)", "question": "What is the fee?", "type": "number"}]
 
     def extract(received):
-        fees = [re.search(r"\[(\d+)\] The fee is \$(\d),(\d+)", text) for text in context(received, "document_")]
-        cells = ({"question_1": {"value": fee[2] + fee[3], "cites": [fee[1]]}} for fee in fees)
-        return {"rows": {f"document_{number}": each for number, each in enumerate(cells, 1)}}
+        fees = [re.search(r"\[(\d+)\] The fee is \$(\d),(\d+)", text) for text in context(received, "doc")]
+        cells = ({"q1": f"{fee[2]}{fee[3]} [{fee[1]}]"} for fee in fees)
+        return {"rows": {f"doc{number}": each for number, each in enumerate(cells, 1)}}
 
     provider.respond = cast(
         planner=plan(method="each", files=["contracts/"], columns=columns, queries=["fee"]),

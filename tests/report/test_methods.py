@@ -258,14 +258,14 @@ def test_each_document_is_asked_and_code_lists_and_counts(provider):
     assert rows_of(result.report) == [f"firm{n:02} — Ends: 2027-03-{n % 28 + 1:02}" for n in range(60) if n % 6]
     assert "Documents that match: 50; Documents in the table: 60" in result.text
     assert "all 60 documents, each read in full" in result.text
-    assert len(by_role(provider, "extractor")) == 3
+    assert len(by_role(provider, "extractor")) == 2
     quotes = {each.number: each for each in result.report.citations}
     for row in result.report.sections[0].tables[0].rows:
         (cited,) = map(quotes.get, row.cells[0].citations)
         assert (
             cited.file == f"contracts/{row.label}.txt" and "2027" in cited.quote and row.cells[0].state == "supported"
         )
-    assert re.search(r"one by one: 60, in 3 calls, for about [\d,]+ tokens and \$0\.0", result.summary["notes"][0])
+    assert re.search(r"one by one: 60, in 2 calls, for about [\d,]+ tokens and \$0\.0", result.summary["notes"][0])
 
 
 def test_code_sorts_adds_and_groups(provider):
@@ -304,26 +304,24 @@ def test_a_cell_that_its_line_does_not_bear_out_is_not_printed(provider):
     assert "Not every row is shown" in result.text
 
 
-@pytest.mark.parametrize("working", ["", "2025-05-24 + 24 months"])
-def test_a_date_that_follows_from_a_term_is_listed(provider, working):
+@pytest.mark.parametrize("rest", [" [1, 2]", "[1][2].", " [1, 2] = 2025-05-24 + 24 months"])
+def test_a_date_that_follows_from_a_term_is_listed(provider, rest):
     save(
         "contracts/a.txt",
         "Hôm nay, ngày 24 tháng 5 năm 2025, hai bên ký.\n\nHợp đồng có thời hạn 24 tháng kể từ ngày ký.",
     )
     play = each(selection(IN_2027))
-    row = {"question_1": {"value": "2027-05-24", "cites": ["1", "2"], "working": working}}
-    provider.respond = lambda received: (
-        {"rows": {"document_1": row}} if role(received) == "extractor" else play(received)
-    )
+    row = {"q1": f"2027-05-24{rest}"}
+    provider.respond = lambda received: {"rows": {"doc1": row}} if role(received) == "extractor" else play(received)
     assert rows_of(copydesk.run("Which end in 2027?").report) == ["a — Ends: 2027-05-24"]
 
 
 def test_documents_with_no_usable_answers_are_counted_and_cost_only_themselves(provider):
-    save_contracts(30)
+    save_contracts(38)
     play = each(selection())
-    provider.respond = lambda r: {"rows": {}} if role(r) == "extractor" and "firm29" in r.text else play(r)
+    provider.respond = lambda r: {"rows": {}} if role(r) == "extractor" and "firm37" in r.text else play(r)
     result = copydesk.run("When do they end?")
-    assert len(rows_of(result.report)) == 24 and "but for 6 that gave no usable answers" in result.text
+    assert len(rows_of(result.report)) == 32 and "but for 6 that gave no usable answers" in result.text
 
 
 def test_a_file_that_could_not_be_read_is_counted_beside_the_list(provider):
@@ -350,10 +348,10 @@ def test_each_stops_at_a_limit_and_resumes_without_asking_twice(provider):
     provider.respond = each(selection(IN_2027))
     with pytest.raises(copydesk.LimitReached):
         copydesk.run("Which end in 2027?", output="out", max_tokens=11_000, concurrency=1)
-    assert 0 < len(by_role(provider, "extractor")) < 5 and summary(Path("out"))["status"] == "partial"
+    assert 0 < len(by_role(provider, "extractor")) < 4 and summary(Path("out"))["status"] == "partial"
     assert len(rows_of(copydesk.resume("out", max_tokens=500_000).report)) == 100
     # The last reply before the limit may be cut short by it, and is then mended in a longer conversation.
-    assert sum(len(each.body["messages"]) == 2 for each in by_role(provider, "extractor")) == 5
+    assert sum(len(each.body["messages"]) == 2 for each in by_role(provider, "extractor")) == 4
 
 
 def test_a_person_chooses_the_files_and_the_method_in_the_outline(provider):

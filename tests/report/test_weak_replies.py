@@ -81,10 +81,11 @@ def test_every_document_and_column_has_a_required_key_and_a_form(provider):
     assert re.findall(r"2028-03-01|2027-03-03", copydesk.run("When do they end?").outputs["research[1]"])
     asked, selector = provider.requests[1:3]
     shapes = asked.schema["$defs"]
-    assert asked.schema["properties"]["rows"]["required"] == ["document_1", "document_2", "document_3"]
-    assert shapes["Row"]["required"] == ["question_1", "amends"] and allowed(asked, "cites") == list(lines(asked))
-    form = shapes["Date"]["properties"]["value"]["pattern"]
-    assert [bool(re.search(form, value)) for value in ("2027-03", "", "March 2027")] == [True, True, False]
+    assert asked.schema["properties"]["rows"]["required"] == ["doc1", "doc2", "doc3"]
+    assert shapes["Row"]["required"] == ["q1"]
+    form = shapes["Row"]["properties"]["q1"]["pattern"]
+    assert all(re.search(form, answer) for answer in ("2027-03 [3]", "", "2027-03-01 [2, 3] = 2025-03-01 + 2 years"))
+    assert not any(re.search(form, answer) for answer in ("March 2027 [3]", "2027-03"))
     assert allowed(selector, "leave_out") == ["1", "2", "3"] and allowed(selector, "sort_by") == ["0", "1"]
     assert not list(unbounded(asked.schema))
 
@@ -118,7 +119,7 @@ def test_one_wrong_row_costs_only_its_document(provider):
 
     def careless(received):
         reply = extractor(received)
-        reply["rows"]["document_2"]["question_1"]["cites"] = ["1"]
+        reply["rows"]["doc2"]["q1"] = "2027-03-02 [1]"
         return reply
 
     provider.respond = ask_each(extractor=careless)

@@ -50,16 +50,16 @@ def pick(words):
 
 def extractor(received):
     """Reads a date for each column of dates, and an amount for any other."""
-    kinds, rows = re.findall(r"^\d+\. \w+ \((\w+)\)", received.text, re.MULTILINE), {}
-    for number, text in enumerate(context(received, "document_"), 1):
+    kinds, rows = re.findall(r"^q\d+\. \w+ \((\w+)\)", received.text, re.MULTILINE), {}
+    for number, text in enumerate(context(received, "doc"), 1):
         cells = {}
         for column, kind in enumerate(kinds, 1):
             id, value = re.search(
                 r"\[(\d+)\] .*?" + (r"(\d+ \w+ \d{4})" if kind == "date" else r"\$([\d,]+)"), text
             ).groups()
             value = f"{datetime.strptime(value, '%d %B %Y'):%Y-%m-%d}" if kind == "date" else value.replace(",", "")
-            cells[f"question_{column}"] = {"value": value, "cites": [id]}
-        rows[f"document_{number}"] = cells
+            cells[f"q{column}"] = f"{value} [{id}]"
+        rows[f"doc{number}"] = cells
     return {"rows": rows}
 
 
@@ -67,6 +67,13 @@ def selection(*conditions, **keys):
     return {"conditions": list(conditions), **keys}
 
 
+def is_borne_out(text, cited):
+    """Reads sentences, and the end date in the row of a firm. Any other row passes."""
+    if row := re.fullmatch(r"firm\d+ — \w+: (\d{4}-\d\d-\d\d)", text):
+        day = datetime.fromisoformat(row[1])
+        return any(f" {day.day} {day:%B %Y}" in line for line in cited)
+    return " — " in text or is_supported(text, cited)
+
+
 def trusting_reviewer(received):
-    """Passes every row of a table, and reads the rest."""
-    return reviewer(received, lambda text, cited: " — " in text or is_supported(text, cited))
+    return reviewer(received, is_borne_out)

@@ -67,12 +67,12 @@ strategy_result: What you have found, with the id of each line that the section 
 extract: |-
   Answer the same questions about each document below, from that document alone.
   {questions}
-  Under `rows`, answer every question for every document. `cites` has the ids of the few lines of that document that
-  state the value. If the document does not say, or the question does not apply to it, leave `value` empty.
+  Under `rows`, answer every question for every document: the value, then the ids of the few lines of that document that
+  state it, as "2024-03-15 [12]". If the document does not say, or the question does not apply to it, give "".
   A number is plain digits, in full, such as 1250000.5. A date is YYYY-MM-DD, or YYYY-MM, or YYYY. A yes or no is "yes" or
   "no". Keep text short, and in the document's own words where you can. If you work a value out, cite all that it
-  rests on and give the arithmetic in `working`, such as 2024-03-15 + 18 months; else leave that empty.
-  `amends` has the ids of any lines by which the document changes, extends, replaces or ends another document.
+  rests on and add the arithmetic, as "2025-09-15 [12, 14] = 2024-03-15 + 18 months".
+  `amends` has the ids of any lines by which a document changes, extends, replaces or ends another document.
 
 extract_result: A row for each document.
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import ConfigDict, Field, create_model
 
 from copydesk.agents.turn import Output
 from copydesk.engine.graph import run_parallel
@@ -21,22 +21,20 @@ from copydesk.report.finder import Finder
 from copydesk.report.prompts import PROMPTS
 from copydesk.report.research.pool import EvidencePool
 from copydesk.report.sections import Column, ColumnType
-from copydesk.text import numbered, one_line
+from copydesk.text import one_line
 
-TOKENS_A_CALL = 8000
-CELLS_A_CALL = 24  # a reply takes time by its length, and calls run side by side
-TOKENS_A_CELL = 30
+TOKENS_A_CALL = 24_000  # by an estimate that runs high
+CELLS_A_CALL = 32  # a reply takes time by its length, and calls run side by side
+TOKENS_A_CELL = 15
+MOST_AMENDING = 64  # lines, in one call
 MOST_FAULTS = 8  # that a model is told of at once
 # Written in the part of regular expressions that every server's grammar reads.
 FORMS = {"number": r"-?[0-9]{1,30}(\.[0-9]{1,30})?", "date": "[0-9]{4}(-[0-9]{2}){0,2}", "yes or no": "yes|no"}
-
-
-class Answered(BaseModel):
-    value: str = Field(json_schema_extra=at_most(characters=500))
-    cites: list[str] = Field(json_schema_extra=at_most(items=6))
-    working: str = Field("", json_schema_extra=at_most(characters=120))
-
-    model_config = {"coerce_numbers_to_str": True}
+_TEXT = r'[^"\\\[\n]{1,500}'
+_IDS_AND_WORKING = r' \[[0-9]{1,6}(, [0-9]{1,6}){0,5}\]( = [^"\\\n]{1,120})?'
+# An answer is one string, as "2025-09-15 [3, 4] = 2024-03-15 + 18 months": an object takes over twice the tokens.
+_ANSWER = re.compile(r"(?P<value>.*?) ?(?P<cites>(?:\[[\d,; ]*\][, ]*){1,12})(?:= ?(?P<working>.*)|\.?)")
+_LENIENT = ConfigDict(coerce_numbers_to_str=True)
 
 
 @dataclass(frozen=True)
@@ -61,8 +59,8 @@ def extract_rows(
     queries = [*(column.question for column in columns), *queries]
     excerpts = [excerpt for file in files if (excerpt := read_excerpt(step, finder, file, queries)).passages]
     batches = _pack_as_before(step, excerpts, len(columns))
-    questions = numbered([f"{column.name} ({column.type}): {column.question}" for column in columns])
-    description = PROMPTS["extract"].format(questions=questions)
+    questions = [f"q{n}. {column.name} ({column.type}): {column.question}" for n, column in enumerate(columns, 1)]
+    description = PROMPTS["extract"].format(questions="\n".join(questions))
     prompt = sum(excerpt.tokens for excerpt in excerpts) + len(batches) * 2 * estimate_tokens(description)
     cost = step.estimate_cost(prompt, TOKENS_A_CELL * len(columns) * len(excerpts))
     calls = f"{len(batches):,} calls" if len(batches) > 1 else "one call"
@@ -102,20 +100,20 @@ def _pack(excerpts: Sequence[Excerpt], tokens: int, most: int) -> list[list[Exce
 @cache
 def _make_shape(types: tuple[ColumnType, ...]) -> Any:
     """A reply that has, under each document's key, one required key for each column, in that column's form."""
-    cells: dict[str, Any] = {"text": Answered}
-    for name, form in FORMS.items():
-        value = Field(json_schema_extra={"pattern": f"^({form})?$"})
-        cells[name] = create_model(name.title().replace(" ", ""), __base__=Answered, value=(str, value))
-    fields: dict[str, Any] = {f"question_{number}": (cells[name], ...) for number, name in enumerate(types, 1)}
-    fields["amends"] = (list[str], Field([], json_schema_extra=at_most(items=6)))
-    row: Any = create_model("Row", __config__=Answered.model_config, **fields)
-    return create_model("Answers", rows=(dict[str, row], ...))
+    fields: dict[str, Any] = {}
+    for number, name in enumerate(types, 1):
+        uncited = "|no" if name == "yes or no" else ""
+        pattern = f"^(({FORMS.get(name, _TEXT)}){_IDS_AND_WORKING}{uncited})?$"
+        fields[f"q{number}"] = (str, Field(json_schema_extra={"pattern": pattern}))
+    row: Any = create_model("Row", __config__=_LENIENT, **fields)
+    amends = (list[str], Field([], json_schema_extra=at_most(items=MOST_AMENDING)))
+    return create_model("Answers", __config__=_LENIENT, rows=(dict[str, row], ...), amends=amends)
 
 
 def _ask(step: Step, batch: Sequence[Excerpt], columns: Sequence[Column]) -> list[DocumentRow]:
     """The batch's rows. If no reply is right throughout, those that were right in some reply."""
     pool = EvidencePool()
-    excerpts = {f"document_{number}": each for number, each in enumerate(batch, 1)}
+    excerpts = {f"doc{number}": each for number, each in enumerate(batch, 1)}
     shown = [
         Output(f"{key}{'' if each.is_whole else ' (parts of it)'}", show_lines(pool.add(each.passages)))
         for key, each in excerpts.items()
@@ -124,16 +122,21 @@ def _ask(step: Step, batch: Sequence[Excerpt], columns: Sequence[Column]) -> lis
 
     def read(reply: Any) -> None:
         faults = []
+        amending = [pool.lines[id] for id in dict.fromkeys(reply.amends) if id in pool.lines]
         for key, excerpt in excerpts.items():
             try:
-                rows[key] = _read_row(reply.rows.get(key), excerpt, columns, pool)
+                cells = _read_cells(reply.rows.get(key), excerpt, columns, pool)
             except ValueError as fault:
                 faults.append(f"{key}: {fault}")
+            else:
+                amends = [line for line in amending if line.passage.file == excerpt.file]
+                rows[key] = DocumentRow(excerpt.file, cells, amends, excerpt.is_whole)
         if faults:
             raise ValueError(" ".join(faults[:MOST_FAULTS]))
+        pool.check(reply.amends)
 
     shape = _make_shape(tuple(column.type for column in columns))
-    choices = {"rows": list(excerpts), **pool.choices(pool.lines.values(), "cites", "amends")}
+    choices = {"rows": list(excerpts), **pool.choices(pool.lines.values(), "amends")}
     try:
         read(step.with_context(*shown).ask_structured(shape, read, choices))
     except UnusableReply:
@@ -142,24 +145,21 @@ def _ask(step: Step, batch: Sequence[Excerpt], columns: Sequence[Column]) -> lis
     return [rows[key] for key in excerpts if key in rows]
 
 
-def _read_row(reply: Any, excerpt: Excerpt, columns: Sequence[Column], pool: EvidencePool) -> DocumentRow:
+def _read_cells(answers: Any, excerpt: Excerpt, columns: Sequence[Column], pool: EvidencePool) -> list[Cell]:
     """One document's answers. The ValueError's words are for the model."""
-    if reply is None:
+    if answers is None:
         raise ValueError("It is missing from `rows`.")
-
-    def find_lines(ids: list[str]) -> list[EvidenceLine]:
-        pool.check(ids)
-        if any(pool.lines[id].passage.file != excerpt.file for id in ids):
-            raise ValueError("It cites a line of another document.")
-        return [pool.lines[id] for id in dict.fromkeys(ids)]
-
     cells = []
-    for number, column in enumerate(columns, 1):
-        cell: Answered = getattr(reply, f"question_{number}")
-        value = one_line(cell.value)
+    for column, (_, answer) in zip(columns, answers, strict=True):
+        parts = _ANSWER.fullmatch(one_line(answer))
+        value, ids = (parts["value"], re.findall(r"\d+", parts["cites"])) if parts else (one_line(answer), [])
+        if value not in ("", "no") and not ids:
+            raise ValueError(f"{value!r} cites no line. End it with the ids, as [12].")
         if not fits_type(value, column):
             raise ValueError(f"{value!r} is not in the form of a {column.type}.")
-        if value not in ("", "no") and not cell.cites:
-            raise ValueError(f"{value!r} cites no line.")
-        cells.append(Cell(value, find_lines(cell.cites), cell.working) if value else Cell(""))
-    return DocumentRow(excerpt.file, cells, find_lines(reply.amends), excerpt.is_whole)
+        pool.check(ids)
+        lines = [pool.lines[id] for id in dict.fromkeys(ids)]
+        if any(line.passage.file != excerpt.file for line in lines):
+            raise ValueError("It cites a line of another document.")
+        cells.append(Cell(value, lines, (parts and parts["working"]) or "") if value else Cell(""))
+    return cells
