@@ -38,7 +38,7 @@ def _run_flags(
         list[str] | None, Option("--file", metavar="GLOB", help="Use only these documents. Repeatable.")
     ] = None,
     output: Output = None,
-    concurrency: Annotated[int, Option(metavar="N", help="Tasks at the same time.")] = 8,
+    concurrency: Annotated[int, Option(metavar="N", help="Tasks at the same time.")] = 16,
     max_cost: MaxCost = None,
     max_tokens: MaxTokens = None,
     timeout: Timeout = None,

@@ -192,7 +192,7 @@ class Options(Strict):
     knowledge: Path | None = None
     files: list[str] | None = None
     output: Path | None = None
-    concurrency: int = Field(8, gt=0, le=256)
+    concurrency: int = Field(16, gt=0, le=256)
     max_cost: Decimal | None = Field(None, gt=0)
     max_tokens: int | None = Field(None, gt=0)
     timeout: float | None = Field(None, gt=0)
