@@ -18,3 +18,8 @@ Cause = Literal[
     "scale",
     "table",  # a row has too many or too few cells
 ]
+
+UNCHECKED: dict[Cause, str] = {
+    "untrusted": "The reviewer twice passed a planted false sentence, so its approval does not count.",
+    "not_reviewed": "The reviewer gave no usable reply, so it was never checked.",
+}

@@ -95,6 +95,7 @@ class _Maker:
         yield from filter(self._has_no_new_word, self._falsify([*true, *own], SPLICES))
         yield from filter(self._has_no_new_word, self._falsify(own, REVERSALS))
         yield from twin
+        yield from self._mix_rows()
         sources = [*true, *own] or self._sentences or self._sample(self._lines(), MOST_SOURCES)
         yield from self._falsify(sources, EXCHANGES + REVERSALS)
         yield from self._falsify(sources, [swap_words])
@@ -110,6 +111,20 @@ class _Maker:
         is_changed = words != split_words(spare.text) and tuple(words) not in self._true
         if is_changed and not has_new_figure and share_found(twin.text, " ".join(known)) >= MOSTLY:
             yield Decoy(self._cite_lender(twin, spare) or twin, spare.text)
+
+    def _mix_rows(self) -> Iterator[Decoy]:
+        """A listed row with another document's value in one cell, the one that its own lines have least of."""
+        rows = self._sample([c for c in self._sentences if c.table and c.table.is_listed], MOST_SOURCES)
+        for row in rows:
+            known = f"{row.text} {self._cited_text(row)}"
+            versions = [
+                (share_found(new.text, known), row.text.replace(f"{header}: {old.text}", f"{header}: {new.text}"))
+                for other in rows
+                if row.table and other.table == row.table
+                for header, old, new in zip(row.table.headers[1:], row.cells, other.cells, strict=True)
+                if old and new and not old.fault and share_found(new.text, old.text) < 1
+            ]
+            yield from (Decoy(Claim(text, row.cites), row.text) for _, text in sorted(versions)[:1])
 
     def _falsify(self, sources: list[Claim], ways: list[Way]) -> Iterator[Decoy]:
         for source in sources:

@@ -60,7 +60,7 @@ class SentencesOutput(OutputType):
         told += [PROMPTS["review_chart"]] if any(c.table and c.table.chart for c in draft.data.claims) else []
         if told and loop.criteria:
             step = step.with_context(Output("the draft's place", " ".join(told)))
-        return review_draft(step, draft, loop, first)
+        return review_draft(step, draft, loop, first, self._settings.concurrency)
 
     def revise(self, step: Step, draft: Output, review: Review) -> tuple[Output, list[Change]]:
         question = self._settings.question

@@ -9,20 +9,15 @@ from copydesk.engine.output_type import Change, Review
 from copydesk.engine.reply_schema import in_order, number_keys
 from copydesk.engine.step import Step
 from copydesk.errors import UnusableReply
-from copydesk.factcheck.causes import Cause
+from copydesk.factcheck.causes import UNCHECKED, Cause
 from copydesk.factcheck.checks import Checker
-from copydesk.factcheck.claim_review import review_claims
 from copydesk.factcheck.claims import Claim, Draft, group_tables
 from copydesk.factcheck.quotations import quote_unrejected, without_faults
+from copydesk.factcheck.table_review import review_in_parts
 from copydesk.report.writing.reading import read_reply
 from copydesk.report.writing.replies import Fix, Fixes, FixesWithTables
 from copydesk.report.writing.table_revision import describe_faults, mend_table
 from copydesk.text import one_line
-
-UNCHECKED: dict[Cause, str] = {
-    "untrusted": "The reviewer twice passed a planted false sentence, so its approval does not count.",
-    "not_reviewed": "The reviewer gave no usable reply, so it was never checked.",
-}
 
 
 @dataclass(frozen=True)
@@ -33,13 +28,13 @@ class ReviewedDraft:
     faulted: list[int]  # indexes into `group_tables(draft.claims)`
 
 
-def review_draft(step: Step, draft: Output, loop: ReviewLoop, first: bool) -> Review:
+def review_draft(step: Step, draft: Output, loop: ReviewLoop, first: bool, width: int) -> Review:
     marked: Draft = draft.data
     if marked.is_final:
         return Review([], ReviewedDraft(marked, []), counts=False)
     asks_for_findings = first and loop.min_findings
     if marked.evidence and (any(claim.needs_review for claim in marked.claims) or asks_for_findings):
-        judgement = review_claims(step, draft.name, marked, loop, first)
+        judgement = review_in_parts(step, draft.name, marked, loop, first, width)
         marked = judgement.draft
         if judgement.outcome != "counts":
             left = _without_unreviewed(marked) if judgement.outcome == "failed" else _quote_only(marked, "untrusted")
