@@ -45,3 +45,12 @@ def test_neither_process_hangs_on_when_the_other_is_killed(provider, crew, victi
     assert select.select([handle], [], [], 30)[0]
     if victim == "litellm":
         assert process.returncode == 1 and "copydesk resume out" in errors and "Traceback" not in errors
+
+
+def test_a_first_kickoff_does_not_offer_to_upload_traces(provider, crew, tmp_path):
+    provider.respond = in_turn("Done.")
+    crew(tasks(a={}))
+    program = "from copydesk.crew import CopydeskCrew; print(CopydeskCrew().crew().kickoff().raw)"
+    newcomer = os.environ | {"CREWAI_STORAGE_DIR": str(tmp_path / "crewai")}
+    ended = subprocess.run([sys.executable, "-c", program], env=newcomer, capture_output=True, text=True, check=True)
+    assert ended.stdout == "Done.\n"

@@ -6,6 +6,7 @@ from typing import Any, NoReturn, Self
 
 from crewai import Crew, CrewOutput, TaskOutput
 from crewai.events import CrewKickoffCompletedEvent, CrewKickoffFailedEvent, CrewKickoffStartedEvent, crewai_event_bus
+from crewai.execution import begin_execution, end_execution
 from crewai.types.usage_metrics import UsageMetrics
 from pydantic import Field, InstanceOf, PrivateAttr, model_validator
 
@@ -39,6 +40,14 @@ class Kickoff:
             self._run.cancel()
 
     def execute(self) -> CrewOutput:
+        # CrewAI traces the events that come outside an execution, and offers a first-time user to upload them.
+        execution = begin_execution(tracing=False)
+        try:
+            return self._run_with_callbacks()
+        finally:
+            end_execution(execution)
+
+    def _run_with_callbacks(self) -> CrewOutput:
         crew = self._crew
         for before in crew.before_kickoff_callbacks:
             self._inputs = before(self._inputs) or {}
