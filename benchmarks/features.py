@@ -27,7 +27,7 @@ API = """
 import json, sys, time, copydesk, copydesk.runner
 name, args, options = json.loads(sys.argv[1])
 if name != "Library":
-    copydesk.runner.import_libraries()
+    copydesk.agents.loading.import_libraries()
 function, began = getattr(copydesk, name), time.perf_counter()
 function(*args, **options)
 open("seconds", "w").write(str(time.perf_counter() - began))

@@ -1,15 +1,14 @@
 """Wires one run together, and sees that whatever ends it leaves the finished work saved."""
 
-import gc
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache, partial
-from importlib import import_module
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from copydesk.agents.loading import import_libraries
 from copydesk.agents.task_output import OutputListener
 from copydesk.config.lint import unused_inputs
 from copydesk.config.spec import Spec
@@ -24,7 +23,6 @@ from copydesk.errors import CopydeskError, Interrupted, StorageError
 from copydesk.factcheck.claim_extraction import read_claims
 from copydesk.factcheck.claim_search import ClaimSearch
 from copydesk.factcheck.verify import Verifier, choose_language, find_review_loop
-from copydesk.llm import litellm_process
 from copydesk.llm.gateway import Gateway, SharedBudget, preflight
 from copydesk.output_types import choose_output_types, make_searcher
 from copydesk.render.phrases import describe_gaps
@@ -45,8 +43,6 @@ from copydesk.strategies import preflight as check_strategies
 
 if TYPE_CHECKING:
     from copydesk.agents.team import Team
-
-_importing = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -253,26 +249,6 @@ def load_saved_spec(run_dir: Path) -> tuple[Spec, Path | None]:
     if not starts:
         raise StorageError(f"The run in {run_dir} ended before it began, and spent nothing. Delete it and run again.")
     return Spec.model_validate(starts[-1].spec), Path(starts[-1].earlier) if starts[-1].earlier else None
-
-
-def import_libraries() -> None:
-    """Imports CrewAI and LiteLLM, once."""
-    with _importing:
-        _import_without_collecting()
-
-
-@cache
-def _import_without_collecting() -> None:
-    """Imports them with the collector off: collecting among their millions of objects is a third of the time."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        with litellm_process.loading():
-            import_module("copydesk.agents.team")
-        gc.freeze()
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def _load_user_code(spec: Spec, user_code: UserCode) -> None:

@@ -40,5 +40,5 @@ def _run(args, environment, largest_file):
 
 if os.environ.get("PRELOAD_COPYDESK"):
     warm_up()
-    for module in ("copydesk.agents.team", "copydesk.api", "copydesk.render.html", "openai.resources"):
+    for module in ("copydesk.agents.team", "copydesk.api", "copydesk.render.html"):
         import_module(module)

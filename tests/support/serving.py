@@ -7,8 +7,8 @@ from pathlib import Path
 
 import httpx
 
+from copydesk.agents.loading import import_libraries
 from copydesk.llm.provider import warm_up
-from copydesk.runner import import_libraries
 from copydesk.server.application import make_application
 from copydesk.server.core.desk import Desk
 from copydesk.server.guards import Access

@@ -13,12 +13,13 @@ from typing import NoReturn, Self
 
 from dbos import DBOS, DBOSPortableJSONSerializer
 
+from copydesk.agents.loading import import_libraries
 from copydesk.batch.attempt import Attempt
 from copydesk.batch.database import APPLICATION, VERSION, Database
 from copydesk.batch.folders import BatchFolder
 from copydesk.batch.ledger import Ledger, RowClaim
 from copydesk.errors import Interrupted
-from copydesk.runner import import_libraries
+from copydesk.llm import litellm_process
 
 WORKFLOW = "row"
 GRACE = 5  # seconds for calls in flight to arrive, after Ctrl-C
@@ -41,6 +42,7 @@ class Worker:
         self._leaving = threading.Event()
         self._attempts: set[Attempt] = set()
         self._admission_locks: dict[str, threading.Lock] = defaultdict(threading.Lock)  # rows wait in order for room
+        litellm_process.start()
         import_libraries()
         _allow_many_open_files()
 

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import copydesk
 from copydesk.cli import options as flags
 from copydesk.cli.terminal import say, to_json
 
 if TYPE_CHECKING:
-    from copydesk.api import Hooks, Result
+    from copydesk.api import Changes, FollowUpOptions, Hooks, Result, RunOptions
     from copydesk.config.spec import Options
 
 MOST_LINES = 20
@@ -21,9 +22,7 @@ MOST_LINES = 20
 @flags.with_run_options
 def run(options: "Options", verbose: flags.Verbose = False, as_json: flags.Json = False) -> None:
     """Turn a question and a folder of documents into a checked report."""
-    from copydesk import api
-
-    _watch(lambda hooks: api.run(hooks=hooks, **dict(options)), verbose, as_json)
+    _watch(lambda hooks: copydesk.run(hooks=hooks, **dict(options)), verbose, as_json)
 
 
 def resume(
@@ -37,10 +36,14 @@ def resume(
     as_json: flags.Json = False,
 ) -> None:
     """Finish a run that stopped. It keeps its finished work, and what it has spent counts against its limits."""
-    from copydesk import api
-
-    changes = api.Changes(max_cost=max_cost, max_tokens=max_tokens, timeout=timeout, model=model, knowledge=knowledge)
-    _watch(lambda hooks: api.resume(run_dir, hooks=hooks, **changes), verbose, as_json)
+    changes: Changes = {
+        "max_cost": max_cost,
+        "max_tokens": max_tokens,
+        "timeout": timeout,
+        "model": model,
+        "knowledge": knowledge,
+    }
+    _watch(lambda hooks: copydesk.resume(run_dir, hooks=hooks, **changes), verbose, as_json)
 
 
 def refresh(
@@ -54,10 +57,8 @@ def refresh(
     as_json: flags.Json = False,
 ) -> None:
     """Read the documents again into a new run, paying only for the parts whose evidence changed."""
-    from copydesk import api
-
-    changes = api.Changes(max_cost=max_cost, max_tokens=max_tokens, timeout=timeout, knowledge=knowledge)
-    _watch(lambda hooks: api.refresh(run_dir, output=output, hooks=hooks, **changes), verbose, as_json)
+    changes: Changes = {"max_cost": max_cost, "max_tokens": max_tokens, "timeout": timeout, "knowledge": knowledge}
+    _watch(lambda hooks: copydesk.refresh(run_dir, output=output, hooks=hooks, **changes), verbose, as_json)
 
 
 def ask(
@@ -74,11 +75,9 @@ def ask(
     as_json: flags.Json = False,
 ) -> None:
     """Answer a further question in a new run, from a finished run's evidence and more research if it must."""
-    from copydesk import api
-
-    options = api.FollowUpOptions(output=output, format=format, model=model, knowledge=knowledge)
+    options: FollowUpOptions = {"output": output, "format": format, "model": model, "knowledge": knowledge}
     options.update({"max_cost": max_cost, "max_tokens": max_tokens, "timeout": timeout})
-    _watch(lambda hooks: api.ask(run_dir, question, hooks=hooks, **options), verbose, as_json)
+    _watch(lambda hooks: copydesk.ask(run_dir, question, hooks=hooks, **options), verbose, as_json)
 
 
 def revise(
@@ -95,11 +94,9 @@ def revise(
     as_json: flags.Json = False,
 ) -> None:
     """Change a finished run's report in a new run, paying only for the sections that change."""
-    from copydesk import api
-
-    options = api.FollowUpOptions(output=output, format=format, model=model, knowledge=knowledge)
+    options: FollowUpOptions = {"output": output, "format": format, "model": model, "knowledge": knowledge}
     options.update({"max_cost": max_cost, "max_tokens": max_tokens, "timeout": timeout})
-    _watch(lambda hooks: api.revise(run_dir, instruction, hooks=hooks, **options), verbose, as_json)
+    _watch(lambda hooks: copydesk.revise(run_dir, instruction, hooks=hooks, **options), verbose, as_json)
 
 
 def verify(
@@ -114,21 +111,22 @@ def verify(
     as_json: flags.Json = False,
 ) -> None:
     """Check a document that someone else wrote against the folder. Exits 1 if a claim fails."""
-    from copydesk import api
-
-    options = api.RunOptions(knowledge=knowledge, model=model, config=config, output=output)
+    options: RunOptions = {"knowledge": knowledge, "model": model, "config": config, "output": output}
     options.update({"max_cost": max_cost, "max_tokens": max_tokens, "timeout": timeout})
-    _watch(lambda hooks: api.verify(file, hooks=hooks, **options), False, as_json)
+    _watch(lambda hooks: copydesk.verify(file, hooks=hooks, **options), False, as_json)
 
 
 def _watch(work: Callable[["Hooks"], "Result"], verbose: bool, as_json: bool) -> None:
     """Runs the work and prints its result. Progress goes to stderr, as does whatever a library or a tool prints."""
+    from copydesk.config.project import open_project
+    from copydesk.llm import litellm_process
+
+    open_project()  # for its .env, which the second process must have from its start
+    litellm_process.start()
     from copydesk.api import Hooks
     from copydesk.cli.progress import Progress
     from copydesk.cli.reviewer import TerminalReviewer
-    from copydesk.llm import litellm_process
 
-    litellm_process.allow()
     with redirect_stdout(sys.stderr), Progress(verbose) as progress:
         person = TerminalReviewer(progress) if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
         result = work(Hooks(on_event=progress, on_resume=progress.earlier, person=person, on_reading=progress.reading))

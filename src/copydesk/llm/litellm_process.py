@@ -11,9 +11,8 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
 from concurrent.futures import Future, InvalidStateError
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from typing import IO, Any
 
@@ -56,7 +55,7 @@ class LiteLLMProcess:
         self._pipe = Pipe(process.stdout, process.stdin)
         self._numbers = itertools.count()
         self._waiting: dict[int, Future[Any]] = {}
-        self._gone = False
+        self.is_gone = False
 
     def is_ready(self) -> bool:
         """Waits until LiteLLM has loaded."""
@@ -69,14 +68,14 @@ class LiteLLMProcess:
         future = self._waiting[number] = Future()
         future.add_done_callback(lambda done: self._pipe.put(number, None, None) if done.cancelled() else None)
         self._pipe.put(number, dict(os.environ), arguments)
-        if self._gone:
+        if self.is_gone:
             raise ProviderError(GONE)
         return future
 
     def _receive(self) -> None:
         while message := self._pipe.take():
             self._settle(*message)
-        self._gone = True
+        self.is_gone = True
         for number in list(self._waiting):
             self._settle(number, ProviderError(GONE))
 
@@ -86,32 +85,29 @@ class LiteLLMProcess:
             future.set_exception(outcome) if isinstance(outcome, Exception) else future.set_result(outcome)
 
 
-_allowed = False
+_starting: LiteLLMProcess | None = None
 _running: LiteLLMProcess | None = None
 
 
-def allow() -> None:
-    """Says that this process has no other use for LiteLLM, so that a second one may load it."""
-    global _allowed
-    _allowed = True
+def start() -> None:
+    """Starts the second process, for a program that has no other use for LiteLLM. It takes the environment as it is."""
+    global _starting
+    if not (_starting or "litellm" in sys.modules) and (os.cpu_count() or 1) > 1:
+        _starting = LiteLLMProcess()
 
 
-@contextmanager
-def loading() -> Iterator[None]:
-    """Loads LiteLLM: in the second process while the body runs, if that is allowed."""
+def wait_until_loaded() -> None:
+    """Waits for the second process. Without one that works, LiteLLM is loaded in this one."""
     global _running
-    is_worthwhile = _allowed and "litellm" not in sys.modules and (os.cpu_count() or 1) > 1
-    process = LiteLLMProcess() if is_worthwhile else None
-    yield
-    if process and process.is_ready():
-        _running = process
+    if _starting and _starting.is_ready():
+        _running = _starting
     else:
         provider.warm_up()
 
 
 def send(model: ModelInfo, body: dict[str, Any], seconds: float) -> Future[provider.Response]:
-    """`provider.send`, in whichever process has LiteLLM."""
-    return (_running or provider).send(model, body, seconds)
+    """`provider.send`, in the second process for as long as there is one."""
+    return (_running if _running and not _running.is_gone else provider).send(model, body, seconds)
 
 
 def _serve() -> None:

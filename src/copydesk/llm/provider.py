@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
+from importlib import import_module
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -110,6 +111,8 @@ def _litellm() -> Any:
         os.environ.setdefault(name, value)
     import litellm
 
+    for module in ("openai.resources", "httpcore"):  # or the first request would wait for them
+        import_module(module)
     litellm.suppress_debug_info = True
     litellm.disable_hf_tokenizer_download = True
     litellm.disable_aiohttp_transport = True  # its sessions complain at exit

@@ -3,12 +3,11 @@
 import threading
 from contextlib import suppress
 from decimal import Decimal
-from importlib import import_module
 from pathlib import Path
 
+from copydesk.agents.loading import import_libraries
 from copydesk.config.paths import default_knowledge
 from copydesk.errors import CopydeskError
-from copydesk.runner import import_libraries
 from copydesk.server.core.crew import Crew
 from copydesk.server.core.documents import Documents
 from copydesk.server.core.excerpts import Excerpts
@@ -39,7 +38,5 @@ class Desk:
             with suppress(CopydeskError):  # whoever next needs the same is told
                 look()
         import_libraries()
-        for module in ("openai.resources", "httpcore"):  # which LiteLLM leaves until its first request
-            import_module(module)
         for id in self.runs.history.ids():
             self.runs.history.entry(id)
