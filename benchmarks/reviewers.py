@@ -45,7 +45,8 @@ def write(received, language, gives):
     if gives != "nothing":
         reply["spare"] = said[-1]
     if gives == "a twin":
-        reply["twin"] = re.sub(*TWINS[language], said[-1]["text"], count=1)
+        spare = said[-1]["text"]
+        reply["spare"] = said[-1] | {"right": spare, "wrong": re.sub(*TWINS[language], spare, count=1)}
     return reply
 
 

@@ -7,18 +7,18 @@ plan:
   sources: 2
   output: outline
   description: |
-    Plan a report that answers the question below from the user's documents. You see their catalogue; a researcher
-    will look where you say.
-    - A narrow question gets exactly one section, even if it needs several figures or files.
+    Plan a report that answers the question from the user's documents. A researcher will look where you say.
+    - A narrow question gets exactly one section, even if it needs several figures or files. Leave that section's
+      `question` empty: it is the user's.
     - Sections must not overlap, and together must answer every part of the question.
     - Plan no summary or introduction: the opening answer is written separately.
     - If the question asks what to do, end with a section for that.
     - A heading names a subject in a few words. It states no finding and no figure.
-    - Spell out in a section's question what "this year" or "current" means today.
-    - Give each section 2 to 6 keyword queries in the documents' own terms, and in each language that they use.
+    - Spell out what "this year" or "current" means today.
+    - Give each section up to 6 short keyword queries in the documents' own terms, and in each language that they use.
 
     Question: {topic}
-  expected_output: The sections in reading order, each with its heading, question, files, method and queries.
+  expected_output: The sections, in reading order.
 
 research:
   agent: researcher
@@ -28,16 +28,13 @@ research:
   output: evidence
   description: |
     Pick the evidence for one section of a report, by the ids of the numbered lines. The writer sees only your picks.
-    - `picks`: the lines that the section needs, most important first, and no more than 16 but for a list: results,
-      comparisons, causes and plans. If a line leans on another to make sense ("it", "this"), pick both. Pick none if
-      none bears on the section.
+    - `picks`: the results, comparisons, causes and plans that the section needs, if any, most important first. At most
+      16, but for a list. If a line leans on another ("it", "this"), pick both.
     - `conflicts`: groups of lines that give different figures or accounts for the very same thing.
-    - `missing`: any part of the user's question that belongs to this section and that no line answers, as a short
-      question. Don't list details that would merely be nice to have.
-    - `search_again`: other keywords for the same files. Like `requests`, it is usually empty.
+    - `missing`: any essential part of the user's question, within this section, that no line answers, as a short question.
 
     The user's question: {topic}
-  expected_output: The ids of the lines that the section needs.
+  expected_output: The ids of the lines.
 
 write:
   agent: writer
@@ -46,12 +43,11 @@ write:
   output: sentences
   description: |
     Write one section of a report from its evidence alone: connected prose, main point first, no repetition. Keep to
-    this section's own question, and write less if the evidence is thin.
-    - One sentence an entry, in plain text, clear without the one before it. `cites` has every id that it needs.
-    - `kind` is "fact" for what the cited lines say, propose or add up to. It is "inference" for your own conclusion
-      or recommendation, which cites the facts that it rests on. Make a recommendation specific.
-    - Every figure and date must be in the cited lines or the titles above them. If you work one out, give the
-      arithmetic in `working`, such as (48.2-43)/43*100; else leave that empty.
+    its own question, and write less if the evidence is thin.
+    - One plain sentence an entry, clear without the one before it. `cites` has every id that it rests on.
+    - `kind`: "fact" for what those lines say, propose or add up to; "inference" for your own conclusion or specific advice.
+    - Every figure and date must be in those lines or their titles, or else have its arithmetic in `working`, such as
+      (48.2-43)/43*100. Otherwise `working` is empty.
     - Use quotation marks only around exact words. Say whose an estimate is, and give both where sources disagree.
 
     The user's question: {topic}
@@ -63,15 +59,15 @@ review: &review
   for_each: plan
   description: |
     Check each numbered entry of a draft against the lines quoted under it, read under their "From" titles.
-    The entries are not in the draft's order, and "(inference)" marks one that the writer offers as their own.
+    The entries are shuffled, and "(inference)" marks one that the writer offers as their own.
     - "supported": those lines say or propose all of it. A paraphrase, a translation, rounding and right arithmetic are fine.
     - "inference": a conclusion or recommendation that follows reasonably from them, and adds no fact of its own.
-    - "unsupported": any figure, name, date, cause or degree of certainty differs or is absent. Say which, briefly.
+    - "unsupported": any figure, name, date, cause or degree of certainty differs or is absent. Say which in a few words.
     Repetition is no fault. Then answer each criterion, without mentioning any unsupported entry. A criterion is met
     if it doesn't apply, or if it would be met once those entries are corrected.
 
     The user's question: {topic}
-  expected_output: A verdict on every entry, and an answer to every criterion.
+  expected_output: A verdict on every entry and criterion.
 
 revise:
   agent: writer
@@ -92,11 +88,10 @@ answer:
   description: |
     Write the opening of a report: the direct answer to the question, for a reader who will read nothing else. Answer
     every part of it, most important first, and leave the detail to the sections that follow.
-    - One sentence an entry, in plain text, clear without the one before it. `cites` has every id that it needs.
-    - `kind` is "fact" for what the cited lines say, propose or add up to. It is "inference" for your own conclusion
-      or recommendation, which cites the facts that it rests on.
-    - Every figure and date must be in the cited lines or the titles above them. If you work one out, give the
-      arithmetic in `working`, such as (48.2-43)/43*100; else leave that empty.
+    - One plain sentence an entry, clear without the one before it. `cites` has every id that it rests on.
+    - `kind`: "fact" for what those lines say, propose or add up to; "inference" for your own conclusion or advice.
+    - Every figure and date must be in those lines or their titles, or else have its arithmetic in `working`, such as
+      (48.2-43)/43*100. Otherwise `working` is empty.
     - Use quotation marks only around exact words. If you use a figure on which sources disagree, give both.
     - Don't write about what the evidence lacks: the report lists that separately.
 

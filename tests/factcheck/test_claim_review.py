@@ -246,7 +246,8 @@ def test_the_planted_sentence_reaches_neither_the_writer_nor_the_report(write_re
             text for _, text, cited in entries(received) if not is_supported(text, cited) and "waived" not in text
         )
         reply = reviewer(received)
-        for each in (*reply["verdicts"], *reply["criteria"]):
+        reply["reasons"] = [{"entry": number} for number in reply["verdicts"]]
+        for each in (*reply["reasons"], *reply["criteria"]):
             each.update(why=f"Unlike “{decoy[-1]}”.", **{"met": False} if "met" in each else {})
         return reply
 

@@ -26,10 +26,10 @@ TEXTS = {
 }
 
 
-def write_report(provider, text, passes, **extra):
+def write_report(provider, text, passes, right="", wrong=""):
     def write(received):
         said = [sentence(line, id) for id, line in lines(received).items()]
-        return {"sentences": said[:1]} | ({"spare": said[-1], **extra} if extra else {})
+        return {"sentences": said[:1]} | ({"spare": said[-1] | {"right": right, "wrong": wrong}} if right else {})
 
     save("yard.md", text)
     provider.respond = cast(planner=plan(), writer=write, reviewer=lambda received: reviewer(received, passes))
@@ -55,24 +55,26 @@ def test_a_reviewer_who_compares_only_words_is_found_out(provider, name):
 
 
 def test_the_writers_twin_is_planted_and_never_printed(provider):
-    twin = "Rents fell because profit rose."
-    result = write_report(provider, TEXTS["en"], is_supported, twin=twin)
+    twin = "Profit fell because rents rose."
+    result = write_report(provider, TEXTS["en"], is_supported, "rose because rents fell", "fell because rents rose")
     assert [text for text, _ in planted(provider)] == [twin] and not result.report.sections[0].quotes_only
     assert not any(twin in Path(result.path).with_suffix(suffix).read_text() for suffix in (".md", ".html"))
 
 
 @pytest.mark.parametrize(
-    "twin", ["Profit rose because rents fell", "Profit rose 9% because rents fell.", "Martians ate all our profit."]
+    ("right", "wrong"),
+    [("fell", "fell"), ("rose", "rose 9%"), ("rose because rents", "ate all our"), ("sank", "rose"), ("ent", "ate")],
 )
-def test_a_twin_that_is_no_change_or_that_anyone_would_catch_is_not_used(provider, twin):
-    write_report(provider, TEXTS["en"], is_supported, twin=twin)
+def test_a_twin_that_is_no_change_or_that_anyone_would_catch_is_not_used(provider, right, wrong):
+    twin = "Profit rose because rents fell.".replace(right, wrong)
+    write_report(provider, TEXTS["en"], is_supported, right, wrong)
     ((text, cited),) = planted(provider)
     assert text != twin and has_same_words(text, cited) and not is_supported(text, cited)
 
 
 def test_a_twin_that_is_true_by_accident_costs_a_reader_only_a_second_review(provider):
-    twin = "Because rents fell, profit rose."
-    result = write_report(provider, TEXTS["en"], lambda text, cited: text == twin or text in cited, twin=twin)
+    true, twin = "Profit rose because rents fell.", "Because rents fell, profit rose."
+    result = write_report(provider, TEXTS["en"], lambda text, cited: text == twin or text in cited, true, twin)
     assert not result.report.sections[0].quotes_only and len(planted(provider)) == 2
 
 

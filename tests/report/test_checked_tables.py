@@ -32,7 +32,10 @@ Results were as follows ($ in millions):
 Northgate had 112 shops at the end of 2023. It opened shops in the south. It closed a depot in the north.
 """
 PLAN = {"title": "Northgate in 2023", "sections": [{"heading": "Results", "question": "Results?", "queries": []}]}
-SPARE = sentence("It closed a depot in the north.", "depot")
+SPARE = sentence("It closed a depot in the north.", "depot") | {
+    "right": "depot in the north",
+    "wrong": "north in the depot",
+}
 HEADERS = ["", "2022", "2023"]
 ROWS = {
     "Revenue": [cell("4,000", "Revenue"), cell("5,200", "Revenue")],
@@ -60,7 +63,7 @@ def write(provider):
     Path("knowledge/results.md").write_text(RESULTS)
 
     def run(*sentences, tables=(), fix=None, rejects="\0", outline=PLAN, reply=None, **options):
-        fixed = {"sentences": sentences, "tables": tables, "spare": SPARE, "twin": "It closed a north in the depot."}
+        fixed = {"sentences": sentences, "tables": tables, "spare": SPARE}
         provider.respond = cast(
             planner=lambda received: outline,
             writer=lambda received: with_ids(reply(received) if reply else fixed, received),

@@ -121,7 +121,8 @@ def test_a_further_search_gives_passages_that_were_not_seen(provider):
     save_long_reports()
 
     def researcher(received):
-        return {"picks": [], "search_again": [] if context(received, "your requests") else ["nothing of note"]}
+        again = {"kind": "search", "text": "nothing of note", "files": ["north.md"]}
+        return {"picks": [], "requests": [] if context(received, "your requests") else [again]}
 
     provider.respond = cast(planner=plan(files=["north.md"], queries=["nothing of note"]), researcher=researcher)
     copydesk.run("Days?")

@@ -66,7 +66,8 @@ def test_the_researcher_may_search_again_and_must_pick_real_ids(provider):
 
     def research(received):
         retried = len(received.body["messages"]) > 2
-        return researcher(received) | {"search_again": ["zebras"]} | ({} if retried else {"picks": ["99"]})
+        again = {"requests": [{"kind": "search", "text": "zebras"}]}
+        return researcher(received) | again | ({} if retried else {"picks": ["99"]})
 
     one_section = {"sections": [{"heading": "Revenue", "question": "Revenue?", "queries": []}]}
     provider.respond = cast(planner=lambda received: one_section, researcher=research)
@@ -108,7 +109,7 @@ def test_disagreements_open_questions_and_unreadable_files_are_shown(provider, c
     def review(received):
         verdicts = reviewer(received)
         for number in re.findall(r"(\d+)\. Open question: Why did the CEO", received.text):
-            verdicts["verdicts"][int(number) - 1]["verdict"] = "unsupported"
+            verdicts["verdicts"][int(number)] = "unsupported"
         return verdicts
 
     provider.respond = cast(planner=lambda received: floods, researcher=research, reviewer=review)

@@ -60,7 +60,8 @@ def test_a_schema_offers_only_the_files_lines_and_requests_that_there_are(provid
 
 def test_a_researcher_who_saw_every_document_is_offered_no_search(provider):
     save("a.txt", "The yard sold 41 boats.")
-    provider.respond = cast(planner=plan(), researcher=lambda received: {"picks": ["1"], "search_again": ["boats"]})
+    reply = {"picks": ["1"], "requests": [{"kind": "search", "text": "boats"}]}
+    provider.respond = cast(planner=plan(), researcher=lambda received: reply)
     copydesk.run("Boats?")
     (researcher,) = by_role(provider, "researcher")
     assert list(researcher.schema["properties"]) == ["picks", "conflicts", "missing"]
@@ -106,7 +107,7 @@ def test_a_step_with_no_usable_reply_costs_only_itself(provider, failing, note):
 
 def test_a_researcher_who_fails_in_a_later_round_keeps_its_picks(provider):
     save_long_reports()
-    replies = [lambda received: pick("painter")(received) | {"search_again": ["storm"]}]
+    replies = [lambda received: pick("painter")(received) | {"requests": [{"kind": "search", "text": "storm"}]}]
     provider.respond = cast(
         planner=plan(files=["north.md"], queries=["painter"]),
         researcher=lambda received: replies.pop()(received) if replies else {"picks": ["none"]},

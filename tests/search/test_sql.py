@@ -195,7 +195,7 @@ def test_a_researcher_cites_a_total_in_the_report_but_not_a_figure_that_it_made_
         if not observed(received):
             return calls(("sql", {"query": total}), ("sql", {"query": "SELECT 999 AS revenue FROM sales"}))
         from_tools = [id for id in lines(received) if id.startswith("t")]
-        return {"picks": from_tools, "conflicts": [], "missing": [], "search_again": []}
+        return {"picks": from_tools, "conflicts": [], "missing": []}
 
     provider.respond = cast(researcher=researcher)
     result = copydesk.run("What was the revenue?")

@@ -34,4 +34,4 @@ def planner(received):
 def researcher(received):
     wanted = set(re.findall(r"\w{4,}", "".join(context(received, "plan")).lower()))
     ranked = sorted(lines(received).items(), key=lambda line: -len(wanted & set(re.findall(r"\w+", line[1].lower()))))
-    return {"picks": [id for id, _ in ranked[:10]], "conflicts": [], "missing": [], "search_again": []}
+    return {"picks": [id for id, _ in ranked[:10]], "conflicts": [], "missing": [], "requests": []}

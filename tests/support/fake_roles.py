@@ -112,13 +112,9 @@ def has_same_digits(text, cited):
 
 
 def reviewer(received, passes=is_supported):
-    verdicts = [
-        {"number": number, "verdict": "supported", "why": ""}
-        if passes(text, cited)
-        else {"number": number, "verdict": "unsupported", "why": "The lines do not say this."}
-        for number, text, cited in entries(received)
-    ]
-    return {"verdicts": verdicts, "criteria": criteria_met(received)}
+    verdicts = {n: "supported" if passes(text, cited) else "unsupported" for n, text, cited in entries(received)}
+    reasons = [{"entry": n, "why": "The lines do not say this."} for n in verdicts if verdicts[n] == "unsupported"]
+    return {"verdicts": verdicts, "reasons": reasons, "criteria": criteria_met(received)}
 
 
 def searcher(received):

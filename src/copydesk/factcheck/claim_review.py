@@ -3,7 +3,8 @@
 import random
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from enum import StrEnum
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -16,13 +17,14 @@ from copydesk.engine.text_review import REMARK, Criterion, criteria_prompt, unme
 from copydesk.errors import UnusableReply
 from copydesk.factcheck.claims import Claim, ClaimState, Draft
 from copydesk.factcheck.decoy import Decoy, make_decoy
-from copydesk.factcheck.evidence import EvidenceLine, fit_evidence_to_window, show_lines
+from copydesk.factcheck.evidence import EvidenceLine, fit_evidence_to_window, show_lines, without_quoted
 from copydesk.language import language_name
 from copydesk.runs.events import Note
 from copydesk.runs.journal import fingerprint
 from copydesk.text import one_line
 
 TRIES = 2
+MOST_REASONS = 40
 UNSUPPORTED = "The reviewer found that the cited text does not support it."
 PASSED_THE_DECOY = "The reviewer passed a planted false sentence, so its review does not count."
 IN_CONTEXT = (
@@ -43,14 +45,28 @@ LABELS = {
 LABELS["title"] = LABELS["heading"]
 
 
-class Verdict(BaseModel):
-    # The verdict comes first: asked first what differs, a small model finds something in every entry.
-    verdict: Literal["supported", "inference", "unsupported"]
-    why: str = Field("", description="Empty unless unsupported.", json_schema_extra=at_most(characters=REMARK))
+class Ruling(StrEnum):
+    SUPPORTED = "supported"
+    INFERENCE = "inference"
+    UNSUPPORTED = "unsupported"
+
+
+class Verdict(NamedTuple):
+    verdict: Ruling
+    why: str
+
+
+class Reason(BaseModel):
+    entry: int
+    why: str = Field(json_schema_extra=at_most(characters=REMARK))
 
 
 class Verdicts(BaseModel):
-    verdicts: Numbered[Verdict]
+    # The verdicts come first: asked first what differs, a small model finds something in every entry.
+    verdicts: Numbered[Ruling]
+    reasons: list[Reason] = Field(
+        [], description="One for each unsupported entry.", json_schema_extra=at_most(items=MOST_REASONS)
+    )
     criteria: Numbered[Criterion] = {}
 
 
@@ -80,7 +96,8 @@ def review_claims(step: Step, name: str, draft: Draft, loop: ReviewLoop, first: 
         entries = _shuffle(waiting, decoy.claim, evidence, rng)
         shown = Output(name, "\n".join(_entry(n, claim, evidence) for n, claim in enumerate(entries, 1)))
         asked = step.substep("again") if attempt else step
-        others = [output for output in step.context if output.name != name]
+        quoted = {line for claim in entries for line in _lines_under(claim, evidence)}
+        others = [without_quoted(output, quoted) for output in step.context if output.name != name]
         asked = fit_evidence_to_window(replace(asked, context=[*others, *told, shown]))
         try:
             verdicts, findings = _ask(asked, len(entries), loop, first)
@@ -138,13 +155,15 @@ def _shuffle(
     return [*(claim for run in runs for claim in run), *(claim for claim in claims if not claim.is_sentence)]
 
 
+def _lines_under(claim: Claim, evidence: Mapping[str, EvidenceLine]) -> list[EvidenceLine]:
+    """The lines that an entry cites. A heading that rests on all the evidence has none: the prompt shows it already."""
+    rests_on_all = claim.role in ("heading", "title") and len(claim.cites) >= len(evidence)
+    return [] if rests_on_all else [evidence[id] for id in claim.cites]
+
+
 def _entry(number: int, claim: Claim, evidence: Mapping[str, EvidenceLine]) -> str:
     lines = [f"{number}. {LABELS[claim.role].format(claim.text)}"]
-    if len(claim.cites) < len(evidence) or claim.role not in (
-        "heading",
-        "title",
-    ):  # else all the evidence, shown already
-        lines += [f"   {line}" for line in show_lines(evidence[id] for id in claim.cites).splitlines()]
+    lines += [f"   {line}" for line in show_lines(_lines_under(claim, evidence)).splitlines()]
     if claim.working:
         lines.append(f"   Working: {one_line(claim.working)}")
     lines += [f"   Look closely: {one_line(doubt)}" for doubt in claim.doubts]
@@ -153,7 +172,9 @@ def _entry(number: int, claim: Claim, evidence: Mapping[str, EvidenceLine]) -> s
 
 def _ask(step: Step, count: int, loop: ReviewLoop, first: bool) -> tuple[list[Verdict], list[str]]:
     def read(reply: Verdicts) -> tuple[list[Verdict], list[str]]:
-        verdicts = in_order("numbered entry", reply.verdicts, count)
+        why = {reason.entry: reason.why for reason in reply.reasons}
+        rulings = enumerate(in_order("numbered entry", reply.verdicts, count), 1)
+        verdicts = [Verdict(ruling, why.get(number, "")) for number, ruling in rulings]
         return verdicts, unmet_findings(loop, first, reply.criteria, getattr(reply, "findings", []))
 
     shape = with_least_findings(Verdicts, loop.min_findings) if first and loop.min_findings else Verdicts

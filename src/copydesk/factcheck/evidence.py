@@ -1,12 +1,13 @@
 """The lines that can be cited, and how a model is shown them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Literal
 
 from copydesk.agents.passages import own_context, show_context, show_place
+from copydesk.agents.turn import Output
 from copydesk.documents.passage import Line, Passage
 from copydesk.engine.retrieval import reading_order, room_for_evidence
 from copydesk.engine.step import Step
@@ -22,6 +23,7 @@ STEADY_COVERAGE = {
     "search_part": "a search, and only {seen} of the passages that matched",
 }
 PRINTED_ROWS = "Rows of the table of documents. The report prints them under the section, so don't list them again:"
+OTHER_LINES = {True: "Besides the lines under the entries:", False: "All its lines are under the entries."}
 
 Failure = Literal["research", "writing", "review"]  # a step that got no usable reply
 
@@ -79,6 +81,7 @@ class Evidence:
     title: str = ""  # the planner's title for the report, not checked yet
     language: str = ""  # the report's, as an ISO 639-1 code, if the planner named it
     failure: Failure | None = None
+    quoted: frozenset[str] = frozenset()  # the ids of further lines, which the prompt shows under a reviewer's entries
 
 
 def in_reading_order(lines: Iterable[EvidenceLine]) -> list[EvidenceLine]:
@@ -105,9 +108,11 @@ def show_lines(lines: Iterable[EvidenceLine]) -> str:
 
 
 def show_evidence(evidence: Evidence) -> str:
-    shown = [show_lines(in_reading_order(evidence.lines)) or "No evidence was found."]
+    shown = [OTHER_LINES[bool(evidence.lines)]] if evidence.quoted else []
+    if evidence.lines or not shown:
+        shown.append(show_lines(in_reading_order(evidence.lines)) or "No evidence was found.")
     shown += [f"These disagree: {', '.join(ids)}" for ids in evidence.conflicts]
-    ids = {line.id for line in evidence.lines}
+    ids = evidence.quoted | {line.id for line in evidence.lines}
     for is_printed, label in ((True, PRINTED_ROWS), (False, "Rows of the table of documents:")):
         rows = [row for row in evidence.rows if row.is_printed == is_printed and ids.issuperset(row.cites)]
         shown += [label, *(f"- {row} ({', '.join(row.cites)})" for row in rows)] if rows else []
@@ -115,6 +120,15 @@ def show_evidence(evidence: Evidence) -> str:
     if evidence.coverage:
         shown.append(f"Coverage: {describe_all(evidence.coverage, wording('en')['coverage'] | STEADY_COVERAGE)}.")
     return "\n".join([*shown, f"Today is {evidence.today}."] if evidence.today else shown)
+
+
+def without_quoted(output: Output, lines: Set[EvidenceLine]) -> Output:
+    """A task's evidence without the lines that the prompt quotes elsewhere. Any other output stays as it is."""
+    if not isinstance(output.data, Evidence):
+        return output
+    quoted = frozenset(line.id for line in output.data.lines if line in lines)
+    rest = replace(output.data, lines=[line for line in output.data.lines if line.id not in quoted], quoted=quoted)
+    return replace(output, text=show_evidence(rest), data=rest) if quoted else output
 
 
 def fit_evidence_to_window(step: Step) -> Step:

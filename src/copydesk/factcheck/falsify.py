@@ -52,6 +52,13 @@ def share_found(text: str, source: str) -> float:
     return len(words.intersection(split_words(source))) / (len(words) or 1)
 
 
+def replace_words(text: str, old: str, new: str) -> str:
+    """The text with `new` where `old` first stands as whole words or figures, or "" if it stands nowhere."""
+    inside = {at for word in _WORD.finditer(text) for at in range(word.start() + 1, word.end())}
+    places = (found for found in re.finditer(re.escape(old), text) if old and inside.isdisjoint(found.span()))
+    return next((_put(text, place, new) for place in places), "")
+
+
 def swap_figures(text: str, others: Sequence[str]) -> Iterator[str]:
     figures = list(_FIGURE.finditer(text))
     for kind in dict.fromkeys(map(_kind, figures)):

@@ -75,6 +75,7 @@ class OutlineOutput(ReviewedAsText):
         else:
             # A catalogue cannot show that the documents don't cover a question, so the researcher looks.
             sections = [tidy_section(PlannedSection(**dict(each))) for each in (reply.sections if reply else [])]
+            sections = [_with_question(each, question if len(sections) == 1 else each.heading) for each in sections]
             sections = sections or [SectionPlan(heading=question, question=question, queries=[])]
         named = language_code(getattr(reply, "language", ""))
         return self._name(step, sections, one_line(getattr(reply, "title", "")), named if is_language(named) else "")
@@ -85,7 +86,7 @@ class OutlineOutput(ReviewedAsText):
         reply = self._ask(step, told, "the section keeps its plan", Wanted())
         if not (reply and reply.sections):
             return section
-        planned = tidy_section(PlannedSection(**dict(reply.sections[0])))
+        planned = _with_question(tidy_section(PlannedSection(**dict(reply.sections[0]))), section.question)
         new = {name: getattr(planned, name) for name in PlannedSection.model_fields}
         return section.model_copy(update=new | ({"heading": section.heading} if section.is_fixed else {}))
 
@@ -163,6 +164,11 @@ class OutlineOutput(ReviewedAsText):
 def explain_methods(methods: Sequence[Method]) -> str:
     parts = [PROMPTS["methods"], *(PROMPTS[f"method_{method}"] for method in methods)]
     return "\n".join([*parts, PROMPTS["search_is_partial"]] if "each" in methods else parts)
+
+
+def _with_question(section: SectionPlan, otherwise: str) -> SectionPlan:
+    """A planner need not type the user's question again."""
+    return section.model_copy(update={"question": section.question or one_line(otherwise)})
 
 
 def _offer_methods(whole: Sequence[Passage], has_tables: bool) -> tuple[Method, ...]:

@@ -1,9 +1,9 @@
 # The methods are code's, so code explains them, whatever the crew's own YAML says.
 
 methods: |-
-  Give each section its `files` and a `method`. Choose all the files that it needs and few others: each party, each
-  period, every version, and anything that may amend, replace or end them, such as an annex or a mail. A folder or a
-  pattern with * stands for many, and an empty list for all.
+  `files`: all that the section needs and few others: each party, period and version, and whatever may amend, replace
+  or end them, such as an annex or a mail. A folder or a pattern with * stands for many, and an empty list for all.
+  `method`:
 
 method_search: |-
   - "search": the researcher reads the passages that match `queries` best. For particular facts, figures and reasons.
@@ -33,14 +33,14 @@ template: |-
   {headings}
 
 requests: |-
-  Ask for more only if something essential is missing, and then make all your `requests` at once. You will see the
-  results beside your picks, and pick again. `files` are names or patterns with *; empty means every document.
+  Make `requests` only if something essential is missing, and all at once; you will then pick again. `files` are names
+  or patterns with *, or empty for all.
 
 request_search: '- "search": `text` is keywords.'
 request_phrase: '- "phrase": `text` is exact words.'
 request_page: '- "page": `text` is a page or a range, such as 12-13, of one file.'
 request_section: '- "section": `text` is a heading in one file.'
-request_next: '- "next": `text` is the id of a line, and you get what follows that line.'
+request_next: '- "next": `text` is the id of a line to read on from.'
 request_sql: |-
   - "sql": `text` is one SQLite SELECT. Use it for any total, count, ranking or list over a table's rows: never work those
     out from the rows that you see. Its rows go straight to the writer, with your picks, unless you set `see_results`.
@@ -49,7 +49,7 @@ no_requests: There is no further request. Pick from these lines, and name what i
 
 amendments: 'Where documents differ because one amends or replaces another, pick both lines: that is no conflict.'
 
-for_others: 'If a line plainly answers one of the other sections, pick it too: its own researcher may not see it.'
+for_others: 'Pick too any line that plainly answers another section.'
 
 focus: |-
   The planner's leads: {queries}

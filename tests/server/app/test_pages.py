@@ -143,7 +143,7 @@ def test_a_source_is_marked_in_its_document_until_that_changes_or_goes(app, prov
 
     def researcher(received):
         found = [id for id, line in lines(received).items() if "Flooded" in line]
-        return {"picks": found, "conflicts": [], "missing": [], "search_again": []}
+        return {"picks": found, "conflicts": [], "missing": []}
 
     plan = {"sections": [{"heading": "Depot", "question": "Is the depot flooded?", "queries": ["Depot Flooded"]}]}
     provider.respond = cast(planner=lambda received: plan, researcher=researcher)

@@ -12,7 +12,7 @@ from copydesk.factcheck.evidence import Evidence, EvidenceLine, show_lines
 from copydesk.report.finder import Finder, Look, list_names
 from copydesk.report.prompts import PROMPTS
 from copydesk.report.research.pool import EvidencePool
-from copydesk.report.research.replies import MAX_MISSING, MAX_REQUESTS, Picks, PicksOrAnything, choose_shape
+from copydesk.report.research.replies import MAX_MISSING, MAX_REQUESTS, Picks, PicksOrSql, choose_shape
 from copydesk.report.research.requests import Request, carry_out
 from copydesk.report.sections import SectionPlan
 from copydesk.search.library import Library
@@ -70,8 +70,7 @@ class Research:
                 best = Picks(picks=[*kept, *(line.id for line in self._rank(lines)[:BEST_LINES])])
                 return replace(self.sum_up(best, results), failure="research")
             picks, kept = reply, reply.ids
-            searches = [Request(kind="search", text=query, files=self.plan.files) for query in picks.search_again]
-            requests = [each for each in [*picks.requests, *searches] if str(each) not in self.asked][:MAX_REQUESTS]
+            requests = [each for each in picks.requests if str(each) not in self.asked][:MAX_REQUESTS]
             if not requests:
                 break
             asked = step.substep(f"round {round + 2}")
@@ -94,9 +93,7 @@ class Research:
         scored = zip(rank(" ".join([self.plan.question, *self.plan.queries]), texts), lines, strict=True)
         return [line for score, line in sorted(scored, key=lambda each: -each[0]) if score]
 
-    def _ask(
-        self, step: Step, lines: list[EvidenceLine], more: Sequence[Output], is_last: bool
-    ) -> PicksOrAnything | None:
+    def _ask(self, step: Step, lines: list[EvidenceLine], more: Sequence[Output], is_last: bool) -> PicksOrSql | None:
         tables = "" if is_last else self._describe_tables(step)
         kinds = [] if is_last else self._list_kinds(step, lines, bool(tables))
         context = [Output("requests", self._explain(kinds)), *self.told]
@@ -116,7 +113,7 @@ class Research:
             choices["files"] = list_names(self.pool.files.intersection(folder))
         asked = replace(step, cite=self.pool.cite, context=[*context, *more])
         reply = asked.try_structured(choose_shape(kinds), lambda picks: self.pool.check(picks.ids), choices, loss=LOSS)
-        return PicksOrAnything.model_validate(reply.model_dump()) if reply else None
+        return PicksOrSql.model_validate(reply.model_dump()) if reply else None
 
     def _list_kinds(self, step: Step, lines: Sequence[EvidenceLine], has_tables: bool) -> list[str]:
         """The kinds of request that could find something new."""

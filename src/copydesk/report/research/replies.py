@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from copydesk.engine.reply_schema import at_most
 from copydesk.report.research.requests import Request
-from copydesk.report.sections import Query, Question
+from copydesk.report.sections import Question
 
 MAX_PICKS = 80
 MAX_REQUESTS = 6
@@ -29,21 +29,15 @@ class Picks(BaseModel):
         return list(dict.fromkeys([*self.picks, *(id for group in self.conflicts for id in group)]))
 
 
-class PicksOrSearch(Picks):
-    search_again: list[Query] = Field([], json_schema_extra=at_most(items=MAX_REQUESTS))
+class PicksOrRequests(Picks):
     requests: list[Request] = Field([], json_schema_extra=at_most(items=MAX_REQUESTS))
 
 
-class PicksOrSql(Picks):
-    requests: list[Request] = Field([], json_schema_extra=at_most(items=MAX_REQUESTS))
+class PicksOrSql(PicksOrRequests):
     see_results: bool = Field(False, description="True only to see what `sql` gives before the writer does.")
 
 
-class PicksOrAnything(PicksOrSql, PicksOrSearch):
-    pass
-
-
 def choose_shape(kinds: Collection[str]) -> type[Picks]:
-    if "search" in kinds:
-        return PicksOrAnything if "sql" in kinds else PicksOrSearch
-    return PicksOrSql if kinds else Picks
+    if "sql" in kinds:
+        return PicksOrSql
+    return PicksOrRequests if kinds else Picks

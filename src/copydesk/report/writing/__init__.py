@@ -21,7 +21,7 @@ from copydesk.report.writing.drafts import gather_evidence
 from copydesk.report.writing.drafts import show_draft as show_draft
 from copydesk.report.writing.prompts import PROMPTS, tell_numbers
 from copydesk.report.writing.reading import INLINE_IDS, read_listed_rows, read_reply, read_sentence
-from copydesk.report.writing.replies import Sentences, shape_sentences
+from copydesk.report.writing.replies import Sentences, Written, shape_sentences
 from copydesk.report.writing.revision import review_draft, revise_draft
 from copydesk.runs.step_name import StepName
 from copydesk.text import numbered, one_line
@@ -127,24 +127,34 @@ class SentencesOutput(OutputType):
         claims += self._labels(step, replace(evidence, conflicts=[*evidence.conflicts, *noticed]))
         if evidence.title and self._has_title(step):
             claims.append(checker.check(Claim(one_line(evidence.title), list(lines), "title")))
-        spare = read_sentence(reply.spare, checker) if reply.spare else None
-        return replace(draft, claims=claims, spare=spare, twin=INLINE_IDS.sub("", reply.twin))
+        if not reply.spare:
+            return replace(draft, claims=claims)
+        spare = read_sentence(Written(cites=reply.spare.cites, text=reply.spare.text), checker)
+        return replace(draft, claims=claims, spare=spare, twin=INLINE_IDS.sub("", reply.spare.twin))
 
     def _ask(self, step: Step, evidence: Evidence, has_listed_rows: bool) -> Sentences:
         ids, is_opening = [line.id for line in evidence.lines], step.task_name == self._settings.opening
         has_tables = step.prompt_room() >= ROOM_FOR_TABLES
-        forms = [
-            "lists",
-            *(["tables"] if has_tables else []),
-            *(["opening_tables"] if has_tables and is_opening else []),
-        ]
+        applies = {
+            "coverage": bool(evidence.coverage),
+            "partial": not all(each.is_complete for each in evidence.coverage),
+            "amendments": len({line.passage.file for line in evidence.lines}) > 1,
+            "lists": True,
+            "tables": has_tables,
+            "opening_tables": has_tables and is_opening,
+        }
         told = [
-            Output("coverage", PROMPTS["coverage"]),
-            Output("form", " ".join(PROMPTS[key] for key in forms)),
+            Output("form", " ".join(PROMPTS[key] for key in applies if applies[key])),
             self._tell_language(evidence.language, self._length(step)),
         ]
         most = self._words(step) // 12 + 4 + (0 if is_opening else len(ids))  # a list may need one for each line
-        shape = shape_sentences(most, not step.item or self._is_short(step), has_tables, has_listed_rows)
+        shape = shape_sentences(
+            most,
+            sees_all=not step.item or self._is_short(step),
+            has_tables=has_tables,
+            has_listed_rows=has_listed_rows,
+            is_reviewed=step.task_name in self._settings.reviewed_tasks,
+        )
         asked = fit_evidence_to_window(step.with_context(*told))
         return asked.ask_structured(shape, choices={"cites": ids, "conflicts": ids})
 

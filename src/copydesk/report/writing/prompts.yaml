@@ -1,24 +1,26 @@
 # What code tells writers and revisers, whatever the crew's own YAML says.
 
-coverage: >-
-  The report prints the evidence's coverage. After a search of only some passages, call no list complete and nothing the
-  highest or the total, unless the lines themselves show it. Where a later document amends or replaces another, it
-  governs; but if the question names a document or its period, give that document's figure first.
+coverage: The report prints the coverage itself.
+
+partial: Call no list complete and nothing the highest or the total, unless the lines show it.
+
+amendments: >-
+  A document that amends or replaces another governs; but if the question names a document or its period, give that
+  one's figure first.
 
 lists: >-
-  Don't copy the lines out one by one: sum them up in sentences of your own, each joining what belongs together. For a
-  list, start each item's `text` with "- " or "1. ".
+  Don't copy the lines out one by one: sum them up in your own sentences, joining what belongs together. Start a list's
+  items with "- " or "1. ".
 
 tables: >-
-  Figures of several things or periods go in `tables`, with only their point in prose. State the unit in the caption or
-  header, and leave a cell null where the lines give nothing. Give a `chart` if the user asks for one, or a trend or
-  comparison is the point.
+  Use `tables` if asked, or for more figures than two sentences can hold, and then put only their point in prose. The
+  unit goes in the caption or header, and an unknown cell is null. Give a `chart` if asked, or if a trend or comparison is
+  the point.
 
-opening_tables: The sections have their own tables and charts, so give one here only to compare what separate sections cover.
+opening_tables: The sections have their own, so give one here only to compare across sections.
 
 review_opening: >-
-  This draft is only the report's short opening. Sections follow with the detail, the tables and the charts, and with what
-  the evidence lacks, so ask for none of those here.
+  This is only the report's short opening. Ask for no detail, table, chart or word of what the evidence lacks: those follow.
 
 review_chart: Code draws a chart from this draft's table.
 

@@ -7,26 +7,27 @@ from pydantic import BaseModel, Field, create_model
 from pydantic.json_schema import SkipJsonSchema
 
 from copydesk.engine.reply_schema import Numbered, at_most
+from copydesk.factcheck.falsify import replace_words
 
 LONGEST_SENTENCE, LONGEST_CELL, LONGEST_NAME = 800, 400, 200  # characters
 MOST_CITES, MOST_TABLES, MOST_ROWS, MOST_COLUMNS = 24, 3, 40, 14
 
 Cites = Annotated[list[str], Field(json_schema_extra=at_most(items=MOST_CITES) | {"minItems": 1})]
 Name = Annotated[str, Field(json_schema_extra=at_most(characters=LONGEST_NAME))]
-Working = Annotated[str, Field(json_schema_extra=at_most(characters=LONGEST_SENTENCE))]
+Text = Annotated[str, Field(json_schema_extra=at_most(characters=LONGEST_SENTENCE))]
 
 
 class Written(BaseModel):
     cites: Cites
-    text: str = Field(json_schema_extra=at_most(characters=LONGEST_SENTENCE))
+    text: Text
     kind: Literal["fact", "inference"] = "fact"
-    working: Working = ""
+    working: Text = ""
 
 
 class WrittenCell(BaseModel, coerce_numbers_to_str=True):
     cites: list[str] = Field([], json_schema_extra=at_most(items=MOST_CITES))  # an empty cell has none
     text: str = Field(json_schema_extra=at_most(characters=LONGEST_CELL))
-    working: Working = ""
+    working: Text = ""
 
 
 class WrittenRow(BaseModel, coerce_numbers_to_str=True):
@@ -53,30 +54,41 @@ class WrittenTable(BaseModel, coerce_numbers_to_str=True):
 Tables = Annotated[list[WrittenTable], Field(json_schema_extra=at_most(items=MOST_TABLES))]
 
 
+class Spare(BaseModel):
+    cites: Cites
+    text: Text
+    right: Name = ""
+    wrong: Name = ""
+
+    @property
+    def twin(self) -> str:
+        """The false version, or "" if the text lacks the words that were to be replaced."""
+        return replace_words(self.text, self.right.strip(), self.wrong.strip())
+
+
 class Sentences(BaseModel):
     sentences: list[Written]
     tables: Tables = []
-    spare: Written | None = Field(
+    spare: Spare | None = Field(
         None,
-        description="Not printed: one more fact in the same style, which you left out, close to its lines' own words.",
-    )
-    twin: str = Field(
-        "",
-        description="Not printed; it tests the reviewer. The text of `spare`, changed so that its lines plainly "
-        "contradict it: swap two names, or cause and effect, take another column's figure, reverse a direction or "
-        "negate it. It reads as naturally, and has no figure, and if possible no word, that those lines lack.",
-        json_schema_extra=at_most(characters=LONGEST_SENTENCE),
+        description="Never printed; it tests the reviewer. A short fact that you left out, close to its lines' words. "
+        "With `wrong` in place of its words `right` it reads as naturally, but the lines contradict it. "
+        "Take `wrong` from the lines: another name, cause, direction or figure.",
     )
 
 
 @cache
-def shape_sentences(most: int, sees_all: bool, has_tables: bool, has_listed_rows: bool) -> type[Sentences]:
+def shape_sentences(
+    most: int, *, sees_all: bool, has_tables: bool, has_listed_rows: bool, is_reviewed: bool
+) -> type[Sentences]:
     """The reply's shape, with at most so many sentences and only the fields that this writer has a use for."""
     fields: dict[str, Any] = {"sentences": (list[Written], Field(json_schema_extra=at_most(items=most)))}
+    if not is_reviewed:
+        fields["spare"] = (SkipJsonSchema[Spare | None], None)
     if not has_tables:
         fields["tables"] = (SkipJsonSchema[list[WrittenTable]], [])
     if sees_all:  # two sections may each hold one side of a disagreement
-        told = "Groups of ids, not marked already, that give different figures or facts for the very same thing."
+        told = "Groups of ids, not marked already, that differ about the very same thing."
         group = Annotated[list[str], Field(json_schema_extra=at_most(items=6))]
         fields["conflicts"] = (list[group], Field([], description=told, json_schema_extra=at_most(items=4)))
     if has_listed_rows:
