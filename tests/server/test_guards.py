@@ -29,15 +29,16 @@ def test_no_route_answers_without_the_token(api, stranger):
 
 def test_the_printed_address_becomes_a_cookie_that_is_not_the_token_nor_good_on_another_port(api, stranger):
     response = stranger.get(api.access.address)
-    assert (response.status_code, response.headers["location"]) == (303, "/")
+    assert (response.status_code, response.headers["location"]) == (303, f"{api.access.root}/")
     cookie = response.headers["set-cookie"]
     assert "HttpOnly" in cookie and "SameSite=strict" in cookie and api.access.token not in cookie
-    assert stranger.get(DOCUMENT).status_code == 200
+    assert stranger.get(api.access.root + DOCUMENT).status_code == 200
     assert api.get(DOCUMENT, headers={"Authorization": f"Bearer {api.access.cookie}"}).status_code == 401
     with serving() as second:
-        assert stranger.get(second.access.local + DOCUMENT).status_code == 401
+        documents = [each.access.local + each.access.root + DOCUMENT for each in (api, second)]
+        assert stranger.get(documents[1], headers={"Cookie": cookie.partition(";")[0]}).status_code == 401
         stranger.get(second.access.address)
-        assert [stranger.get(each.access.local + DOCUMENT).status_code for each in (api, second)] == [200, 200]
+        assert [stranger.get(each).status_code for each in documents] == [200, 200]
 
 
 def test_the_address_given_to_the_browser_works_once(api, stranger):
@@ -66,10 +67,10 @@ def test_another_site_or_port_in_the_same_browser_is_refused(api, stranger, prov
         {"Host": f"other.example:{port}", "Origin": f"http://other.example:{port}", "X-Forwarded-Host": "127.0.0.1"},
     ):
         for client in (stranger, api):
-            assert client.get(DOCUMENT, headers=headers).status_code == 403, headers
+            assert client.get(api.access.root + DOCUMENT, headers=headers).status_code == 403, headers
             assert client.post("/api/runs", json={"question": "Why?"}, headers=headers).status_code == 403
     own = {"Origin": api.access.local, "Sec-Fetch-Site": "same-origin"}
-    assert stranger.delete("/api/documents/q1-2027-plan.md", headers=own).status_code == 204
+    assert stranger.delete(f"{api.access.root}/api/documents/q1-2027-plan.md", headers=own).status_code == 204
     assert not provider.requests
 
 
@@ -78,7 +79,7 @@ def test_behind_a_proxy_that_keeps_the_host_or_replaces_it(project, passed_on):
     with serving(url="https://Desk.example.com:443/") as api:
         assert api.access.address.startswith("https://desk.example.com/?token=")
         response = api.get(f"/?token={api.access.token}", headers=passed_on)
-        assert response.headers["location"] == "/" and "Secure" in response.headers["set-cookie"]
+        assert response.headers["location"] == f"{api.access.root}/" and "Secure" in response.headers["set-cookie"]
         for origin, status in (("https://desk.example.com", 200), ("http://desk.example.com", 403)):
             assert api.get("/api/runs", headers=passed_on | {"Origin": origin}).status_code == status
 

@@ -21,6 +21,7 @@ from copydesk.server.core.uploads import MAX_UPLOAD_MB, TOO_LARGE
 from copydesk.server.problems import respond_to_error
 
 LOOPBACK = "127.0.0.1"
+COOKIE = "copydesk"
 MAX_BODY_MB = 1  # of anything but an upload
 
 # A response keeps any of these that it sets for itself.
@@ -49,9 +50,9 @@ class Access:
         self.public = _parse_origin(url) if url else self.local
         own = (_parse_origin(f"http://localhost:{port}"), self.local, self.public)
         self.origins = {urlsplit(origin).netloc: origin for origin in own}  # by what the Host header says
-        # A browser sends a host's cookies to all its ports. So each port has its own, and it is not the token.
-        self.cookie_name = f"copydesk-{port}"
-        self.cookie = hmac.new(self.token.encode(), self.cookie_name.encode(), hashlib.sha256).hexdigest()
+        # A browser sends a host's cookies to all its ports, but only under their path. So the app has a secret one.
+        self.root = "/" + self._derive(f"root {port}")[:24]
+        self.cookie = self._derive(f"cookie {port}")
         self._single_use: set[str] = set()
 
     @property
@@ -69,6 +70,10 @@ class Access:
             return True
         return _is_same(token, self.token)
 
+    def _derive(self, purpose: str) -> str:
+        """A secret that lasts as long as the token, and does not reveal it."""
+        return hmac.new(self.token.encode(), purpose.encode(), hashlib.sha256).hexdigest()
+
 
 class Guards:
     def __init__(self, app: ASGIApp, access: Access) -> None:
@@ -85,6 +90,7 @@ class Guards:
                     headers.setdefault(name, value)
             await send(message)
 
+        self._enter_root(scope)
         request, app = Request(scope), self._app
         try:
             app = self._admit(request) or app
@@ -92,6 +98,13 @@ class Guards:
         except Refused as refusal:
             app = respond_to_error(request, refusal)
         await app(scope, receive, send_with_headers)
+
+    def _enter_root(self, scope: Scope) -> None:
+        """Moves the secret path, if the request is under it, to `request.state.root`. The routes are the same there."""
+        first, _, rest = scope["path"][1:].partition("/")
+        scope["state"] = {"root": ""}
+        if _is_same(f"/{first}", self._access.root):
+            scope.update(path=f"/{rest}", state={"root": self._access.root})
 
     def _admit(self, request: Request) -> Response | None:
         """Raises Refused. For the printed address, returns the response that turns its token into a cookie."""
@@ -111,7 +124,7 @@ class Guards:
         if scheme.lower() == "bearer":
             is_known = _is_same(token.strip(), access.token)
         else:  # a proxy may have asked for a password of its own
-            is_known = _is_same(request.cookies.get(access.cookie_name, ""), access.cookie)
+            is_known = _is_same(request.cookies.get(COOKIE, ""), access.cookie)
         if not is_known:
             fix = "Open the address that `copydesk serve` printed, or send its token as `Authorization: Bearer TOKEN`."
             raise Refused("no_token", f"The token is missing or wrong. {fix}")
@@ -120,12 +133,12 @@ class Guards:
     def _hand_out_cookie(self, request: Request) -> Response:
         access = self._access
         rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
-        response = RedirectResponse("/" + quote(request.scope["path"].lstrip("/")) + (f"?{rest}" if rest else ""), 303)
+        response = RedirectResponse(f"{access.root}{quote(request.scope['path'])}?{rest}".removesuffix("?"), 303)
         is_proxied = (
             access.origins[request.headers["host"].lower()] == access.public or "x-forwarded-proto" in request.headers
         )
         is_secure = is_proxied and access.public.startswith("https:")
-        response.set_cookie(access.cookie_name, access.cookie, httponly=True, samesite="strict", secure=is_secure)
+        response.set_cookie(COOKIE, access.cookie, path=access.root, httponly=True, samesite="strict", secure=is_secure)
         return response
 
 

@@ -14,6 +14,10 @@ def visit(browser, api):  # noqa: F811
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
         page.on("request", lambda each: each.url.startswith((api.access.local, "data:")) or faults.append(each.url))
+        page.on(
+            "response",
+            lambda each: each.status == 401 and each.request.resource_type != "document" and faults.append(each.url),
+        )
         page.goto(f"{path}?token={api.access.token}")
         return page
 

@@ -172,3 +172,16 @@ def test_a_key_is_saved_and_tried_but_never_shown(visit, provider, monkeypatch):
     button(page, "Save and try").click()  # with the box empty, the key stays
     expect(page.locator(".success")).to_contain_text("It works")
     assert provider.requests[-1].headers["authorization"] == f"Bearer {key}"
+
+
+def test_another_port_never_gets_the_cookie_and_the_bare_address_still_opens_the_app(browser, api, provider):
+    provider.pages = {"/": "Another program.", "/history": "Its history."}
+    page = browser.new_page()
+    page.goto(api.access.address)
+    expect(page.locator("[name=question]")).to_be_visible()
+    for path in provider.pages:
+        assert "cookie" not in page.goto(provider.url.removesuffix("/v1") + path).request.all_headers()
+    page.goto(f"{api.access.local}/history", wait_until="commit")
+    expect(page).to_have_url(f"{api.access.local}{api.access.root}/history")
+    expect(page.locator("[aria-current=page]")).to_have_text("History")
+    page.close()

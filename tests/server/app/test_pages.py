@@ -109,7 +109,7 @@ def test_whoever_is_not_let_in_gets_a_page_that_stands_alone(app):
     response = app.get("/history", headers={"Authorization": ""} | VIETNAMESE)
     assert response.status_code == 401
     assert load_words("vi")["errors"]["no_token"] in text_of(response)
-    assert not parse(response).xpath("//link | //script | //nav")
+    assert not parse(response).xpath("//link | //script[@src] | //nav")
 
 
 def test_a_run_at_its_cap_goes_on_with_a_higher_one(app):
@@ -232,3 +232,9 @@ def test_a_change_that_failed_its_check_is_said_openly_and_other_notes_are_folde
     play(provider, editor=edits, writer=lambda r: writer(r) | false, reviser=lambda received: "No.")
     page = finish(app, app.post(f"/runs/{id}/follow-up/revise", data={"request": "Shorter"}))
     assert "“Results”" in text_of(page, "//article[2]/div/*[@class='note']")
+
+
+def test_every_address_in_a_template_is_under_the_secret_path():
+    for template in (ROOT / "src/copydesk/server/app/templates").iterdir():
+        starts = re.findall(r'(?:href|action|src|data-source)="(/|\{\{ \w+)', template.read_text(encoding="utf-8"))
+        assert set(starts) <= {"{{ root", "{{ static", "{{ file"}, template.name  # `file` is a cited web page

@@ -20,8 +20,7 @@ from copydesk.report.content import Table
 from copydesk.runs.step_name import StepName
 from copydesk.server.app.explanations import describe_note
 from copydesk.server.app.plan_form import Plan, parse_plan
-from copydesk.server.app.view import address
-from copydesk.server.app.wording import Wording
+from copydesk.server.app.view import View, address
 from copydesk.server.core.shapes import RunState, StepState
 
 MOST_SENTENCES = 6  # in a paragraph of a checked document
@@ -37,11 +36,11 @@ class Stage(NamedTuple):
 class Turn:
     most_sections = MAX_SECTIONS
 
-    def __init__(self, state: RunState, number: int, say: Wording) -> None:
+    def __init__(self, state: RunState, number: int, view: View) -> None:
         self.state, self.address = state, address("/runs", state.id)
         self.scope = f"turn-{number}-"  # before each id, since the page has several reports
         self.is_superseded = False
-        self._say = say
+        self._say, self._root = view.say, view.root
 
     @property
     def title(self) -> str:
@@ -117,7 +116,8 @@ class Turn:
 
     def locate_chart(self, picture: Picture, language: str, is_narrow: bool = False) -> str:
         """A chart is fetched apart, so that the page need not wait for it to be drawn."""
-        return f"{self.address}/charts/{name_chart(picture.table)}.svg{'?narrow=true' if is_narrow else ''}"
+        query = "?narrow=true" if is_narrow else ""
+        return f"{self._root}{self.address}/charts/{name_chart(picture.table)}.svg{query}"
 
     def _describe(self, steps: list[StepState]) -> Stage:
         say, step = self._say, next((step for step in reversed(steps) if step.state != "done"), steps[-1])
@@ -132,8 +132,8 @@ class Turn:
 
 
 class Conversation:
-    def __init__(self, states: list[RunState], say: Wording) -> None:
-        self.turns = [Turn(state, number, say) for number, state in enumerate(states, 1)]
+    def __init__(self, states: list[RunState], view: View) -> None:
+        self.turns = [Turn(state, number, view) for number, state in enumerate(states, 1)]
         done = [turn for turn in self.turns if turn.state.status == "done" and turn.state.report]
         versions = [turn for turn in done if turn.state.kind != "ask"]
         for turn in versions[:-1]:

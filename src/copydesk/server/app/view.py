@@ -1,5 +1,6 @@
 """Answering one request: a template in the reader's language, the way to the next page, or an error."""
 
+import secrets
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -30,6 +31,7 @@ TEMPLATES = REPORT_TEMPLATES.overlay(
 class View:
     def __init__(self, request: Request) -> None:
         self._request = request
+        self.root: str = request.state.root  # what every address on a page starts with
         chosen = request.cookies.get(LANGUAGE_COOKIE, "")
         self.say = Wording(choose_language(chosen, request.headers.get("accept-language", "")))
 
@@ -41,7 +43,8 @@ class View:
             "language": say.language,
             "languages": LANGUAGES,
             "words": wording(say.language),
-            "static": locate_assets(),
+            "root": self.root,
+            "static": self.root + locate_assets(),
             "here": here if request.method == "GET" else "/",
             "address": address,
             "describe_places": partial(translate_places, language=say.language),
@@ -54,7 +57,7 @@ class View:
     def go(self, location: str) -> Response:
         """The page's script goes there itself: a redirect would have it fetch the page twice."""
         status = 204 if "x-requested-with" in self._request.headers else 303
-        return Response(status_code=status, headers={"Location": location})
+        return Response(status_code=status, headers={"Location": self.root + location})
 
     def go_to_run(self, id: str) -> Response:
         return self.go(address("/runs", id))
@@ -77,8 +80,9 @@ def show_error(request: Request, problem: Problem, status: int) -> Response:
     if problem.code not in ("no_token", "other_site"):
         return view.show("error.html", status, problem=explanation, code=problem.code)
     # Whoever is not let in cannot fetch the styles either.
-    response = view.show("locked.html", status, problem=explanation, styles=Markup(load_assets()["app.css"]))
+    styles, nonce = Markup(load_assets()["app.css"]), secrets.token_urlsafe()
+    response = view.show("locked.html", status, problem=explanation, code=problem.code, styles=styles, nonce=nonce)
     response.headers["Content-Security-Policy"] = (
-        "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+        f"default-src 'none'; style-src 'unsafe-inline'; script-src 'nonce-{nonce}'; frame-ancestors 'none'"
     )
     return response

@@ -24,7 +24,7 @@ def show_conversation(desk: TheDesk, view: TheView, id: str) -> Response:
     statuses = {state.status for state in states}
     return view.show(
         "conversation.html",
-        conversation=Conversation(states, view.say),
+        conversation=Conversation(states, view),
         opened=id,
         cap=desk.crew.cap() if "partial" in statuses else None,
         listing=desk.documents.list() if "waiting" in statuses else None,

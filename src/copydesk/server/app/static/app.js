@@ -3,6 +3,9 @@ import { dropDraft } from "./drafts.js";
 import { refresh, request, swap } from "./live.js";
 import "./picker.js";
 
+export const { root } = document.documentElement.dataset;
+localStorage.setItem("copydesk-root", root); // for locked.html
+
 export function ask(dialog) {
   dialog.returnValue = "";
   dialog.showModal();

@@ -1,5 +1,5 @@
 // Adding documents. They go one at a time, so that one bad file costs only itself and a folder may be of any size.
-import { ask } from "./app.js";
+import { ask, root } from "./app.js";
 import { onDrop } from "./dropping.js";
 import { announce, refresh, request } from "./live.js";
 
@@ -32,7 +32,7 @@ async function send(files, overwrite) {
     const body = new FormData();
     body.append("files", file, name);
     body.append("overwrite", overwrite);
-    const { problem, code } = await request("/documents", { method: "POST", body });
+    const { problem, code } = await request(`${root}/documents`, { method: "POST", body });
     if (code === "exists") taken.push({ name, file });
     else if (problem) refuse(`${name}: ${problem.querySelector("p").textContent}`);
     if (at % 10 === 0) refresh();
