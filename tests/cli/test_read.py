@@ -81,3 +81,10 @@ def test_progress_shows_only_if_the_reading_is_slow(is_terminal, expected, capsy
             time.sleep(0.02)
             shown += capsys.readouterr().err
     assert expected in shown and ("\x1b[" in shown) == is_terminal
+
+
+@pytest.mark.parametrize("command", [("read", "knowledge/note.md"), ("search", "thuê")])
+def test_the_cache_that_env_names_is_used(cli, monkeypatch, command):
+    folder_of(Path(), {"knowledge/note.md": NOTE, ".env": "COPYDESK_CACHE=own\n"})
+    monkeypatch.delenv("COPYDESK_CACHE")
+    assert cli(*command).code == 0 and any(Path("own").iterdir())

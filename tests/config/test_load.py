@@ -47,6 +47,24 @@ def test_a_project_from_crewai_create_loads_from_its_top_folder(tmp_path):
     assert spec.knowledge == tmp_path / "theirs/knowledge"
 
 
+@pytest.mark.parametrize(
+    ("file", "advice"),
+    [("crew.jsonc", "JSON form"), ("src/theirs/crews/poem/config/tasks.yaml", "one of its crews: .*poem.config")],
+)
+def test_crewais_other_kinds_of_project_are_named_for_what_they_are(file, advice):
+    Path("theirs", file).parent.mkdir(parents=True)
+    Path("theirs", file).touch()
+    with pytest.raises(ConfigError, match=advice):
+        load(Options(config="theirs"))
+
+
+def test_a_task_cannot_write_the_file_that_format_asks_for(crew):
+    crew(task("a", "output_file: report.pdf"))
+    assert load(Options()).tasks["a"].output_file == "report.pdf"
+    with pytest.raises(ConfigError, match=r"keeps `report\.pdf`"):
+        load(Options(format="pdf"))
+
+
 def test_a_crew_in_the_style_of_public_ones_loads(crew):
     agents = """
     ---

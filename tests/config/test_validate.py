@@ -51,6 +51,7 @@ BAD_TASKS = [
     (task("a", "output_file: /tmp/a.md"), 5, "outside the run folder"),
     (task("a", r"output_file: C:\out\a.md"), 5, "outside the run folder"),
     (task("a", "output_file: ./Run.json"), 5, "keeps"),
+    (task("a", "output_file: report-chart-1.png"), 5, "keeps"),
     (task("a", "output_file: report.md") + task("b"), 5, "keeps"),
     (task("a", "output_file: out") + task("b", "output_file: out/b.md"), 10, "`a` also writes"),
     ("a: Write something.\n", 1, "description, expected_output"),

@@ -1,6 +1,8 @@
+import os
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from support.fake_provider import Failure, in_turn
@@ -37,6 +39,13 @@ def test_a_lesson_reaches_later_runs_of_its_own_crew_until_it_is_cleared(provide
     assert recalled(other) is None
     assert cli("lessons", "--clear").code == 0
     assert recalled(own) is None and "no lessons" in cli("lessons").out
+
+
+def test_the_command_finds_the_store_that_env_names(crew, cli, monkeypatch):
+    Lessons(crew(TASKS)).learn({"Keep me.": 1}, "task")
+    Path(".env").write_text(f"COPYDESK_DATA={os.environ['COPYDESK_DATA']}\n")
+    monkeypatch.delenv("COPYDESK_DATA")
+    assert "Keep me." in cli("lessons").out
 
 
 def test_the_five_most_relevant_are_recalled(provider, crew):

@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from copydesk.config.spec import Spec
-from copydesk.config.user_code import is_reference
 from copydesk.runs.journal import fingerprint
 
 
@@ -28,9 +27,8 @@ def digest_code(spec: Spec) -> str:
 
 def _name_modules(spec: Spec) -> set[str]:
     references = [tool.function for tool in spec.crew.tools.values()]
-    for task in spec.tasks.values():
-        references += [task.guardrail, task.callback, task.output_model, *task.helpers.values()]
-    return {each.strip().partition(":")[0] for each in references if each and is_reference(each)}
+    references += [each for task in spec.tasks.values() for each in task.python_references]
+    return {each.strip().partition(":")[0] for each in references if each}
 
 
 def _find_files(folder: Path, module: str) -> list[Path]:

@@ -31,7 +31,7 @@ COMMANDS = {
     "serve": "serve",
     "mcp": "mcp",
 }
-ABOUT = "A question and a folder of documents in, a checked and cited report out. With no command, `run`."
+ABOUT = "Answers a question from a folder of documents, with a checked and cited report. The default command is `run`."
 
 
 def main(args: list[str] | None = None) -> int:

@@ -67,7 +67,7 @@ def worker(
         float, Option(metavar="SECONDS", min=1, max=3600, help="If it is silent this long, others take its rows.")
     ] = 15,
 ) -> None:
-    """Do the rows of every batch queued in COPYDESK_DATABASE_URL, until stopped."""
+    """Work on batches for other machines. It takes the rows queued in COPYDESK_DATABASE_URL, until stopped."""
     from copydesk.batch.database import VARIABLE, Database, shared_address
     from copydesk.batch.ledger import Ledger
     from copydesk.batch.worker import Worker

@@ -1,21 +1,23 @@
 """`copydesk lessons`: what Reflexion has learnt for a crew."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from copydesk.cli.options import Config
 from copydesk.cli.terminal import say
 
 
 def lessons(
-    config: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder with the crew's YAML.")] = None,
+    config: Config = None,
     clear: Annotated[bool, typer.Option("--clear", help="Forget this crew's lessons.")] = False,
 ) -> None:
-    """List the lessons that a crew's reflexion tasks have kept, the most useful first."""
+    """List what a crew's reflexion tasks have learnt. The most useful lessons come first."""
     from copydesk.config.paths import find_config
+    from copydesk.config.project import open_project
     from copydesk.runs.lessons import Lessons
 
+    open_project()
     folder = find_config(config)
     store = Lessons(folder)
     if clear:

@@ -14,7 +14,7 @@ def mcp(
     project: Annotated[Path, typer.Option(metavar="DIR", help="The project's folder. Default: this one.")] = Path(),
     max_cost: Cap = None,
 ) -> None:
-    """Offer search, read, report, ask and verify to an assistant, as an MCP server on stdio."""
+    """Start an MCP server on stdio. It offers an assistant search, read, report, ask and verify."""
     from copydesk.server.mcp import serve_on_stdio
 
     desk = open_desk(project.expanduser(), max_cost)

@@ -23,13 +23,15 @@ def read(
     pages: Annotated[str | None, typer.Option(metavar="A-B", help="Only these pages or slides, such as 3-5.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list of the lines.")] = False,
 ) -> None:
-    """Show the lines of a file as the crew sees them, each with its place and its context."""
+    """Show a file as the crew sees it. Each line comes with its place and its context."""
+    from copydesk.config.project import open_project
     from copydesk.documents.chunking import chunk
     from copydesk.documents.document import load_document
     from copydesk.documents.files import Unreadable
     from copydesk.documents.gaps import Gaps
     from copydesk.search.pruning import prune_cache
 
+    open_project()
     wanted, gaps = _parse_pages(pages) if pages is not None else None, Gaps()
     try:
         with reading_progress() as on_progress:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,10 +13,11 @@ from copydesk.cli import options as flags
 from copydesk.cli.terminal import say, to_json
 
 if TYPE_CHECKING:
-    from copydesk.api import Changes, FollowUpOptions, Hooks, Result, RunOptions
+    from copydesk.api import Hooks, Result
     from copydesk.config.spec import Options
 
 MOST_LINES = 20
+FOLLOW_UP_FLAGS = ("output", "format", "model", *flags.LIMITS)
 
 
 @flags.with_run_options
@@ -25,94 +26,67 @@ def run(options: "Options", verbose: flags.Verbose = False, as_json: flags.Json 
     _watch(lambda hooks: copydesk.run(hooks=hooks, **dict(options)), verbose, as_json)
 
 
+@flags.with_flags("model", *flags.LIMITS)
 def resume(
     run_dir: flags.RunDir,
-    max_cost: flags.MaxCost = None,
-    max_tokens: flags.MaxTokens = None,
-    timeout: flags.Timeout = None,
-    model: flags.Model = None,
     knowledge: flags.MovedKnowledge = None,
     verbose: flags.Verbose = False,
     as_json: flags.Json = False,
+    **options: Any,
 ) -> None:
     """Finish a run that stopped. It keeps its finished work, and what it has spent counts against its limits."""
-    changes: Changes = {
-        "max_cost": max_cost,
-        "max_tokens": max_tokens,
-        "timeout": timeout,
-        "model": model,
-        "knowledge": knowledge,
-    }
-    _watch(lambda hooks: copydesk.resume(run_dir, hooks=hooks, **changes), verbose, as_json)
+    _watch(lambda hooks: copydesk.resume(run_dir, hooks=hooks, knowledge=knowledge, **options), verbose, as_json)
 
 
+@flags.with_flags("output", *flags.LIMITS)
 def refresh(
     run_dir: flags.RunDir,
-    output: flags.Output = None,
     knowledge: flags.MovedKnowledge = None,
-    max_cost: flags.MaxCost = None,
-    max_tokens: flags.MaxTokens = None,
-    timeout: flags.Timeout = None,
     verbose: flags.Verbose = False,
     as_json: flags.Json = False,
+    **options: Any,
 ) -> None:
-    """Read the documents again into a new run, paying only for the parts whose evidence changed."""
-    changes: Changes = {"max_cost": max_cost, "max_tokens": max_tokens, "timeout": timeout, "knowledge": knowledge}
-    _watch(lambda hooks: copydesk.refresh(run_dir, output=output, hooks=hooks, **changes), verbose, as_json)
+    """Read the documents again into a new run. Only the parts whose evidence changed are paid for."""
+    _watch(lambda hooks: copydesk.refresh(run_dir, hooks=hooks, knowledge=knowledge, **options), verbose, as_json)
 
 
+@flags.with_flags(*FOLLOW_UP_FLAGS)
 def ask(
     run_dir: flags.RunDir,
     question: Annotated[str, typer.Argument(help='Such as "And the other company?"')],
-    output: flags.Output = None,
-    format: flags.Format = None,
-    model: flags.Model = None,
     knowledge: flags.MovedKnowledge = None,
-    max_cost: flags.MaxCost = None,
-    max_tokens: flags.MaxTokens = None,
-    timeout: flags.Timeout = None,
     verbose: flags.Verbose = False,
     as_json: flags.Json = False,
+    **options: Any,
 ) -> None:
-    """Answer a further question in a new run, from a finished run's evidence and more research if it must."""
-    options: FollowUpOptions = {"output": output, "format": format, "model": model, "knowledge": knowledge}
-    options.update({"max_cost": max_cost, "max_tokens": max_tokens, "timeout": timeout})
-    _watch(lambda hooks: copydesk.ask(run_dir, question, hooks=hooks, **options), verbose, as_json)
+    """Answer a follow-up question in a new run. It starts from a finished run's evidence, and may search for more."""
+    _watch(lambda hooks: copydesk.ask(run_dir, question, hooks=hooks, knowledge=knowledge, **options), verbose, as_json)
 
 
+@flags.with_flags(*FOLLOW_UP_FLAGS)
 def revise(
     run_dir: flags.RunDir,
     instruction: Annotated[str, typer.Argument(help='Such as "Halve the section on risks" or "in Vietnamese".')],
-    output: flags.Output = None,
-    format: flags.Format = None,
-    model: flags.Model = None,
     knowledge: flags.MovedKnowledge = None,
-    max_cost: flags.MaxCost = None,
-    max_tokens: flags.MaxTokens = None,
-    timeout: flags.Timeout = None,
     verbose: flags.Verbose = False,
     as_json: flags.Json = False,
+    **options: Any,
 ) -> None:
-    """Change a finished run's report in a new run, paying only for the sections that change."""
-    options: FollowUpOptions = {"output": output, "format": format, "model": model, "knowledge": knowledge}
-    options.update({"max_cost": max_cost, "max_tokens": max_tokens, "timeout": timeout})
-    _watch(lambda hooks: copydesk.revise(run_dir, instruction, hooks=hooks, **options), verbose, as_json)
+    """Change a finished run's report in a new run. Only the sections that change are paid for."""
+    _watch(
+        lambda hooks: copydesk.revise(run_dir, instruction, hooks=hooks, knowledge=knowledge, **options),
+        verbose,
+        as_json,
+    )
 
 
+@flags.with_flags("knowledge", "model", "config", "output", *flags.LIMITS)
 def verify(
     file: Annotated[Path, typer.Argument(help="A document of any type that Copydesk reads.")],
-    knowledge: flags.Knowledge = None,
-    model: flags.Model = None,
-    config: flags.Config = None,
-    output: flags.Output = None,
-    max_cost: flags.MaxCost = None,
-    max_tokens: flags.MaxTokens = None,
-    timeout: flags.Timeout = None,
     as_json: flags.Json = False,
+    **options: Any,
 ) -> None:
-    """Check a document that someone else wrote against the folder. Exits 1 if a claim fails."""
-    options: RunOptions = {"knowledge": knowledge, "model": model, "config": config, "output": output}
-    options.update({"max_cost": max_cost, "max_tokens": max_tokens, "timeout": timeout})
+    """Check someone else's document against the folder. Exits 1 if a claim fails."""
     _watch(lambda hooks: copydesk.verify(file, hooks=hooks, **options), False, as_json)
 
 

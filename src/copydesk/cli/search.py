@@ -1,11 +1,11 @@
 """`copydesk search`: what the crew would find in the documents, with no model."""
 
 import textwrap
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from copydesk.cli.options import Knowledge
 from copydesk.cli.reading_progress import reading_progress
 from copydesk.cli.terminal import say, to_json
 from copydesk.documents.passage import HEADING_SEPARATOR, Passage
@@ -13,7 +13,7 @@ from copydesk.documents.passage import HEADING_SEPARATOR, Passage
 
 def search(
     query: Annotated[str, typer.Argument(help="Words to look for, in the documents' language.")],
-    knowledge: Annotated[Path | None, typer.Option(metavar="PATH", help="A folder of documents, or one file.")] = None,
+    knowledge: Knowledge = None,
     limit: Annotated[int, typer.Option(min=1, help="How many passages to show.")] = 5,
     files: Annotated[
         list[str] | None, typer.Option("--file", metavar="GLOB", help="Search only these files. May be repeated.")
@@ -22,8 +22,10 @@ def search(
 ) -> None:
     """Show the passages of your documents that match a query best."""
     from copydesk.config.paths import default_knowledge
+    from copydesk.config.project import open_project
     from copydesk.search.library import Library
 
+    open_project()
     with reading_progress() as on_progress:
         library = Library(knowledge or default_knowledge(), on_progress)
     for file, cause in library.unreadable.items():

@@ -26,7 +26,7 @@ def serve(
     max_cost: Cap = None,
     url: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Where a proxy offers this server.")] = None,
 ) -> None:
-    """Start the app for this project, with its HTTP API, and open it in the browser."""
+    """Start the app and the HTTP API for this project. The app opens in the browser."""
     import webbrowser
 
     from copydesk.server.application import make_application

@@ -3,11 +3,11 @@
 import json
 import textwrap
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from copydesk.cli.options import RunDir
 from copydesk.cli.terminal import say
 from copydesk.errors import ConfigError
 from copydesk.render import phrases
@@ -33,7 +33,7 @@ BRIEF = 160  # characters of a long text, unless its step was asked for
 
 
 def show(
-    run_dir: Annotated[Path, typer.Argument(help="A run's folder.")],
+    run_dir: RunDir,
     call: Annotated[int | None, typer.Option(metavar="N", help="Print this call's prompt and reply.")] = None,
     step: Annotated[str | None, typer.Option(metavar="NAME", help="Print one task or turn, with nothing cut.")] = None,
 ) -> None:

@@ -40,6 +40,14 @@ def find_config(given: Path | None, project: Path = Path()) -> Path:
             raise ConfigError(f"{given} holds several crews. Give --config one of: {', '.join(map(str, crews))}.")
         if crews:
             return crews[0]
+    if any(folder.glob("crew.json*")):
+        raise ConfigError(
+            f"{given} holds a crew in CrewAI's JSON form, which Copydesk does not read. Write its agents and tasks "
+            "in agents.yaml and tasks.yaml; `copydesk init DIR` starts a project with both."
+        )
+    for flow in sorted(folder.glob("src/*/crews")):
+        if crews := [each for each in sorted(flow.glob("*/config")) if _holds_crew(each)]:
+            raise ConfigError(f"{given} is a Flow. Give --config one of its crews: {', '.join(map(str, crews))}.")
     raise ConfigError(f"{given} has no agents.yaml and tasks.yaml. `copydesk init DIR` starts a project with both.")
 
 

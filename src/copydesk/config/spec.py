@@ -11,6 +11,7 @@ from copydesk.config.outputs import OUTPUT_RULES, OutputKind, OutputRules
 from copydesk.config.project import Project
 from copydesk.config.strategies import Strategy
 from copydesk.config.tool_secrets import CommandArguments, KeywordArguments
+from copydesk.config.user_code import is_reference
 
 EMBEDDED = "embedded"
 
@@ -141,6 +142,12 @@ class TaskSpec(Strict):
         """Whom the strategy calls on, by option: an agent, a module:function or `human`."""
         options = ("scorer", "evaluator", "planner", "fallback")
         return {option: helper for option in options if (helper := getattr(self.strategy, option, None))}
+
+    @property
+    def python_references(self) -> list[str]:
+        """Each `module:name` that the task runs or loads."""
+        perhaps = filter(is_reference, (self.guardrail, *self.helpers.values()))  # or words, or an agent
+        return list(filter(None, (*perhaps, self.callback, self.output_model)))
 
 
 class ReviewLoop(Strict):

@@ -14,7 +14,7 @@ from copydesk.config.yamlfile import Where, YamlFile, closest, suggest
 Problems = Iterator[tuple[Where, str]]
 
 RUN_FILES = re.compile(
-    r"(report\.(md|html|docx)|run\.(json|html)|changes\.md|journal\.sqlite.*|\.lock|waiting|web)(/.*)?|outputs"
+    r"(report\.(md|html|docx)|report-chart-.*\.png|run\.(json|html)|changes\.md|journal\.sqlite.*|\.lock|waiting|web)(/.*)?|outputs"
 )
 
 
@@ -147,6 +147,7 @@ def _python_keys(spec: Spec, name: str, task: TaskSpec) -> Problems:
 
 def _output_files(spec: Spec) -> Problems:
     copies = {PurePosixPath(f"outputs/{name.casefold()}.md"): name for name in spec.tasks}  # the run saves each there
+    printed = f"report.{spec.options.format or 'md'}"
     taken: dict[PurePosixPath, str] = {}
     folders: dict[PurePosixPath, str] = {}
     for name, task in spec.tasks.items():
@@ -162,7 +163,7 @@ def _output_files(spec: Spec) -> Problems:
             )
         elif not path.parts or file.endswith("/") or not file.isprintable() or len(file.encode()) > 240:
             yield where, f"{file[:80]!r} cannot be a file's name. Write a short one, such as notes.md."
-        elif RUN_FILES.fullmatch(str(path)) or copies.get(path, name) != name:
+        elif RUN_FILES.fullmatch(str(path)) or path.parts[0] == printed or copies.get(path, name) != name:
             yield where, f"The run keeps `{file}` for itself. Choose another name."
         elif clash:
             yield where, f"`{clash}` also writes to `{file}`. Choose another name."

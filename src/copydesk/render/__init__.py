@@ -1,1 +1,1 @@
-"""A report as Markdown, HTML and Word."""
+"""A report as Markdown, HTML, Word and PDF, and the author's page of a run."""

@@ -11,7 +11,6 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from copydesk.config.load import CrewConfig
 from copydesk.config.paths import shipped
 from copydesk.config.spec import CrewSpec, Spec, TaskSpec
-from copydesk.config.user_code import is_reference
 from copydesk.llm.catalog import DEFAULT_LIMITS
 from copydesk.runs.usage import money
 from copydesk.server.core.errors import Refused
@@ -78,8 +77,7 @@ def find_documents(saved: Spec, own: Path) -> Path:
 def _list_powers(tasks: Mapping[str, TaskSpec], crew: CrewSpec) -> Iterator[tuple[str, str]]:
     """All in a crew that imports Python, starts a program, opens a file, or says where a key goes and at what price."""
     for task in tasks.values():
-        named = [each for each in (task.guardrail, *task.helpers.values()) if is_reference(each)]
-        yield from ((f"the Python `{each}`", "") for each in (*named, task.callback, task.output_model) if each)
+        yield from ((f"the Python `{each}`", "") for each in task.python_references)
     yield from ((f"the tool '{name}'", tool.model_dump_json()) for name, tool in crew.tools.items())
     for name, model in crew.models.items():
         yield f"the model '{name}'", model.model_dump_json(include=_WHERE_AND_PRICE)
