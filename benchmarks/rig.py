@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -92,17 +93,20 @@ def scratch():
 _SCRATCH = tempfile.TemporaryDirectory()
 
 
+def make_environment(provider, home):
+    folders = {"CREWAI_STORAGE_DIR": ".crewai", "COPYDESK_CACHE": ".cache", "COPYDESK_DATA": ".data"}
+    model = {"MODEL": "openai/gpt-4.1", "OPENAI_BASE_URL": provider.url, "OPENAI_API_KEY": "sk-simulated-provider"}
+    return os.environ | model | {name: str(home / folder) for name, folder in folders.items()}
+
+
 def measure(command, respond=None, home=None, statuses=(0,)):
     """Runs a whole process. `home` is its working folder, and holds its index."""
     home = home or scratch()
     with Provider(respond) as provider, tempfile.TemporaryFile() as log:
-        environment = os.environ | {"OPENAI_BASE_URL": provider.url, "OPENAI_API_KEY": "sk-simulated-provider"}
-        environment |= {"MODEL": "openai/gpt-4.1", "CREWAI_STORAGE_DIR": str(home / ".crewai")}
-        environment |= {"COPYDESK_CACHE": str(home / ".cache"), "COPYDESK_DATA": str(home / ".data")}
         began = time.time()
         arguments = [str(part) for part in command]
         process = subprocess.Popen(
-            arguments, cwd=home, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            arguments, cwd=home, env=make_environment(provider, home), stdin=subprocess.DEVNULL, stdout=log, stderr=log
         )
         _, status, used = os.wait4(process.pid, 0)
         seconds = time.time() - began
@@ -166,6 +170,16 @@ def row(*cells):
 def in_turn(repeats, *trials):
     """The results of each trial, as a list. Trials take turns, so that a slow minute falls on all of them."""
     return [list(results) for results in zip(*([trial() for trial in trials] for _ in range(repeats)), strict=True)]
+
+
+def staggered(trials, seconds):
+    """The result of each trial. Trials that mostly sleep overlap, starting this far apart so that each starts alone."""
+    with ThreadPoolExecutor(len(trials)) as pool:
+        futures = []
+        for trial in trials:
+            futures.append(pool.submit(trial))
+            wait(futures[-1:], seconds)
+    return [future.result() for future in futures]
 
 
 def spread(values, unit="", digits=2):

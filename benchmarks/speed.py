@@ -1,73 +1,151 @@
-"""Copydesk and its baseline in turn, as whole processes, against one simulated provider on loopback.
+"""Copydesk beside stock CrewAI, as whole processes, against a simulated provider on loopback.
 
-    python benchmarks/speed.py [NAME...]
+    python benchmarks/speed.py [NAME...] [--repeats N]
 
-With no name it runs every comparison, in about ten minutes. Run it on an otherwise idle machine.
+With no name it runs every comparison, in about eight minutes. Run it on an otherwise idle machine. Runs that mostly
+wait for the provider overlap, and start far enough apart that none starts while another does.
 """
 
 import json
-import os
 import random
 import re
-import sys
+import shutil
+import time
+from functools import partial
 from statistics import median
 
-from rig import COPYDESK, STOCK, measure, paced, prose, row, scratch, write_crew, write_documents  # isort: skip
+from rig import (
+    COPYDESK,
+    STOCK,
+    Provider,
+    in_turn,
+    measure,
+    paced,
+    parse_arguments,
+    prose,
+    row,
+    scratch,
+    spread,
+    staggered,
+    write_crew,
+    write_documents,
+)
+from support.fake_provider import calls
+from support.fake_roles import competent, role
+from ways import WAYS
 
-from support.fake_provider import calls, count_tokens
-from support.fake_roles import cast, competent, context, role, sentence, writer
-
-REPEATS = 5
 QUESTION = "How did revenue, costs and customers do in the quarter, and what should we plan next?"
-SMALLEST_CACHED_PREFIX = 1024  # tokens, at OpenAI and for most of Anthropic's models
-
-
-def both(config, respond, *stock_flags):
-    return measure([*COPYDESK, "--config", config], respond), measure([*STOCK, config, *stock_flags], respond)
+SECONDS_TO_START = 4.5
+STOCK_ARRANGEMENTS = {
+    "Stock CrewAI": [],
+    "Stock with `async_execution`": ["--async"],
+    "Stock with that and skipped ConditionalTasks": ["--barriers"],
+}
 
 
 def report(documents, respond, *flags):
     return measure([*COPYDESK, "--knowledge", documents, "--topic", QUESTION, *flags], respond)
 
 
-def graph():
+def overlap(repeats, *trials):
+    """As `in_turn`, for trials that mostly sleep. Give the longest first."""
+    results = staggered([trial for trial in trials for _ in range(repeats)], SECONDS_TO_START)
+    return [results[at : at + repeats] for at in range(0, len(results), repeats)]
+
+
+def compare(baseline, ours):
+    """The ratio of the medians, then that of the worst pair and of the best."""
+    worst, best = min(baseline) / max(ours), max(baseline) / min(ours)
+    return f"{median(baseline) / median(ours):.2f} times as fast ({worst:.2f} to {best:.2f})"
+
+
+def list_seconds(runs):
+    return [run.seconds for run in runs]
+
+
+def describe(runs):
+    return f"{spread(list_seconds(runs), 's', 1)}, {runs[0].round_trips} round trips"
+
+
+def name_task(received):
+    return re.search(r"Do (t\d+)\.", received.text)[1]
+
+
+def graph(repeats):
     levels = [[f"t{level}{place}" for place in range(3)] for level in range(4)]
     config = write_crew({name: {"context": levels[at - 1][:] if at else []} for at in range(4) for name in levels[at]})
-    ours, stock = both(config, paced(lambda received: prose(300), lambda received: 3))
-    row(
-        "12 tasks of depth 4, 3 s a call",
-        f"{stock.seconds:.1f} s, {stock.round_trips} round trips",
-        f"{ours.seconds:.1f} s, {ours.round_trips} round trips",
-        f"{stock.seconds / ours.seconds:.2f} times faster; {ours.span / 12 - 1:.1%} over the critical path",
-    )
+    respond = paced(lambda received: f"From {name_task(received)}: {prose(300)}", lambda received: 3)
+    stock = overlap(repeats, *(partial(measure, [*STOCK, config, *f], respond) for f in STOCK_ARRANGEMENTS.values()))
+    (ours,) = overlap(repeats, partial(measure, [*COPYDESK, "--config", config], respond))
+    contexts = {name: levels[at - 1] if at else [] for at in range(4) for name in levels[at]}
+    for run in (run for runs in (*stock, ours) for run in runs):
+        assert {name_task(each): re.findall(r"From (t\d+):", each.text) for each in run.requests} == contexts
+    for name, runs in zip(STOCK_ARRANGEMENTS, stock, strict=True):
+        result = compare(list_seconds(runs), list_seconds(ours))
+        row("12 tasks of depth 4, 3 s a call", f"{name}: {describe(runs)}", describe(ours), result)
+    for name in ("HTTP", "MCP"):
+        seconds = time_in_server(WAYS[name], config, respond, repeats)
+        result = compare(list_seconds(stock[0]), seconds)
+        row(f"The same through a running server, by {name}", "Stock CrewAI", spread(seconds, "s", 1), result)
+    excess = spread((100 * (run.span / 12 - 1) for run in ours), "%", 1)
+    row("First request to last reply, on that graph", "The critical path", "", f"{excess} over")
 
 
-def uneven():
-    excess = []
-    for seed in range(3):
+def time_in_server(way, config, respond, repeats):
+    """From the request to the result. The first run is the server's first."""
+    shutil.copytree(config, (home := scratch()) / "config")
+    with Provider(respond) as provider, way(home, provider) as server:
+
+        def trial():
+            began = time.perf_counter()
+            server.run(QUESTION)
+            return time.perf_counter() - began
+
+        seconds = staggered([trial] * repeats, 0.5)
+    assert len(provider.requests) == 12 * repeats
+    return seconds
+
+
+def uneven(repeats):
+    def trial(seed):
         rng, tasks, lasts, ends = random.Random(seed), {}, {}, {}
         for name in (f"t{number}" for number in range(12)):
             tasks[name] = {"context": rng.sample(list(tasks), min(len(tasks), rng.randint(0, 2)))}
             lasts[name] = rng.uniform(1, 5)
             ends[name] = lasts[name] + max((ends[other] for other in tasks[name]["context"]), default=0)
-        respond = paced(lambda _: prose(300), lambda r, lasts=lasts: lasts[re.search(r"Do (\w+)\.", r.text)[1]])
-        excess.append(measure([*COPYDESK, "--config", write_crew(tasks)], respond).span / max(ends.values()) - 1)
-    row("3 random graphs, 1 to 5 s a call", "", "", f"at most {max(excess):.1%} over the critical path")
+        respond = paced(lambda _: prose(300), lambda received: lasts[name_task(received)])
+        return 100 * (measure([*COPYDESK, "--config", write_crew(tasks)], respond).span / max(ends.values()) - 1)
+
+    excess = staggered([partial(trial, seed) for seed in range(repeats)], SECONDS_TO_START)
+    row(f"{repeats} random graphs, 1 to 5 s a call", "The critical path", "", f"{spread(excess, '%', 1)} over")
 
 
-def chain():
+def chain(repeats):
     config = write_crew({f"t{number}": {"context": [f"t{number - 1}"] if number else []} for number in range(40)})
-    ours, stock = both(config, lambda received: prose(300))
-    own = [1000 * (each.requests[-1].started - each.requests[0].started) / 39 for each in (stock, ours)]
-    row(
-        "A chain of 40 tasks, no delay",
-        f"{stock.calls} calls, {stock.tokens:,} tokens, {own[0]:.0f} ms a task",
-        f"{ours.calls} calls, {ours.tokens:,} tokens, {own[1]:.0f} ms a task",
-        f"{ours.tokens / stock.tokens - 1:+.1%} tokens",
-    )
+    commands, reply = ([*COPYDESK, "--config", config], [*STOCK, config], [*STOCK, config, "--litellm"]), prose(300)
+    ours, *stock = in_turn(repeats, *(partial(measure, command, lambda _: reply) for command in commands))
+
+    def each_task(runs):
+        return [1000 * (run.requests[-1].started - run.requests[0].started) / 39 for run in runs]
+
+    def start_up(runs):
+        return [run.start_up for run in runs]
+
+    for work, figures, unit, digits in (
+        ("A task in a chain of 40, no delay", each_task, "ms", 1),
+        ("Start to first request", start_up, "s", 2),
+    ):
+        for name, runs in zip(("Stock on its OpenAI-only route", "Stock through LiteLLM"), stock, strict=True):
+            theirs, own = figures(runs), figures(ours)
+            row(work, f"{name}: {spread(theirs, unit, digits)}", spread(own, unit, digits), compare(theirs, own))
+    pair = stock[0][0], ours[0]
+    counts = (f"{run.calls} calls, {run.tokens:,} tokens" for run in pair)
+    row("That chain", *counts, f"{pair[1].tokens / pair[0].tokens - 1:+.1%} tokens")
 
 
-def hierarchical():
+def hierarchical(repeats):
+    """Counts, which are the same each time."""
+
     def respond(received):
         """Stock's manager can deliver the context and the result only by typing them out."""
         if not received.tools:
@@ -91,108 +169,46 @@ def hierarchical():
     )
 
 
-def three_sections():
-    def one_lie(received):
-        reply = writer(received)
-        if "".join(context(received, "plan")).startswith("Results"):
-            reply["sentences"][0] = sentence("The managers all resigned.", *reply["sentences"][0]["cites"])
-        return reply
-
+def eight_sections(repeats):
     documents = write_documents(20)
-    size = sum(count_tokens(path.read_text(encoding="utf-8")) for path in documents.iterdir())
-    clean, faulted = report(documents, paced(competent)), report(documents, paced(cast(writer=one_lie), lambda _: 2))
-    row(
-        f"A reviewed report of 3 sections from 20 files ({size:,} tokens)",
-        "",
-        f"{clean.seconds:.1f} s, {clean.calls} calls, {clean.prompt_tokens:,} prompt tokens",
-        f"{clean.round_trips} round trips; {faulted.round_trips} with a revision",
-    )
-    correcting = sum(r.prompt_tokens + r.completion_tokens for r in faulted.requests[clean.calls :])
-    rewriting = sum(r.prompt_tokens + r.completion_tokens for r in clean.requests if role(r) in ("writer", "reviewer"))
-    row(
-        "One faulted sentence, corrected and reviewed again",
-        f"writing and reviewing every section again: {rewriting:,} tokens",
-        f"{correcting:,} tokens",
-        f"{correcting / rewriting:.2f} of the tokens",
-    )
-    shared = _shared_prefixes(clean.requests)
-    long_enough = sum(tokens for tokens in shared if tokens >= SMALLEST_CACHED_PREFIX)
-    row(
-        "Prompt tokens of that report that repeat an earlier request's start",
-        "",
-        f"{sum(shared) / clean.prompt_tokens:.0%}",
-        f"{long_enough / clean.prompt_tokens:.0%} in prefixes of {SMALLEST_CACHED_PREFIX:,} tokens or more",
-    )
-
-
-def _shared_prefixes(requests):
-    prompts = [json.dumps(request.body.get("response_format")) + request.text for request in requests]
-    return [
-        max((count_tokens(os.path.commonprefix([prompt, earlier])) for earlier in prompts[:at]), default=0)  # noqa: RUF071
-        for at, prompt in enumerate(prompts)
-    ]
-
-
-def eight_sections():
-    ours = report(write_documents(20), paced(competent), "--words", 1600)
-    steps = {f"t{at}": {"description": f"Do t{at}. {r.text}", "context": []} for at, r in enumerate(ours.requests)}
+    few, many = (report(folder, competent, "--words", 1600) for folder in (documents, write_documents(2000)))
+    steps = {f"t{at}": {"description": f"Do t{at}. {r.text}", "context": []} for at, r in enumerate(few.requests)}
 
     def same_reply(received):
-        return json.dumps(
-            competent(ours.requests[int(re.search(r"Do t(\d+)\.", received.text)[1])]), ensure_ascii=False
-        )
+        return competent(few.requests[int(name_task(received)[1:])])
 
-    def same_wait(received):
-        original = ours.requests[int(re.search(r"Do t(\d+)\.", received.text)[1])]
-        return original.ended - original.started
+    def as_text(received):
+        return json.dumps(paced(same_reply)(received), ensure_ascii=False)
 
-    stock = measure([*STOCK, write_crew(steps)], paced(same_reply, same_wait))
+    stock, ours = overlap(
+        repeats,
+        partial(measure, [*STOCK, write_crew(steps)], as_text),
+        partial(report, documents, paced(competent), "--words", 1600),
+    )
     row(
         "A report of 8 sections; stock is given the same prompts in a row",
-        f"{stock.seconds:.1f} s, {stock.calls} calls",
-        f"{ours.seconds:.1f} s, {ours.calls} calls",
-        f"{stock.seconds / ours.seconds:.2f} times faster",
+        *(f"{spread(list_seconds(runs), 's', 1)}, {runs[0].calls} calls" for runs in (stock, ours)),
+        compare(list_seconds(stock), list_seconds(ours)),
     )
-    few, many = (report(write_documents(files), competent, "--words", 1600) for files in (20, 2000))
     row(
         "That report from 2,000 files, not 20",
-        f"{few.calls} calls, {few.tokens:,} tokens",
-        f"{many.calls} calls, {many.tokens:,} tokens",
-        f"{many.tokens / few.tokens - 1:+.1%} tokens; {many.seconds - few.seconds:.1f} s more, to index",
+        *(f"{run.calls} calls, {run.tokens:,} tokens" for run in (few, many)),
+        f"{many.tokens / few.tokens - 1:+.1%} tokens",
     )
 
 
-def start_up():
-    config = write_crew({"t": {}})
-    pairs = [both(config, lambda received: "Done.", "--litellm") for _ in range(REPEATS)]
-    ours, stock = (median(each.start_up for each in side) for side in zip(*pairs, strict=True))
-    native = median(measure([*STOCK, config], lambda received: "Done.").start_up for _ in range(REPEATS))
-    row(
-        "Start to first request",
-        f"{stock:.2f} s through LiteLLM ({native:.2f} s on its OpenAI-only route)",
-        f"{ours:.2f} s",
-        f"{ours / stock:.2f} of its time through LiteLLM",
-    )
-
-
-def quick_commands():
+def quick_commands(repeats):
     home, documents = scratch(), write_documents(20)
     measure([*COPYDESK, "--knowledge", documents, "--output", "run"], competent, home)
-    commands = [
-        ["--help"],
-        ["check", "--knowledge", documents],
-        ["search", "rent", "--knowledge", documents],
-        ["show", "run"],
-    ]
-    times = [median(measure([*COPYDESK, *words], home=home).seconds for _ in range(REPEATS)) for words in commands]
-    row(", ".join(f"`{words[0]}`" for words in commands), "", ", ".join(f"{t:.2f} s" for t in times), "")
+    folder = ["--knowledge", documents]
+    for words in (["--help"], ["check", *folder], ["search", "rent", *folder], ["show", "run"]):
+        seconds = [measure([*COPYDESK, *words], home=home).seconds for _ in range(repeats)]
+        row(f"`copydesk {words[0]}`", "", spread(seconds, "s"), "")
 
-
-COMPARISONS = [graph, uneven, chain, hierarchical, three_sections, eight_sections, start_up, quick_commands]
 
 if __name__ == "__main__":
+    given = parse_arguments(__doc__, [graph, uneven, chain, hierarchical, eight_sections, quick_commands])
     row("Work", "Baseline", "Copydesk", "Result")
     row(*["---"] * 4)
-    for comparison in COMPARISONS:
-        if comparison.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            comparison()
+    for comparison in given.cases:
+        comparison(given.repeats)
