@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from copydesk.agents.loading import import_libraries
 from copydesk.agents.task_output import OutputListener
-from copydesk.config.lint import unused_inputs
+from copydesk.config.lint import run_warnings
 from copydesk.config.spec import Spec
 from copydesk.config.user_code import UserCode, is_reference
 from copydesk.documents.workers.stopping import stop_reading_on
@@ -261,7 +261,7 @@ def _load_user_code(spec: Spec, user_code: UserCode) -> None:
 
 
 def _warn(journal: Journal, spec: Spec, folder: Library | None) -> None:
-    notes = [] if spec.document or spec.follow_up else unused_inputs(spec)
+    notes = [] if spec.document or spec.follow_up else run_warnings(spec)
     if folder:
         notes += describe_gaps(folder.unreadable, folder.omitted)
     for text in notes:

@@ -20,11 +20,20 @@ from copydesk.config.schema import schema_files
 EXAMPLES = sorted(config.parent.name for config in shipped("examples").glob("*/config"))
 LOOP = "reviews:\n  - {draft: a, review: b, criteria: [It is true.]}\n"
 CHECKED = "guardrail: It is true."
+TOO_SMALL = "is written by the embedded model"
 
 
 def warnings(result):
+    """Those about the design, whatever the model."""
     assert result.code == 0, result.err
-    return re.findall(r"^Warning: (.*)", result.out, re.MULTILINE)
+    return [text for text in re.findall(r"^Warning: (.*)", result.out, re.MULTILINE) if TOO_SMALL not in text]
+
+
+def test_plain_text_from_the_embedded_model_is_warned_of_and_a_digest_is_not(cli, crew):
+    assert TOO_SMALL not in cli("check").out
+    crew(task("a"))
+    assert f"Warning: `a` {TOO_SMALL}" in cli("check").out
+    assert TOO_SMALL not in cli("check", "--model", "openai/gpt-4.1").out
 
 
 def bounds(result):

@@ -20,11 +20,30 @@ def design_warnings(spec: Spec, output_prices: Mapping[str, Decimal]) -> list[st
         *_unreviewed_result(spec),
         *_long_chain(spec),
         *_unused_outputs(spec),
-        *unused_inputs(spec),
+        *run_warnings(spec),
     ]
 
 
-def unused_inputs(spec: Spec) -> list[str]:
+def run_warnings(spec: Spec) -> list[str]:
+    """The warnings that a run gives too, since its result would not be what was asked for."""
+    return [*_unused_inputs(spec), *_too_small_a_model(spec)]
+
+
+def _too_small_a_model(spec: Spec) -> Iterator[str]:
+    """A cited report becomes a digest on the embedded model. Any other task has no such fallback."""
+    if EMBEDDED in spec.crew.models or spec.project.setting("COPYDESK_EMBEDDED_MODEL"):
+        return
+    for name in spec.tasks:
+        is_plain = spec.tasks[spec.unit_of(name)].output in ("text", "list")
+        if is_plain and any(spec.agents[agent].llm == EMBEDDED for agent in spec.agents_for(name)):
+            yield (
+                f"`{name}` is written by the embedded model, which is too small to be relied on. "
+                "Name a model with --model or MODEL in .env."
+            )
+            return
+
+
+def _unused_inputs(spec: Spec) -> list[str]:
     given = [*spec.options.inputs, *(["topic"] if spec.options.topic else [])]
     used = {*spec.variables, *(["topic"] if spec.researches else [])}
     return [
