@@ -256,3 +256,9 @@ def test_a_sum_has_no_error_of_floating_point(database):
     (each,) = books.query("SELECT `in` - `out` FROM books")
     (total,) = books.query("SELECT SUM(`in`) - SUM(`out`) FROM books")
     assert [line.text.rpartition(" ")[2] for line in [*each.lines(), *total.lines()]] == ["0.1", "-0.1", "0"]
+
+
+def test_a_table_of_over_a_thousand_columns_is_queried_by_a_word(database):
+    header, cells = ("".join(f",{prefix}{n}" for n in range(1100)) for prefix in ("Day ", ""))
+    tables = database(f"Branch{header}\nNorth{cells}\nSouth{cells}\n")
+    assert tables.run("SELECT `Day 1099` FROM sales WHERE Branch = 'North'").passage.text == "Day 1099: 1099"

@@ -102,13 +102,13 @@ class TableDatabase:
     def _own_words(self, select: exp.Expr, table: LoadedTable) -> str:
         """A name or a string that is the model's and not the table's. A citation prints the query."""
         known = {*table.columns, *self._tables, "rowid"}
-        in_a_cell = " OR ".join(f"{quote_name(column.name)} LIKE ?1" for column in table.columns.values())
-        search = f"SELECT 1 FROM {quote_name(select.args['from_'].this.name)} WHERE {in_a_cell} LIMIT 1"
+        in_a_cell = ", ".join(f"{quote_name(column.name)} LIKE ?1" for column in table.columns.values())
+        # A chain of OR would be too deep for SQLite at 1,000 columns.
+        search = f"SELECT 1 FROM {quote_name(select.args['from_'].this.name)} WHERE 1 IN ({in_a_cell}) LIMIT 1"
         for node in select.find_all(exp.Identifier, exp.Literal):
-            if node.name.lower() not in known and len(re.findall(r"[^\W\d_]", node.name)) > 3:
-                with self._lock:
-                    if not self._db.execute(search, [f"%{node.name}%"]).fetchall():
-                        return node.name
+            is_own = node.name.lower() not in known and len(re.findall(r"[^\W\d_]", node.name)) > 3
+            if is_own and not self._rows(search, f"%{node.name}%")[1]:
+                return node.name
         return ""
 
     def _scope(self, select: exp.Expr, table: LoadedTable, phrases: dict[str, str]) -> str:
@@ -125,7 +125,7 @@ class TableDatabase:
                 spans.append(f"{column.name}: {span}")
         return phrases["some_rows"].format(spans="; ".join(spans))
 
-    def _rows(self, query: str) -> tuple[list[tuple[str, str]], list[tuple[object, ...]]]:
+    def _rows(self, query: str, *values: str) -> tuple[list[tuple[str, str]], list[tuple[object, ...]]]:
         for token in reversed(sqlglot.tokenize(query, "sqlite")):
             if token.token_type == sqlglot.TokenType.IDENTIFIER:
                 query = query[: token.start] + quote_name(token.text) + query[token.end + 1 :]
@@ -133,7 +133,7 @@ class TableDatabase:
             deadline = time.monotonic() + MAX_SECONDS
             self._db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
             try:
-                with closing(self._db.execute(query)) as cursor:
+                with closing(self._db.execute(query, values)) as cursor:
                     return [(column[0], "") for column in cursor.description], cursor.fetchmany(MAX_ROWS + 1)
             except sqlite3.Error as error:
                 slow = time.monotonic() > deadline

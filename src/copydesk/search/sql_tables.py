@@ -2,9 +2,10 @@
 
 import re
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, count, groupby
+from itertools import chain, groupby
 from math import isclose
 from pathlib import PurePosixPath
 
@@ -33,6 +34,7 @@ class LoadedTable:
 def load_tables(library: Library, files: Iterable[str], db: sqlite3.Connection) -> dict[str, LoadedTable]:
     """By the table's name, which is the file's, and the sheet's too where the file has several."""
     loaded: dict[str, LoadedTable] = {}
+    taken: Counter[str] = Counter()
     for file in files:
         path, document = PurePosixPath(file), load_document(library.path(file))
         has_several = path.suffix.lower() not in _DELIMITED and len(library.profile(file).tables) > 1
@@ -40,7 +42,7 @@ def load_tables(library: Library, files: Iterable[str], db: sqlite3.Connection) 
             all_pieces = pieces if is_spreadsheet(file) else list(pieces)
             if is_queryable(file, first, 0 if all_pieces is pieces else sum(len(each.rows) for each in all_pieces)):
                 words = re.findall(r"\w+", (f"{path.stem} {first.name}" if has_several else path.stem).lower())
-                name = _make_unique(re.sub(r"^(?=\d|sqlite_|$)", "t_", "_".join(words)), loaded)
+                name = _make_unique(re.sub(r"^(?=\d|sqlite_|$)", "t_", "_".join(words)), taken)
                 loaded[name] = _load(db, name, file, first, all_pieces)
     return loaded
 
@@ -57,7 +59,7 @@ def _join_pieces(pieces: Iterable[Table]) -> Iterator[tuple[Table, Iterator[Tabl
 
 def _load(db: sqlite3.Connection, name: str, file: str, first: Table, pieces: Iterable[Table]) -> LoadedTable:
     db.execute("BEGIN")
-    headers = _write_cells(db, pieces)
+    headers = _write_cells(db, pieces, len(first.columns))
     left_out = _drop_totals(db)
     is_exact = is_spreadsheet(file) and PurePosixPath(file).suffix.lower() not in _DELIMITED
     typed = _type_columns(db, headers, is_exact)
@@ -81,14 +83,16 @@ def _load(db: sqlite3.Connection, name: str, file: str, first: Table, pieces: It
     return LoadedTable(file, title, columns, f"{name} ({source}) {title}{shown}", rows)
 
 
-def _write_cells(db: sqlite3.Connection, pieces: Iterable[Table]) -> dict[str, str]:
+def _write_cells(db: sqlite3.Connection, pieces: Iterable[Table], width: int) -> dict[str, str]:
     """Fill _WRITTEN. Returns the header of each of its columns that holds cells or the rows' groups."""
-    db.execute(f"CREATE TABLE {_WRITTEN} (label, is_total, row_group)")
+    keys = "".join(f", c{at} DEFAULT ''" for at in range(min(width, _MOST_COLUMNS)))
+    db.execute(f"CREATE TABLE {_WRITTEN} (label, is_total, row_group{keys})")
     headers: dict[str, str] = {}
     has_groups = False
     for piece in pieces:
-        for header in piece.columns[len(headers) : _MOST_COLUMNS]:  # a late row may be wider
-            db.execute(f"ALTER TABLE {_WRITTEN} ADD c{len(headers)} DEFAULT ''")
+        for header in piece.columns[len(headers) : _MOST_COLUMNS]:
+            if len(headers) >= width:  # a late row is wider
+                db.execute(f"ALTER TABLE {_WRITTEN} ADD c{len(headers)} DEFAULT ''")
             headers[f"c{len(headers)}"] = header or f"column {len(headers) + 1}"
         has_groups = has_groups or any(row.group for row in piece.rows)
         db.executemany(
@@ -120,9 +124,9 @@ def _type_columns(db: sqlite3.Connection, headers: dict[str, str], is_exact: boo
     certain = {"."} if is_exact else {marks[0] for marks in fits.values() if len(marks) == 1}
     habit = certain.pop() if len(certain) == 1 else None
     typed: dict[str, TypedColumn] = {}
+    taken: Counter[str] = Counter()
     for key, header in headers.items():
-        name = _make_unique(header, (column.name for column, _ in typed.values()))
-        typed[key] = type_column(name, read_cells(key), fits[key], habit)
+        typed[key] = type_column(_make_unique(header, taken), read_cells(key), fits[key], habit)
     return typed
 
 
@@ -138,6 +142,11 @@ def _ends_in_its_sum(db: sqlite3.Connection, typed: dict[str, TypedColumn]) -> b
     return False
 
 
-def _make_unique(name: str, taken: Iterable[str]) -> str:
-    lower = {each.lower() for each in taken}
-    return next(each for n in count(1) if (each := name if n == 1 else f"{name}_{n}").lower() not in lower)
+def _make_unique(name: str, taken: Counter[str]) -> str:
+    """The name, or else name_2, name_3 and so on. `taken` counts how often each was tried, in lower case."""
+    unique = name
+    while unique.lower() in taken:
+        taken[name.lower()] += 1
+        unique = f"{name}_{taken[name.lower()]}"
+    taken[unique.lower()] = 1
+    return unique
