@@ -59,3 +59,9 @@ def test_a_part_whose_review_does_not_count_loses_its_rows_and_no_others(provide
     report = run(provider, review)
     assert labels(report) == [f"firm{n:02}" for n in range(33)] and report.sections[0].sentences
     assert [each.cause for each in report.removed] == [cause] * 17 and report.sections[0].unlisted_rows == 17
+
+
+def test_rows_beyond_those_that_the_writer_is_shown_are_listed_and_reviewed_too(provider):
+    assert len(labels(run(provider, count=210))) == 210
+    (written,) = by_role(provider, "writer")
+    assert written.text.count("\n- firm") == 200 and "10 more rows" in written.text and len(lines(written)) < 210

@@ -95,7 +95,8 @@ class _Maker:
         yield from filter(self._has_no_new_word, self._falsify([*true, *own], SPLICES))
         yield from filter(self._has_no_new_word, self._falsify(own, REVERSALS))
         yield from twin
-        yield from self._mix_rows()
+        if all(claim.table for claim in self._sentences):
+            yield from self._mix_rows()
         sources = [*true, *own] or self._sentences or self._sample(self._lines(), MOST_SOURCES)
         yield from self._falsify(sources, EXCHANGES + REVERSALS)
         yield from self._falsify(sources, [swap_words])

@@ -23,6 +23,7 @@ STEADY_COVERAGE = {
     "search_part": "a search, and only {seen} of the passages that matched",
 }
 PRINTED_ROWS = "Rows of the table of documents. The report prints them under the section, so don't list them again:"
+SHOWN_ROWS = 200  # to a model. The report prints the others too
 OTHER_LINES = {True: "Besides the lines under the entries:", False: "All its lines are under the entries."}
 
 Failure = Literal["research", "writing", "review"]  # a step that got no usable reply
@@ -83,6 +84,14 @@ class Evidence:
     failure: Failure | None = None
     quoted: frozenset[str] = frozenset()  # the ids of further lines, which the prompt shows under a reviewer's entries
 
+    @property
+    def shown_lines(self) -> list[EvidenceLine]:
+        """Without those that only the rows after the first SHOWN_ROWS rest on."""
+        first, rest = (
+            {id for row in rows for id in row.cites} for rows in (self.rows[:SHOWN_ROWS], self.rows[SHOWN_ROWS:])
+        )
+        return [line for line in self.lines if line.id in first or line.id not in rest]
+
 
 def in_reading_order(lines: Iterable[EvidenceLine]) -> list[EvidenceLine]:
     return sorted(lines, key=lambda line: (reading_order(line.passage), line.quote.start))
@@ -110,12 +119,14 @@ def show_lines(lines: Iterable[EvidenceLine]) -> str:
 def show_evidence(evidence: Evidence) -> str:
     shown = [OTHER_LINES[bool(evidence.lines)]] if evidence.quoted else []
     if evidence.lines or not shown:
-        shown.append(show_lines(in_reading_order(evidence.lines)) or "No evidence was found.")
+        shown.append(show_lines(in_reading_order(evidence.shown_lines)) or "No evidence was found.")
     shown += [f"These disagree: {', '.join(ids)}" for ids in evidence.conflicts]
     ids = evidence.quoted | {line.id for line in evidence.lines}
     for is_printed, label in ((True, PRINTED_ROWS), (False, "Rows of the table of documents:")):
-        rows = [row for row in evidence.rows if row.is_printed == is_printed and ids.issuperset(row.cites)]
+        rows = [row for row in evidence.rows[:SHOWN_ROWS] if row.is_printed == is_printed and ids.issuperset(row.cites)]
         shown += [label, *(f"- {row} ({', '.join(row.cites)})" for row in rows)] if rows else []
+    if more := len(evidence.rows[SHOWN_ROWS:]):
+        shown.append(f"The table has {more} more rows, which are not shown here.")
     shown += [f"Not found: {question}" for question in evidence.missing]
     if evidence.coverage:
         shown.append(f"Coverage: {describe_all(evidence.coverage, wording('en')['coverage'] | STEADY_COVERAGE)}.")

@@ -28,8 +28,10 @@ class Citations:
 
     def gather(self) -> list[Citation]:
         citations = []
-        for number in self._numbers.values():
-            ids = {line: id for id, of, line in self._cited.values() if of == number}
+        lines_of: dict[int, dict[EvidenceLine, int]] = {number: {} for number in self._numbers.values()}
+        for id, number, line in self._cited.values():
+            lines_of[number][line] = id
+        for number, ids in lines_of.items():
             lines = in_reading_order(ids)
             cited = [_to_cited_line(line, ids[line]) for line in lines]
             citations.append(Citation(number=number, file=lines[0].passage.file, lines=cited))

@@ -12,7 +12,7 @@ from copydesk.engine.reply_schema import at_most
 from copydesk.engine.retrieval import room_for_evidence
 from copydesk.engine.step import Step
 from copydesk.factcheck.coverage import Coverage
-from copydesk.factcheck.evidence import Evidence, EvidenceLine, ListedCell, ListedRow, show_lines
+from copydesk.factcheck.evidence import SHOWN_ROWS, Evidence, EvidenceLine, ListedCell, ListedRow, show_lines
 from copydesk.llm.catalog import estimate_tokens
 from copydesk.report.prompts import PROMPTS
 from copydesk.report.research.extraction import Cell, DocumentRow, extract_rows, fits_type
@@ -24,7 +24,8 @@ from copydesk.report.settings import ReportSettings
 from copydesk.search.terms import rank
 from copydesk.text import numbered, one_line
 
-MOST_ROWS = 200  # in a report, which has each checked like a sentence
+MOST_ROWS = 5000  # in a report, which has each checked like a sentence
+MOST_NAMED = 200  # rows that a reply may name
 MOST_SELECTIONS = 6
 TABLE_TOKENS = 12_000
 SAMPLE_ROWS = 30
@@ -40,8 +41,8 @@ class Correction(BaseModel):
 
 
 class Selections(BaseModel):
-    corrections: list[Correction] = Field([], json_schema_extra=at_most(items=MOST_ROWS // 4))
-    leave_out: list[int] = Field([], json_schema_extra=at_most(items=MOST_ROWS))
+    corrections: list[Correction] = Field([], json_schema_extra=at_most(items=MOST_NAMED // 4))
+    leave_out: list[int] = Field([], json_schema_extra=at_most(items=MOST_NAMED))
     selections: list[Selection] = Field(json_schema_extra=at_most(items=MOST_SELECTIONS))
     picks: list[str] = Field([], json_schema_extra=at_most(items=MAX_PICKS))
     missing: list[Question] = Field([], json_schema_extra=at_most(items=MAX_MISSING))
@@ -81,7 +82,8 @@ def research_each(step: Step, research: Research, queries: Sequence[str], settin
     reply = chosen or Selections(selections=[])
     for each in reply.corrections:
         rows[each.row - 1].cells[each.column - 1] = Cell(one_line(each.value), [pool.lines[id] for id in each.cites])
-    kept = [row for number, row in enumerate(rows, 1) if number not in reply.leave_out]
+    left_out = set(reply.leave_out)
+    kept = [row for number, row in enumerate(rows, 1) if number not in left_out]
     evidence = _gather(reply, kept, columns, research, plan.language) if rows else Evidence([], [], [plan.question])
     coverage = Coverage(
         method="each",
@@ -99,7 +101,7 @@ def _list_choices(rows: int, columns: int) -> dict[str, list[str]]:
     """The numbers that a reply may give, as strings, which are all that some providers take in an enum."""
     of_columns, of_rows = ([str(number) for number in range(1, count + 1)] for count in (columns, rows))
     choices = {"column": of_columns, "group_by": ["0", *of_columns], "sort_by": ["0", *of_columns]}
-    return choices | ({"row": of_rows, "leave_out": of_rows} if rows <= MOST_ROWS else {})
+    return choices | ({"row": of_rows, "leave_out": of_rows} if rows <= MOST_NAMED else {})
 
 
 def _show_table(rows: Sequence[DocumentRow], amending: Sequence[EvidenceLine], room: int) -> str:
@@ -126,12 +128,13 @@ def _gather(
     lines = pool.add([sum_up(selection, rows, columns, language) for selection in selections])
     lines += [pool.lines[id] for id in [*reply.picks, *(id for each in reply.corrections for id in each.cites)]]
     known = {(line.passage, line.quote): line for line in lines}
-    listed: list[ListedRow] = []
+    listed: dict[str, ListedRow] = {}
     selected: set[str] = set()
     for selection in sorted(selections, key=lambda each: not each.list_rows):
         chosen = select_rows(selection, rows, columns)[: selection.first or None]
         selected.update(row.file for row in chosen if selection.list_rows)
-        for row in chosen[: MOST_ROWS - len(listed)]:
+        room = (MOST_ROWS if selection.list_rows else SHOWN_ROWS) - len(listed)
+        for row in [row for row in chosen if row.file not in listed][: max(room, 0)]:
             cited = list(dict.fromkeys((line.passage, line.quote) for cell in row.cells for line in cell.lines))
             known |= {(new.passage, new.quote): new for new in pool.add_lines(c for c in cited if c not in known)}
             cells = [
@@ -143,7 +146,7 @@ def _gather(
                 )
                 for column, cell in zip(columns, row.cells, strict=True)
             ]
-            if cited and not any(other.file == row.file for other in listed):
-                listed.append(ListedRow(row.file, cells, selection.list_rows))
+            if cited:
+                listed[row.file] = ListedRow(row.file, cells, selection.list_rows)
     missing = [one_line(question) for question in reply.missing[:MAX_MISSING] if question.strip()]
-    return Evidence(list(known.values()), [], missing, rows=listed, selected_rows=len(selected))
+    return Evidence(list(known.values()), [], missing, rows=list(listed.values()), selected_rows=len(selected))
