@@ -121,8 +121,7 @@ def writer(received):
     counts = [paraphrase(id, line) for id, line in shown if line.startswith(("Documents that match", "Ends: "))]
     id, line = next((id, line) for id, line in shown if END.search(line))
     reply = {"sentences": counts, "tables": [], "conflicts": [], "chart_of_printed_rows": None}
-    reply |= {"spare": paraphrase(id, line), "twin": paraphrase(id, SUPPLIER.sub("", f"not {line}"))["text"]}
-    return {key: value for key, value in reply.items() if key in received.schema["properties"]}
+    return reply | {"spare": {"cites": [id], "text": line, "right": "Agreement", "wrong": "Supplier"}}
 
 
 def is_borne_out(text, cited):
@@ -210,7 +209,7 @@ def ten_times(count, repeats):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("--contracts", type=int, default=200, help="at most 2,000 with ten_times' included")
+    parser.add_argument("--contracts", type=int, default=200, help="there are names for 2,000")
     given = parse_arguments(__doc__, [beside_stock, ten_times], parser)
     for case in given.cases:
         case(given.contracts, given.repeats)

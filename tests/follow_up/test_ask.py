@@ -4,10 +4,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support import ROOT
 from support.crew_builder import echo, summary, tasks
 from support.fake_follow_up import asker, play, roles, snapshot
 from support.fake_provider import Failure
-from support.fake_roles import context, lines, reviewer, sentence
+from support.fake_roles import context, lines, paraphrase, reviewer, sentence
 from support.office_folder import pick, plan, save, save_long_reports
 
 import copydesk
@@ -48,12 +49,88 @@ def test_a_follow_up_takes_a_call_fewer_and_leaves_a_read_only_run_as_it_was(pro
     assert Path("runs/second/report.docx").exists() and snapshot(first) == before
 
 
-def test_what_the_first_look_lacks_is_researched_and_joined_to_the_earlier_evidence(provider, first):
-    section = {"heading": "Roof", "question": "Roof?", "files": ["west.md"], "queries": ["storm roof"]}
-    play(provider, asker=asker("Both?", "north yard sold", sections=[section]), researcher=pick("west yard lost"))
+WEST = {"heading": "Roof", "question": "Roof?", "files": ["west.md"], "queries": ["storm roof", "nothing of note"]}
+
+
+def say(*words, **more):
+    """A writer who restates the lines that have any of the words."""
+
+    def reply(received):
+        wanted = [line for line in lines(received).items() if any(each in line[1] for each in words)]
+        return {"sentences": [paraphrase(*line) for line in wanted]} | more
+
+    return reply
+
+
+def test_a_further_search_goes_straight_to_the_writer_and_only_its_lines_to_the_reviewer(provider, first):
+    both = asker("Both?", "north yard sold", sections=[WEST])
+    play(provider, asker=both, writer=say("north yard sold", "west yard lost", missing=["Who mended it?"]))
+    result = copydesk.ask(first, "And what happened out west?")
+    assert roles(provider) == ["asker", "writer", "reviewer"]
+    assert sorted(file for file, _ in cited(result)) == ["north.md", "west.md"]
+    assert ["nothing of note came" in each.text for each in provider.requests[1:]] == [True, False]
+    assert result.report.not_found == ["Who mended it?"] and "a search of 1 of the 3 documents" in result.text
+    assert all(each.state == "supported" for each in result.report.sections[0].sentences)
+    copydesk.refresh(result.run_dir)
+    assert len(provider.requests) == 3
+
+
+def test_the_writer_can_look_further_as_a_researcher_would(provider, first):
+    def writer(received):
+        if context(received, "your requests"):
+            return say("west yard lost", "south yard hired")(received)
+        return {"requests": [{"kind": "section", "text": "Staff", "files": ["south.md"]}], "sentences": []}
+
+    play(provider, asker=asker("Both?", sections=[WEST]), writer=writer)
+    result = copydesk.ask(first, "And the others?")
+    assert roles(provider) == ["asker", "writer", "writer", "reviewer"]
+    assert sorted(file for file, _ in cited(result)) == ["south.md", "west.md"]
+
+
+def test_what_is_written_from_a_search_is_checked_and_corrected(provider, first):
+    def writer(received):
+        return {"sentences": [sentence("The west yard lost 9 roofs.", *pick("west yard lost")(received)["picks"])]}
+
+    play(provider, asker=asker("West?", sections=[WEST]), writer=writer)
+    result = copydesk.ask(first, "And out west?")
+    assert "9 roofs" not in result.text and "west yard lost its roof" in result.text and "reviser" in roles(provider)
+
+
+def test_a_writer_with_no_usable_reply_leaves_the_lines_that_match_best(provider, first):
+    play(provider, asker=asker("West?", sections=[WEST | {"queries": ["storm roof"]}]), writer=lambda received: "Hm.")
+    report = copydesk.ask(first, "And out west?").report
+    assert report.sections[0].quotes_only and any("west yard lost" in each.quote for each in report.citations)
+
+
+def test_a_researcher_with_tools_is_still_sent_and_sees_the_planners_picks(provider):
+    save_long_reports()
+    shutil.copytree(ROOT / "config", "config")
+    tasks = Path("config/tasks.yaml")
+    tasks.write_text(tasks.read_text().replace("  output: evidence", "  output: evidence\n  tools: [calculator]"))
+    play(provider, planner=plan(files=["north.md"], queries=["sold boats"]), researcher=pick("north yard sold"))
+    first = copydesk.run(FIRST).run_dir
+    play(provider, asker=asker("Both?", "north yard sold", sections=[WEST]), researcher=pick("west yard lost"))
     result = copydesk.ask(first, "And what happened out west?")
     assert roles(provider) == ["asker", "researcher", "writer", "reviewer"]
+    assert "north yard sold 41" in context(provider.requests[1], "lines that the writer has")[0]
     assert [file for file, _ in cited(result)] == ["north.md", "west.md"]
+
+
+@pytest.mark.parametrize(("column", "between"), [("Sales", []), ("Takings", ["researcher"])])
+def test_the_planner_queries_a_table_itself_and_a_wrong_query_goes_to_the_researcher(provider, column, between):
+    def total(shop):
+        request = {"kind": "sql", "text": f"SELECT SUM(Sales) FROM sales WHERE Shop = '{shop}'"}
+        return lambda received: {"picks": [], "requests": [request]}
+
+    save("sales.csv", "Shop,Sales\n" + "".join(f"{'Quay' if n % 3 else 'Hill'},{n}\n" for n in range(3000)))
+    play(provider, planner=plan(method="query"), researcher=total("Quay"))
+    first = copydesk.run("What did Quay sell?").run_dir
+    sql = [f"SELECT SUM({column}) FROM sales WHERE Shop = 'Hill'"]
+    play(provider, asker=asker("What did Hill sell?", sql=sql), researcher=total("Hill"))
+    result = copydesk.ask(first, "And the other shop?")
+    assert roles(provider) == ["asker", *between, "writer", "reviewer"]
+    assert "SUM(Sales): 1498500" in result.text and "2,000 of" not in result.text
+    assert [(each.method, each.seen) for each in result.report.coverage] == [("query", 1000)]
 
 
 def test_a_chain_keeps_its_conversation_when_its_first_run_is_deleted(provider, first):
@@ -73,7 +150,7 @@ def test_a_line_that_changed_or_went_is_not_cited(provider, first, now):
     Path("knowledge/north.md").unlink()
     if now:
         save("north.md", now)
-    play(provider, asker=asker("Were 41 boats sold?", "north yard sold"), researcher=pick("north yard sold"))
+    play(provider, asker=asker("Were 41 boats sold?", "north yard sold"), writer=say("north yard sold"))
     result = copydesk.ask(first, "Are you sure?")
     assert not any("41 boats" in line for received in provider.requests for line in lines(received).values())
     assert cited(result) == ([("north.md", now)] if now else []) and "41 boats." not in result.text
@@ -97,7 +174,7 @@ def test_a_reviewer_who_passes_the_decoy_leaves_only_quotations(provider, first)
 
 
 def test_a_planner_with_no_usable_reply_costs_only_its_step(provider, first):
-    play(provider, asker=lambda received: "Hm.", researcher=pick("south yard sold"))
+    play(provider, asker=lambda received: "Hm.", writer=say("south yard sold"))
     assert cited(copydesk.ask(first, "And the south yard?")) == [("south.md", "The south yard sold 52 boats.")]
 
 

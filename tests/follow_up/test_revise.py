@@ -1,5 +1,6 @@
 """`copydesk revise`: a finished report, changed where the user asks and nowhere else."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -158,7 +159,8 @@ def test_a_new_section_is_planned_researched_and_put_in_its_place(provider, smal
 
 def test_a_translation_rewrites_every_section_with_no_research(provider, small):
     def rewriter(received):
-        assert "Write in Vietnamese" in received.text
+        assert "Write in Vietnamese" in received.text and "Aim for" not in received.text
+        assert "spare" not in received.schema["properties"]
         translated = [(each, each["text"].replace("1,200", "1.200")) for each in standing(received)]
         return {"sentences": [each | {"text": f"Theo tài liệu, {text}"} for each, text in translated]}
 
@@ -294,6 +296,50 @@ def test_code_keeps_its_table_of_documents_when_the_prose_is_rewritten(provider)
     assert new == old and len(old) == 6
 
 
+@pytest.mark.parametrize("is_usable", [True, False])
+def test_a_long_table_of_documents_is_translated_and_reviewed_again(provider, is_usable):
+    def extract(received):
+        fees = [re.search(r"\[(\d+)\] The fee is \$(\d+)", text) for text in context(received, "doc")]
+        return {
+            "rows": {
+                f"doc{n}": {"q1": f"{fee[2]} [{fee[1]}]", "q2": f"yes [{fee[1]}]"} for n, fee in enumerate(fees, 1)
+            }
+        }
+
+    def translator(received):
+        texts = re.findall(r"^(\d+)\. (\w+)$", context(received, "the texts")[0], re.MULTILINE)
+        words = {"Fee": "Phí", "Due": "Phải trả", "yes": "có"}
+        return {"translations": {number: words[text] for number, text in texts}} if is_usable else "Hm."
+
+    def review(received):
+        def passes(text, cited):
+            row = re.fullmatch(r"firm\d+ — \w+: ([\d.,]+); [\w ]+: (?:yes|có)", text)
+            return f"${re.sub('[.,]', '', row[1])} " in cited[0] if row else is_supported(text, cited)
+
+        return reviewer(received, passes)
+
+    def first_line(received):
+        return {"sentences": [paraphrase(*next(iter(lines(received).items())))]}
+
+    for n in range(45):
+        save(f"firm{n:02}.txt", f"The fee is ${120_500 + 7000 * n} a year, and it is due.")
+    columns = [
+        {"name": "Fee", "question": "?", "type": "number"},
+        {"name": "Due", "question": "?", "type": "yes or no"},
+    ]
+    listing = {"extractor": extract, "selector": lambda received: {"selections": [selection()]}}
+    play(provider, planner=plan(method="each", columns=columns), writer=first_line, reviewer=review, **listing)
+    first = copydesk.run("The fees?")
+    again = {"writer": lambda received: {"sentences": standing(received)}, "author": translator}
+    play(provider, editor=editor(translate_to="vi"), reviewer=review, **again)
+    result = copydesk.revise(first.run_dir, "in Vietnamese")
+    (table,) = result.report.sections[0].tables
+    wanted = ["Phí", "Phải trả", "428.500", "có"] if is_usable else ["Fee", "Due", "428,500", "yes"]
+    assert [*table.headers[1:], *(cell.text for cell in table.rows[44].cells)] == wanted and table.is_listed
+    assert ("firm44 — Phí: 428.500" in "".join(each.text for each in provider.requests)) == is_usable
+    assert any("bảng chưa dịch" in note for note in result.summary["notes"]) != is_usable
+
+
 def test_open_points_stay_until_they_are_settled_translated_or_their_section_is_dropped(provider):
     save("pay.md", "The cook is paid $900 a month.")
     save("memo.md", "The cook is paid $950 a month.\n\nThe yard sold 41 boats.")
@@ -312,7 +358,11 @@ def test_open_points_stay_until_they_are_settled_translated_or_their_section_is_
     play(provider, editor=editor({"": {"action": "drop"}, "Pay": {"action": "drop"}}, settled=["P3"]))
     second = copydesk.revise(first.run_dir, "Say nothing of pay, or of dates")
     assert "cook" not in second.text and second.report.not_found == ["Who bought them?"]
-    play(provider, editor=editor({"Sales": {"new_heading": "Ventes"}}, translate_to="fr", open_questions=["À qui ?"]))
+    play(
+        provider,
+        editor=editor({"Sales": {"new_heading": "Ventes"}}, translate_to="fr", open_questions=["À qui ?"]),
+        writer=lambda received: {"sentences": standing(received)},
+    )
     assert copydesk.revise(second.run_dir, "en français").report.not_found == ["À qui ?"]
 
 

@@ -76,7 +76,7 @@ def choose_follow_up_types(
     return {
         "outline": outline,
         "evidence": FollowUpEvidence(text.with_sources, settings, finder, planner, text),
-        "sentences": FollowUpSentences(settings),
+        "sentences": FollowUpSentences(settings, finder),
         "report": FollowUpReport(outline, settings, sources, spec.question, revised),
     }
 

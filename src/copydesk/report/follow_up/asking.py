@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import get_args
+from typing import Annotated, get_args
 
 from pydantic import BaseModel, Field
 
@@ -16,11 +16,11 @@ from copydesk.report.follow_up.background import Background, show_report
 from copydesk.report.follow_up.jobs import FollowUpPlan, Job, read_language
 from copydesk.report.follow_up.keywords import asks_for_other, find_keywords
 from copydesk.report.follow_up.prompts import PROMPTS
+from copydesk.report.follow_up.searching import PlannersResearch
 from copydesk.report.outline import explain_methods, today
 from copydesk.report.planner_replies import LONGEST_TITLE
 from copydesk.report.research import assign_ids
-from copydesk.report.research.picking import Research
-from copydesk.report.research.replies import MAX_PICKS, Picks
+from copydesk.report.research.replies import MAX_PICKS, MAX_REQUESTS, Picks
 from copydesk.report.sections import MAX_QUERIES, Method, PlannedSection, Question, SectionPlan, tidy_section
 from copydesk.report.settings import ReportSettings
 from copydesk.search.catalogue import rank_documents
@@ -48,6 +48,12 @@ class Understanding(Picks, _Opening):  # in this order of bases, a model writes 
     words: int = 0
 
 
+class UnderstandingWithSql(Understanding):
+    sql: list[Annotated[str, Field(json_schema_extra=at_most(characters=1500))]] = Field(
+        [], json_schema_extra=at_most(items=MAX_REQUESTS)
+    )
+
+
 class Asking:
     def __init__(self, settings: ReportSettings, finder: Finder, background: Background, request: str) -> None:
         self._settings = settings
@@ -59,19 +65,24 @@ class Asking:
         """The plan, given the earlier evidence that still stands, and the language if the user has fixed one."""
         scale = min(1, 3 * room_for_evidence(step) / (FIRST_LOOK + EARLIER_PASSAGES + LAST_ANSWER))
         guess = self._guess_section(step, earlier)
-        research = Research(self._finder, guess, guess.files, int(FIRST_LOOK * scale), [])
+        research = PlannersResearch(self._finder, guess, guess.files, int(FIRST_LOOK * scale), [])
         lines = research.look_first(step, guess.queries)
         lines += self._add_earlier(research, earlier, int(EARLIER_PASSAGES * scale))
         reply = self._ask(step, research, lines, int(LAST_ANSWER * scale)) or Understanding()
 
         question = one_line(reply.question) or guess.question
-        # Only a look at every document can show that something is missing from them.
-        is_settled = not reply.sections and (
-            reply.question or reply.ids if research.has_seen_all else reply.ids and not reply.missing
-        )
-        section = tidy_section(reply.sections[0]) if reply.sections else guess.model_copy(update={"files": []})
+        results = research.query(step.substep("sql"), getattr(reply, "sql", [])[:MAX_REQUESTS])
+        if results:  # the planner named what was missing before it had them
+            is_answered, reply.missing = all(results), []
+        elif research.has_seen_all:  # only a look at every document can show that something is missing from them
+            is_answered = bool(reply.question or reply.ids)
+        else:
+            is_answered = bool(reply.ids) and not reply.missing
+        is_settled = is_answered and not reply.sections
+        fallback = {"method": "query", "files": research.table_files} if results else {"files": []}
+        section = tidy_section(reply.sections[0]) if reply.sections else guess.model_copy(update=fallback)
         research.plan = section.model_copy(update={"question": question})
-        known = assign_ids(research.sum_up(reply), "K")
+        known = assign_ids(research.sum_up(reply, [line for lines in results for line in lines]), "K")
         language = language or read_language(reply.language) or self._background.report.language
         job = Job(
             **dict(research.plan) | {"heading": one_line(reply.title) or question, "language": language},
@@ -106,7 +117,9 @@ class Asking:
         question = f"{request} ({background.report.question})"
         return SectionPlan(heading=request, question=question, files=files.splitlines(), queries=list(queries))
 
-    def _add_earlier(self, research: Research, earlier: Sequence[EvidenceLine], room: int) -> list[EvidenceLine]:
+    def _add_earlier(
+        self, research: PlannersResearch, earlier: Sequence[EvidenceLine], room: int
+    ) -> list[EvidenceLine]:
         """The passages that the conversation cited and the first look lacks, the closest to the question first."""
         passages = [
             each for each in dict.fromkeys(line.passage for line in earlier) if each not in research.pool.passages
@@ -115,11 +128,14 @@ class Asking:
         best = [passage for _, passage in sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0])]
         return research.pool.add(sorted(take_within(best, room), key=reading_order))
 
-    def _ask(self, step: Step, research: Research, lines: list[EvidenceLine], room: int) -> Understanding | None:
+    def _ask(
+        self, step: Step, research: PlannersResearch, lines: list[EvidenceLine], room: int
+    ) -> Understanding | None:
         finder, background = self._finder, self._background
         said = [f"User: {each.question}\nAnswer: {each.answer}" for each in background.exchanges]
         said.append(f"User: {background.report.question}\nAnswer: {show_report(background.report, room)}")
         extent = "every document, in full" if research.has_seen_all else "a first search, and the earlier evidence"
+        tables = research.describe_tables(step)
         asked = step.with_task(
             description=PROMPTS["ask"].format(request=self._request, words=self._settings.words),
             expected_output=PROMPTS["ask_result"],
@@ -127,6 +143,7 @@ class Asking:
         ).with_context(
             Output("methods", explain_methods(get_args(Method))),
             Output("the folder", finder.catalogue(step, research.plan.question)[0]),
+            *([Output("tables", f"{PROMPTS['ask_sql']}\n{tables}")] if tables else []),
             Output(f"lines of the documents: {extent}", show_lines(lines) or "None were found."),
             today(step),
             Output("the conversation", "\n\n".join([*said, f"User: {self._request}"])),
@@ -142,10 +159,11 @@ class Asking:
         choices = dict(research.pool.choices(lines, "picks", "conflicts"))
         choices["method"] = ["search", "query", "each"] if survey.has_tables else ["search", "each"]
         choices |= {"files": list_names(survey.few_files)} if survey.few_files else {}
-        return asked.try_structured(Understanding, check, choices, loss=LOSS)
+        return asked.try_structured(UnderstandingWithSql if tables else Understanding, check, choices, loss=LOSS)
 
     def _with_earlier_coverage(self, evidence: Evidence) -> Evidence:
         """A result of an earlier query, or a count, still says how much it covers."""
         computed = {line.passage.file for line in evidence.lines if line.passage.place.query}
+        computed -= {each.file for each in evidence.coverage if each.method == "query"}
         earlier = [c for c in self._background.report.coverage if c.method in ("query", "each") and c.file in computed]
         return replace(evidence, coverage=[*earlier, *evidence.coverage])

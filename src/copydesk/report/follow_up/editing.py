@@ -92,6 +92,7 @@ class Editing:
             research="unplanned" if question or not known else "none",
             instruction=PROMPTS["rewrite"].format(request=self.request, change=" ".join(changes)),
             is_update=is_update,
+            keeps_length=not (is_asked or is_update),
             new_heading=new_heading,
         )
 

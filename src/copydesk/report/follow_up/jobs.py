@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import InstanceOf
 
-from copydesk.factcheck.claims import Draft
+from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.evidence import Evidence
 from copydesk.language import is_language, language_code, wording
 from copydesk.report.sections import SectionPlan
@@ -23,6 +23,7 @@ class Job(SectionPlan):
     is_new: bool = False  # the report did not have it
     is_update: bool = False  # its question repeats what the documents no longer say, and so must not be printed
     is_translated: bool = False
+    keeps_length: bool = False  # it is only translated, and `words` are those of the other language
     new_heading: str = ""  # a model's words, which are printed only if they pass their check
     new_title: str = ""
 
@@ -37,6 +38,10 @@ class FollowUpPlan:
     @property
     def jobs(self) -> list[Job]:
         return [part for part in self.parts if isinstance(part, Job)]
+
+
+def without_labels(draft: Draft) -> list[Claim]:
+    return [claim for claim in draft.claims if claim.role not in ("heading", "title")]
 
 
 def read_language(named: str) -> str:

@@ -7,12 +7,27 @@ ask: |-
     list. The writer sees only your picks, and not the conversation. See that each is of the right party and period.
   - `conflicts`: groups of lines that give different figures or accounts for the very same thing.
   - `missing`: only if you see every document in full: any part of the question that none answers, as a short question.
-  - `sections`: none if your picks answer the whole question. Otherwise exactly one, which tells a researcher where to
-    look for the rest. A total, count or complete list that the lines do not state needs one.
+  - `sections`: none if your picks answer the whole question. Otherwise exactly one, which says where to look
+    for the rest. A total, count or complete list that the lines do not state needs one.
   - `title`: the subject of the answer in a few words, with no finding and no figure.
   - `words`: how long the answer should be: about 60 for a fact, and at most {words}.
 
 ask_result: The question in full, the lines that answer it, and a section only if more must be looked for.
+
+ask_sql: >-
+  If a query of these tables gives what is needed, write it under `sql` and give no section for it: its rows go to the
+  writer. Otherwise leave `sql` empty.
+
+sift: |-
+  The evidence is all that a search found, and most of it may be beside the point. Use only lines of the right party and
+  period. Under `conflicts` give any groups of ids that differ about the very same thing, unless one amends the other.
+  Under `missing` give any essential part of the question that no line answers, as a short question, and write nothing of it.
+
+look_further: |-
+  If something essential is missing, first make all your `requests` and write nothing: you will be asked again, with the
+  results. Otherwise make none. `files` are names or patterns with *, or empty for all.
+
+sql: '- "sql": `text` is one SQLite SELECT. Use it for any total, count, ranking or list over a table''s rows.'
 
 answer: >-
   This is the whole answer to a follow-up question. Start with the direct answer, name who and what it is about, and
@@ -45,6 +60,14 @@ rewrite: |-
 add: 'The user asks for this section to be added to a finished report: {request}'
 
 translate: Translate it into {language}, sentence by sentence, tables too. A translation has no quotation marks.
+
+same_length: Say all that the section says, and no more.
+
+translate_table: |-
+  Translate each numbered text into {language}. They are the headers and cells of a table whose columns are: {headers}
+  Keep names and codes as they are, and every figure's value. Add nothing, and use no quotation marks.
+
+translate_table_result: Each text's translation, under its number.
 
 update: >-
   The documents have changed since it was written, and what they no longer say has been taken out of it. Say what

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from copydesk.factcheck.claims import Claim, Draft
-from copydesk.report.follow_up.jobs import FollowUpPlan, Job, write_note
+from copydesk.report.follow_up.jobs import FollowUpPlan, Job, without_labels, write_note
 from copydesk.runs.events import Note
 
 
@@ -41,7 +41,7 @@ def _add_result(spliced: Spliced, job: Job, draft: Draft) -> None:
     spliced.title = title or spliced.title
     if job.new_title and not title and job.before.claims:  # an answer can do without the title that nobody asked for
         note("label_failed", job.new_title)
-    result = replace(draft, claims=[claim for claim in draft.claims if claim.role not in ("heading", "title")])
+    result = replace(draft, claims=without_labels(draft))
     if not job.instruction:
         result = job.before
     elif _has_prose(draft) or not _has_text(job.before):

@@ -8,8 +8,9 @@ from copydesk.runs.journal import fingerprint
 
 
 class EvidencePool:
-    def __init__(self, has_tools: bool = False) -> None:
+    def __init__(self, has_tools: bool = False, prefix: str = "") -> None:
         self._has_tools = has_tools
+        self._prefix = prefix
         self.lines: dict[str, EvidenceLine] = {}
         self.passages: set[Passage] = set()  # those that it has seen whole
         self._numbered = 0
@@ -19,7 +20,7 @@ class EvidencePool:
         return self.add_lines((passage, quote) for passage in passages for quote in passage.lines())
 
     def add_lines(self, lines: Iterable[tuple[Passage, Line]]) -> list[EvidenceLine]:
-        added = [EvidenceLine(str(number), *line) for number, line in enumerate(lines, self._numbered + 1)]
+        added = [EvidenceLine(f"{self._prefix}{n}", *line) for n, line in enumerate(lines, self._numbered + 1)]
         self._numbered += len(added)
         return self.keep(added)
 

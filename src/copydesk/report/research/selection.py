@@ -72,9 +72,13 @@ def spell(value: object, column: Column, language: str) -> str:
         return str(words["table"].get(text, text))
     if column.type != "number" or not fits_type(text, column) or not text:
         return text
-    text = f"{Decimal(text):,f}" if abs(Decimal(text)) >= 100_000 else text
-    thousands = words["coverage"]["thousands"]
-    return text if thousands == "," else text.translate(str.maketrans({",": thousands, ".": ","}))
+    return with_separators(f"{Decimal(text):,f}" if abs(Decimal(text)) >= 100_000 else text, language)
+
+
+def with_separators(number: str, language: str) -> str:
+    """A number that has English separators, with those of the language."""
+    thousands = wording(language)["coverage"]["thousands"]
+    return number if thousands == "," else number.translate(str.maketrans({",": thousands, ".": ","}))
 
 
 def sum_up(selection: Selection, rows: Sequence[DocumentRow], columns: Sequence[Column], language: str) -> Passage:

@@ -133,7 +133,13 @@ class SentencesOutput(OutputType):
         return replace(draft, claims=claims, spare=spare, twin=INLINE_IDS.sub("", reply.spare.twin))
 
     def _ask(self, step: Step, evidence: Evidence, has_listed_rows: bool) -> Sentences:
-        ids, is_opening = [line.id for line in evidence.lines], step.task_name == self._settings.opening
+        asked, shape = self._prepare(step, evidence, has_listed_rows)
+        ids = [line.id for line in evidence.shown_lines]
+        return asked.ask_structured(shape, choices={"cites": ids, "conflicts": ids})
+
+    def _prepare(self, step: Step, evidence: Evidence, has_listed_rows: bool = False) -> tuple[Step, type[Sentences]]:
+        """The writer's prompt, and the shape of its reply."""
+        is_opening = step.task_name == self._settings.opening
         has_tables = step.prompt_room() >= ROOM_FOR_TABLES
         applies = {
             "coverage": bool(evidence.coverage),
@@ -147,16 +153,18 @@ class SentencesOutput(OutputType):
             Output("form", " ".join(PROMPTS[key] for key in applies if applies[key])),
             self._tell_language(evidence.language, self._length(step)),
         ]
-        most = self._words(step) // 12 + 4 + (0 if is_opening else len(ids))  # a list may need one for each line
+        most = self._words(step) // 12 + 4 + (0 if is_opening else len(evidence.shown_lines))  # for a list
         shape = shape_sentences(
             most,
             sees_all=not step.item or self._is_short(step),
             has_tables=has_tables,
             has_listed_rows=has_listed_rows,
-            is_reviewed=step.task_name in self._settings.reviewed_tasks,
+            is_reviewed=self._wants_spare(step),
         )
-        asked = fit_evidence_to_window(step.with_context(*told))
-        return asked.ask_structured(shape, choices={"cites": ids, "conflicts": ids})
+        return fit_evidence_to_window(step.with_context(*told)), shape
+
+    def _wants_spare(self, step: Step) -> bool:
+        return step.task_name in self._settings.reviewed_tasks
 
     def _tell_language(self, language: str, length: str = "") -> Output:
         told = self._settings.language_instruction(length, language)
