@@ -97,3 +97,17 @@ def test_a_vietnamese_decoy_does_not_stand_out_by_its_numbers(provider):
     copydesk.run("Biên lợi nhuận?", language="vi")
     texts = [text for _, text, _ in entries(by_role(provider, "reviewer")[0])]
     assert len(texts) == 2 and not re.search(r"\d\.\d", " ".join(texts))
+
+
+def test_a_twin_in_the_writers_own_words_is_planted_if_the_draft_is_as_free(provider):
+    save("yard.md", f"{TEXTS['en']}\n\n{TEXTS['table']}")
+    real = "Buyers took as many as 410 vessels from Hull."
+
+    def write(received):
+        ids = {line.split()[-1]: id for id, line in lines(received).items()}
+        spare = sentence("Boats sold totalled 750 for 2026.", ids["750"]) | {"right": "750", "wrong": "410"}
+        return {"sentences": [sentence(real, ids["boats."])], "spare": spare}
+
+    provider.respond = cast(planner=plan(), writer=write, reviewer=lambda r: reviewer(r, lambda text, _: text == real))
+    copydesk.run("What of the yard?")
+    assert {text for text, _ in planted(provider)} == {real, "Boats sold totalled 410 for 2026."}

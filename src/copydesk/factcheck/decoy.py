@@ -88,7 +88,8 @@ class _Maker:
         twin = list(self._twin(spare[0])) if spare else []
         true = list(filter(_is_plain_fact, [*spare, *self._unused_prose()]))
         own = list(filter(_is_plain_fact, self._sample(self._sentences, MOST_SOURCES)))
-        yield from filter(self._has_no_new_word, chain(twin, self._falsify(true, EXCHANGES + REVERSALS)))
+        yield from (each for each in twin if self._has_no_new_word(each) or self._blends_in(each))
+        yield from filter(self._has_no_new_word, self._falsify(true, EXCHANGES + REVERSALS))
         of_spare = chain(twin, self._falsify(list(filter(_is_plain_fact, spare)), EXCHANGES + REVERSALS))
         yield from (each for each in of_spare if self._new_words(each.claim) <= set(split_words(each.source)))
         yield from filter(self._has_no_new_word, self._falsify(own, EXCHANGES))
@@ -190,6 +191,14 @@ class _Maker:
     def _has_no_new_word(self, decoy: Decoy) -> bool:
         new = self._new_words(decoy.claim)
         return new <= self._allowed and not any(word[0].isdigit() for word in new)
+
+    def _blends_in(self, decoy: Decoy) -> bool:
+        """Whether its change and its figures are from its lines, and it keeps as close to them as a real entry does."""
+        new = self._new_words(decoy.claim)
+        if not new <= set(split_words(decoy.source)) or any(word[0].isdigit() for word in new):
+            return False
+        own, *real = (share_found(claim.text, self._cited_text(claim)) for claim in (decoy.claim, *self._sentences))
+        return own >= min(real, default=1)
 
     def _sample(self, items: Iterable[T], most: int) -> list[T]:
         items = list(items)
