@@ -84,3 +84,18 @@ def test_a_provider_that_would_refuse_a_long_argument_is_only_told_of_the_bound(
     harness("groq/openai/gpt-oss-120b", base_url=provider.url).ask(tools=[TOOL])
     (tool,) = provider.requests[0].body["tools"]
     assert tool["function"]["parameters"]["properties"]["word"] == {"type": "string", "description": "(maxLength: 40)"}
+
+
+@pytest.mark.parametrize(
+    ("model", "sent_as"),
+    [
+        ("openai/gpt-4.1", {"type": "integer", "minimum": 1, "maximum": 60}),
+        ("openai/qwen3", {"type": "integer", "minimum": 1, "maximum": 60}),
+        ("groq/openai/gpt-oss-120b", {"$ref": "#/$defs/Choice1"}),
+        ("openrouter/anthropic/claude-sonnet-5.5", {"type": "integer"}),
+    ],
+)
+def test_numbered_ids_are_a_range_where_the_provider_holds_a_reply_to_one(harness, provider, model, sent_as):
+    provider.respond = lambda received: {"cites": [1], "reason": "", "mood": "sure"}
+    harness(model, base_url=provider.url).ask(schema=narrow(Ruling, {"cites": range(1, 61)}))
+    assert provider.requests[0].schema["properties"]["cites"]["items"] == sent_as

@@ -149,6 +149,22 @@ def test_the_researcher_can_read_a_page(provider):
     assert [each.locator for each in copydesk.run("Boats?").report.citations] == ["slide 2"]
 
 
+def test_a_part_that_is_asked_for_comes_whole_with_the_lines_seen_before(provider):
+    save_long_reports()
+    said = [f"Crane {number} on the pier was painted in week {number}." for number in range(100)]
+    save("pier.md", "# Cranes\n\n" + "\n\n".join([*said, "A gull nests there.", "# Rest", *["All was calm."] * 2000]))
+
+    def researcher(received):
+        searches = [{"kind": "search", "text": f"storm {number}"} for number in range(5)]
+        requests = [{"kind": "section", "text": "Cranes", "files": ["pier.md"]}, *searches]
+        return pick("gull")(received) | {"requests": requests}
+
+    provider.respond = cast(planner=plan(files=["pier.md"], queries=["gull"]), researcher=researcher)
+    copydesk.run("Gulls?")
+    _, second = by_role(provider, "researcher")
+    assert set(said) <= set(lines(second).values()) and second.text.count("A gull nests there.") == 1
+
+
 def test_requests_end_after_a_few_rounds_and_bad_ones_are_explained(provider):
     save_long_reports()
 

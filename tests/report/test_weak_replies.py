@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.fake_roles import cast, lines, role, sentence
+from support.fake_roles import cast, entries, lines, role, sentence
 from support.office_folder import by_role, extractor, pick, plan, save, save_contracts, save_long_reports
 from support.office_folder import trusting_reviewer as reviewer
 
@@ -19,6 +19,8 @@ def allowed(received, name):
     field = next(model["properties"][name] for model in models if name in model.get("properties", {}))
     while "items" in field:
         field = field["items"]
+    if "minimum" in field:
+        return [str(number) for number in range(field["minimum"], field["maximum"] + 1)]
     return schema["$defs"][field["$ref"].rpartition("/")[2]]["enum"]
 
 
@@ -74,6 +76,45 @@ def test_the_researchers_of_a_small_folder_are_sent_the_same_until_their_section
     shared = first.text.partition("## plan[")[0]
     assert len(shared) > 0.9 * len(first.text)
     assert others and all(each.text.startswith(shared) and each.schema == first.schema for each in others)
+
+
+def test_a_later_question_about_a_small_folder_starts_as_the_first_did(provider):
+    save("yard.md", " ".join(f"In week {week} the yard sold boats to customers." for week in range(500)))
+    provider.respond = cast()
+    for question in ("How did sales go?", "What do customers want?"):
+        copydesk.run(question)
+    for name in ("planner", "researcher"):
+        first, *_, later = by_role(provider, name)
+        shared = first.text.partition("## question")[0]
+        assert len(shared) > 0.9 * len(first.text) and later.text.startswith(shared) and later.schema == first.schema
+        assert later.text.count("What do customers want?") == 1
+
+
+def test_a_reviewer_is_sent_no_line_both_under_an_entry_and_in_the_evidence(provider):
+    provider.respond = cast()
+    copydesk.run()
+    writers = {frozenset(lines(each)) for each in by_role(provider, "writer")}
+    assert {frozenset(lines(each)) for each in by_role(provider, "reviewer")} == writers
+    for review in by_role(provider, "reviewer"):
+        evidence, _, listed = review.text.rpartition("\n## ")
+        assert not any(f"[{id}]" in evidence and f"[{id}]" in listed for id in lines(review))
+
+
+def test_a_reviewer_gets_a_passages_titles_once_and_each_entrys_lines_under_it(provider):
+    title = "Unaudited results of the northern yard, in thousands"
+    save("a.md", f"# {title}\n\nThe yard sold 41 boats. The yard hired 75 painters. The yard built 68 sheds.")
+    provider.respond = cast(planner=plan())
+    copydesk.run("What of the yard?")
+    (review,) = by_role(provider, "reviewer")
+    assert review.text.count(title) == 1 and all(cited for _, _, cited in entries(review))
+    assert re.search(r"\n2\. .*\n   From the same place as A\d in entry 1:\n   \[A\d\] The yard", review.text)
+
+
+def test_a_planner_need_not_type_a_narrow_question_again(provider):
+    save("a.txt", "The yard sold 41 boats.")
+    outline = {"sections": [{"heading": "Sales", "question": "", "queries": []}]}
+    provider.respond = cast(planner=lambda received: outline)
+    assert "Answers: How did sales go?" in copydesk.run("How did sales go?").outputs["plan"]
 
 
 def test_every_document_and_column_has_a_required_key_and_a_form(provider):

@@ -11,7 +11,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator
 
 Schema = dict[str, Any]
-Choices = Mapping[str, Iterable[str]]
+Choices = Mapping[str, Iterable[str] | range]
 T = TypeVar("T")
 
 
@@ -45,7 +45,7 @@ def at_most(*, items: int = 0, characters: int = 0) -> Schema:
 
 
 def narrow(shape: type[BaseModel], choices: Choices) -> Schema:
-    """The shape's schema. A field that `choices` names takes only those strings; a dict has exactly them as keys."""
+    """The shape's schema. A field that `choices` names takes only those values; a dict has exactly them as keys."""
     schema: Schema = json.loads(_write_schema(shape))
     enums: Schema = {}
     for model in (schema, *schema.get("$defs", {}).values()):
@@ -64,7 +64,7 @@ def _write_schema(shape: type[BaseModel]) -> str:
     return json.dumps(shape.model_json_schema())
 
 
-def _limit(field: Schema, values: list[str], enums: Schema) -> None:
+def _limit(field: Schema, values: list[str | int], enums: Schema) -> None:
     if "additionalProperties" in field:
         field |= {"properties": dict.fromkeys(values, field.pop("additionalProperties")), "required": values}
     elif "items" in field:
@@ -72,8 +72,8 @@ def _limit(field: Schema, values: list[str], enums: Schema) -> None:
         if not values:
             field["maxItems"] = 0
     elif values:
-        # Fields that take the same strings share one definition.
-        enum = {"type": "string", "enum": values}
+        # Fields that take the same values share one definition.
+        enum = {"type": "integer" if isinstance(values[0], int) else "string", "enum": values}
         name = next((name for name, known in enums.items() if known == enum), f"Choice{len(enums) + 1}")
         enums[name] = enum
         field.clear()

@@ -94,7 +94,7 @@ def review_claims(step: Step, name: str, draft: Draft, loop: ReviewLoop, first: 
         rng = random.Random(fingerprint([step.name, attempt, [claim.text for claim in waiting]]))
         decoy = make_decoy(draft, rng, missed)
         entries = _shuffle(waiting, decoy.claim, evidence, rng)
-        shown = Output(name, "\n".join(_entry(n, claim, evidence) for n, claim in enumerate(entries, 1)))
+        shown = Output(name, _show_entries(entries, evidence))
         asked = step.substep("again") if attempt else step
         quoted = {line for claim in entries for line in _lines_under(claim, evidence)}
         others = [without_quoted(output, quoted) for output in step.context if output.name != name]
@@ -161,13 +161,19 @@ def _lines_under(claim: Claim, evidence: Mapping[str, EvidenceLine]) -> list[Evi
     return [] if rests_on_all else [evidence[id] for id in claim.cites]
 
 
-def _entry(number: int, claim: Claim, evidence: Mapping[str, EvidenceLine]) -> str:
-    lines = [f"{number}. {LABELS[claim.role].format(claim.text)}"]
-    lines += [f"   {line}" for line in show_lines(_lines_under(claim, evidence)).splitlines()]
-    if claim.working:
-        lines.append(f"   Working: {one_line(claim.working)}")
-    lines += [f"   Look closely: {one_line(doubt)}" for doubt in claim.doubts]
-    return "\n".join(lines)
+def _show_entries(entries: list[Claim], evidence: Mapping[str, EvidenceLine]) -> str:
+    """Each over its own lines, so that no figure has to be looked up. A passage's long titles are given only once."""
+    shown: list[str] = []
+    short_names: dict[Passage, str] = {}
+    for number, claim in enumerate(entries, 1):
+        lines = _lines_under(claim, evidence)
+        under = show_lines(lines, short_names).splitlines()
+        under += [f"Working: {one_line(claim.working)}"] if claim.working else []
+        under += [f"Look closely: {one_line(doubt)}" for doubt in claim.doubts]
+        shown.append("\n   ".join([f"{number}. {LABELS[claim.role].format(claim.text)}", *under]))
+        for line in lines:
+            short_names.setdefault(line.passage, f"From the same place as {line.id} in entry {number}:")
+    return "\n".join(shown)
 
 
 def _ask(step: Step, count: int, loop: ReviewLoop, first: bool) -> tuple[list[Verdict], list[str]]:

@@ -102,13 +102,14 @@ def show_line(line: EvidenceLine) -> str:
     return f"[{line.id}] {one_line(line.quote.text)}"
 
 
-def show_lines(lines: Iterable[EvidenceLine]) -> str:
-    """Lines under their source. Those that have context of their own are indented under it."""
+def show_lines(lines: Iterable[EvidenceLine], short_names: Mapping[Passage, str] | None = None) -> str:
+    """Lines under their source, or under its short name if it has one. A line's own context stands over it."""
     shown: list[str] = []
     before: Passage | None = None
     for passage, of_passage in groupby(lines, key=lambda line: line.passage):
         is_same_place = before and show_place(before, None) == show_place(passage, None)
-        shown += [] if is_same_place else [show_place(passage, before)]
+        place = show_place(passage, before)
+        shown += [] if is_same_place else [min(place, (short_names or {}).get(passage, place), key=len)]
         before = passage
         for context, group in groupby(of_passage, key=lambda line: own_context(line.passage, line.quote)):
             shown += [show_context(context)] if context else []

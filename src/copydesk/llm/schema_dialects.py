@@ -54,6 +54,7 @@ def for_provider(schema: Schema, dialect: Dialect) -> Schema | None:
         room -= len(ids)
         return room >= 0
 
+    schema = _with_ranges(schema) if {"minimum", "maximum"} <= dialect.bounds else schema
     return _describe_bounds(_keep_ids(schema, fits), BOUNDS - dialect.bounds)
 
 
@@ -98,16 +99,34 @@ def _describe_bounds(node: Schema, bounds: frozenset[str]) -> Schema:
 
 
 def _keep_ids(schema: Schema, keeps: Callable[[list[str]], bool]) -> Schema:
-    """The schema with any string in place of each enum of ids that is not kept. The shortest are asked about first."""
+    """The schema with any value in place of each enum of ids that is not kept. The shortest are asked about first."""
     enums = [(name, node["enum"]) for name, node in schema.get("$defs", {}).items() if _holds_ids(name, node)]
     dropped = {name for name, ids in sorted(enums, key=lambda enum: len(enum[1])) if not keeps(ids)}
 
-    def widen(node: Schema) -> Schema:
-        return {"type": "string"} if node.get("$ref", "").rpartition("/")[2] in dropped else map_children(node, widen)
+    return _substitute(schema, {name: {"type": schema["$defs"][name]["type"]} for name in dropped})
 
-    schema = widen(schema)
-    definitions = {name: node for name, node in schema.pop("$defs", {}).items() if name not in dropped}
-    return schema | ({"$defs": definitions} if definitions else {})
+
+def _with_ranges(schema: Schema) -> Schema:
+    """The schema with the least and the greatest in place of each enum of ids that counts from one to the other."""
+    ranges = {
+        name: {"type": "integer", "minimum": ids[0], "maximum": ids[-1]}
+        for name, node in schema.get("$defs", {}).items()
+        if _holds_ids(name, node) and node["type"] == "integer"
+        if (ids := node["enum"]) == list(range(ids[0], ids[-1] + 1))
+    }
+    return _substitute(schema, ranges)
+
+
+def _substitute(schema: Schema, nodes: dict[str, Schema]) -> Schema:
+    """The schema without the definitions of these names, and with the given node wherever one was referred to."""
+
+    def substitute(node: Schema) -> Schema:
+        name = node.get("$ref", "").rpartition("/")[2]
+        return nodes[name] if name in nodes else map_children(node, substitute)
+
+    kept = {name: node for name, node in schema.get("$defs", {}).items() if name not in nodes}
+    rest = {key: value for key, value in schema.items() if key != "$defs"}
+    return substitute(rest | ({"$defs": kept} if kept else {}))
 
 
 def _holds_ids(name: str, node: Schema) -> bool:

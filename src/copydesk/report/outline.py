@@ -21,6 +21,7 @@ from copydesk.report import template
 from copydesk.report.finder import Finder, list_names
 from copydesk.report.planner_replies import LONGEST_TITLE, Wanted, make_shape
 from copydesk.report.prompts import PROMPTS
+from copydesk.report.question import detach_question
 from copydesk.report.sections import (
     MAX_NAMES,
     Method,
@@ -124,12 +125,14 @@ class OutlineOutput(ReviewedAsText):
     def _ask(self, step: Step, task: str, loss: str, wanted: Wanted) -> Any:
         """The planner's reply, or None. It may first search the catalogue, if that could not list every document."""
         finder, headings = self._finder, wanted.headings
+        step, question = detach_question(step, self._settings.question)
         asked, survey = step, finder.survey(step)
         whole = finder.read_if_small(step, is_shared=False) if step.task.sources else []
         shown, is_whole = self._show_folder(step, whole)
         methods = _offer_methods(whole, survey.has_tables)
         told = [Output("methods", explain_methods(methods)), *shown]
-        last = [today(step), Output("language and length", f"Queries are in the documents' languages. {task}")]
+        length = Output("language and length", f"Queries are in the documents' languages. {task}")
+        last = [today(step), *question, length]
         choices = {"files": list_names(survey.few_files)} if survey.few_files else {}
         choices |= {"sections": template.list_keys(headings)} if headings else {}
         searches, check = 0 if is_whole else CATALOGUE_SEARCHES, partial(self._check_files, step)

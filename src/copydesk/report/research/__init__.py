@@ -22,7 +22,7 @@ from copydesk.report.finder import Finder
 from copydesk.report.outline import OutlineOutput, today
 from copydesk.report.prompts import PROMPTS
 from copydesk.report.research.each import research_each
-from copydesk.report.research.picking import MAX_ROUNDS, Research
+from copydesk.report.research.picking import MAX_ROUNDS, Research, given_lines
 from copydesk.report.research.pool import EvidencePool
 from copydesk.report.sections import SectionPlan, format_outline
 from copydesk.report.settings import ReportSettings
@@ -139,11 +139,8 @@ class EvidenceOutput(ReviewedAsText):
         told = [today(step), self._settings.language_instruction(language=plan.language)]
         pool = EvidencePool(has_tools=step.task_name in self._settings.tasks_with_tools)
         choose = self._finder.choose_planned if isinstance(step.item, SectionPlan) else self._finder.choose
-        research = Research(self._finder, plan, choose(step, plan.files), room, told, pool)
-        # Evidence in the context, such as a draft under review, can be picked by its ids too.
-        research.pool.keep(
-            [line for each in step.context if isinstance(each.data, Evidence) for line in each.data.lines]
-        )
+        research = Research(self._finder, plan, choose(step, plan.files), room, told, pool, self._settings.question)
+        pool.keep(given_lines(step))  # they can be picked by their ids too
         return research
 
     def _pick(self, step: Step, plan: SectionPlan) -> Evidence:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from copydesk.agents.turn import Output
 from copydesk.documents.passage import Line, Passage
-from copydesk.engine.retrieval import fit_to_window
+from copydesk.engine.reply_schema import number_keys
+from copydesk.engine.retrieval import fit_to_window, room_for_evidence
 from copydesk.engine.step import Step
 from copydesk.factcheck.coverage import Coverage
 from copydesk.factcheck.evidence import Evidence, EvidenceLine, show_lines
 from copydesk.report.finder import Finder, Look, list_names
 from copydesk.report.prompts import PROMPTS
+from copydesk.report.question import detach_question
 from copydesk.report.research.pool import EvidencePool
 from copydesk.report.research.replies import MAX_MISSING, MAX_REQUESTS, Picks, PicksOrSql, choose_shape
 from copydesk.report.research.requests import Request, carry_out
@@ -22,6 +24,7 @@ from copydesk.text import one_line
 MAX_ROUNDS = 3  # after the first look
 BEST_LINES = 12  # taken in place of a researcher's picks
 LOSS = "the section rests on the lines that match its question best"
+PLACES = ("page", "section")  # the requests that name a part of a document
 LARGEST_TABLES = 2_000_000  # characters of tables that are loaded before a query is asked for
 
 
@@ -35,6 +38,7 @@ class Research:
     room: int  # characters of passages in one look
     told: list[Output]  # in every round
     pool: EvidencePool = field(default_factory=EvidencePool)
+    question: str = ""  # the user's
     coverage: list[Coverage] = field(default_factory=list)
     asked: dict[str, str] = field(default_factory=dict)  # each request so far, and what came of it
     table_files: list[str] = field(default_factory=list)  # those last described, since a table's name depends on them
@@ -74,13 +78,14 @@ class Research:
             if not requests:
                 break
             asked = step.substep(f"round {round + 2}")
-            found = [self._carry_out(asked, request, self.room // len(requests)) for request in requests]
+            found = [self._carry_out(asked, request, len(requests)) for request in requests]
             if not picks.see_results:
                 results += [line for each in found for line in each if line.passage.place.query]
                 if all(each and request.kind == "sql" for request, each in zip(requests, found, strict=True)):
                     picks.missing = []  # it was written before the queries answered it
                     break
-            lines, more = [*map(self.pool.lines.__getitem__, picks.ids), *(line for each in found for line in each)], ()
+            shown = {line.id: line for each in found for line in each}
+            lines, more = [*(self.pool.lines[id] for id in picks.ids if id not in shown), *shown.values()], ()
         return self.sum_up(picks, results)
 
     def _as_read(self, step: Step, whole: list[Passage]) -> Look:
@@ -100,14 +105,15 @@ class Research:
         context += [Output("tables", tables)] if tables else []
         context.append(Output("lines of the documents", show_lines(lines) or "The search found nothing."))
         # What sections share comes first: a provider or a local server then reads a small folder once for them all.
-        context += step.context
+        step, question = detach_question(step, self.question)
+        context += [*question, *step.context]
         if self.has_seen_all and self.plan.others:  # no search has narrowed the lines, and a small model goes astray
             focus = PROMPTS["focus"].format(queries="; ".join(self.plan.queries), question=self.plan.question)
             context.append(Output("what to pick", focus))
         if self.asked:
             context.append(Output("your requests", "\n".join(f"{what}: {came}" for what, came in self.asked.items())))
-        given = [line for each in step.context if isinstance(each.data, Evidence) for line in each.data.lines]
-        choices = {"kind": kinds, **self.pool.choices([*given, *lines], "picks", "conflicts")}
+        ids = self.pool.choices([*given_lines(step), *lines], "picks", "conflicts")
+        choices = {"kind": kinds, **{name: _as_range(each) for name, each in ids.items()}}
         if folder := self.finder.survey(step).few_files:
             # Only names that it knows of: a new file elsewhere must not change the request, or a refresh would pay.
             choices["files"] = list_names(self.pool.files.intersection(folder))
@@ -151,10 +157,14 @@ class Research:
 
         return self.finder.look(step, ["tables", files], describe).remark
 
-    def _carry_out(self, step: Step, request: Request, room: int) -> list[EvidenceLine]:
+    def _carry_out(self, step: Step, request: Request, requests: int) -> list[EvidenceLine]:
+        """The lines that one of so many requests finds. Searches share one look's room; a page may have all of it."""
+        is_place = request.kind in PLACES
+        room = min(self.room, 4 * room_for_evidence(step) // requests) if is_place else self.room // requests
         chosen = (self.table_files or self.files) if request.kind == "sql" else self.files
         look = carry_out(step, self.finder, request, chosen, self.pool, room, self.plan.language)
-        new = [passage for passage in look.passages if passage not in self.pool.passages or passage.place.query]
+        # A round shows only the earlier picks, so a page without the passages seen before would have holes.
+        new = [each for each in look.passages if is_place or each not in self.pool.passages or each.place.query]
         outcome = "shown above." if new else "nothing that you had not seen."
         self.asked[str(request)] = look.remark if look.remark and not new else f"{outcome} {look.remark}".strip()
         return self._add(step, Look(new, look.coverage))
@@ -190,6 +200,16 @@ class Research:
         seen = sum(not each.place.query and "://" not in each.file for each in self.pool.passages)
         widest = max(searches, key=lambda each: each.total)
         return [*kept, widest.model_copy(update={"seen": seen, "total": max(seen, widest.total)})]
+
+
+def given_lines(step: Step) -> list[EvidenceLine]:
+    """The evidence in the step's context, such as a draft under review."""
+    return [line for each in step.context if isinstance(each.data, Evidence) for line in each.data.lines]
+
+
+def _as_range(ids: list[str]) -> list[str] | range:
+    """Ids that count from 1 are asked for as numbers, which are shorter to offer and to type."""
+    return range(1, len(ids) + 1) if ids == number_keys(len(ids)) else ids
 
 
 def _best_line(passage: Passage, queries: Sequence[str]) -> Line:

@@ -16,8 +16,11 @@ class EvidencePool:
         self._numbered = 0
 
     def add(self, passages: Sequence[Passage]) -> list[EvidenceLine]:
+        """Their lines. Those of a passage that was shown before keep their ids."""
+        known = {(line.passage, line.quote): line for line in self.lines.values()}
         self.passages.update(passages)
-        return self.add_lines((passage, quote) for passage in passages for quote in passage.lines())
+        quotes = [(passage, quote) for passage in passages for quote in passage.lines()]
+        return [known.get(each) or self.add_lines([each])[0] for each in quotes]
 
     def add_lines(self, lines: Iterable[tuple[Passage, Line]]) -> list[EvidenceLine]:
         added = [EvidenceLine(f"{self._prefix}{n}", *line) for n, line in enumerate(lines, self._numbered + 1)]
