@@ -16,6 +16,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from rig import count_round_trips
+
 import copydesk
 from copydesk.runs.events import ModelCalled
 from copydesk.runs.folder import open_journal
@@ -40,15 +42,6 @@ def rename(folder: Path, copy: Path) -> dict[str, str]:
     return names
 
 
-def count_round_trips(calls: list[ModelCalled]) -> int:
-    """The longest chain of calls in which each was sent after the one before was answered."""
-    trips, free = 0, 0.0
-    for call in sorted(calls, key=lambda call: call.started + call.seconds):
-        if call.started >= free:
-            trips, free = trips + 1, call.started + call.seconds
-    return trips
-
-
 def ask(options: argparse.Namespace, folder: Path, names: dict[str, str], row: dict) -> dict:
     run_dir = options.output / str(row["id"])
     try:
@@ -66,7 +59,7 @@ def ask(options: argparse.Namespace, folder: Path, names: dict[str, str], row: d
     return row | {
         "report": result.text.partition("\n## How this was checked")[0].partition("\n\n")[2],
         "calls": len(calls),
-        "round trips": count_round_trips(calls),
+        "round trips": count_round_trips((call.started, call.started + call.seconds) for call in calls),
         "prompt tokens": result.usage["prompt_tokens"],
         "output tokens": result.usage["completion_tokens"],
         "cites the file": file in {name for name, _ in cited},
