@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 from support import ROOT
+from support.browser import browser  # noqa: F401
 from support.fake_roles import cast, competent, reviewer
 from test_batch import TASKS, no_server, rows_file, summary  # noqa: F401
 
@@ -19,17 +19,8 @@ MARKUP = '"></td></script><img src="x.png"><script>document.title="ran"</script>
 NOTES = "# Rent\n\nThe rent rose to $900 in March. The lease ends in May. Lan pays the rent, and Minh keeps the books."
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=program, args=quiet)
-
-
 @pytest.fixture
-def visit(browser):
+def visit(browser):  # noqa: F811
     """Opens the index of these rows, and afterwards insists that it loaded nothing and that nothing complained."""
     complaints, requests = [], set()
 

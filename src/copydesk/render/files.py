@@ -30,6 +30,11 @@ def render_files(
         "run.html": to_run_html(report, text, summary, events, spec.knowledge),
     }
     if report:
-        pictures = (block for block in lay_out(report) if isinstance(block, Picture))
-        files |= {picture.file: draw_picture(picture.table, report.language, "png") for picture in pictures}
+        files |= draw_chart_files(report)
     return files
+
+
+def draw_chart_files(report: Report) -> dict[str, bytes]:
+    """The pictures that report.md shows, by their names."""
+    pictures = (block for block in lay_out(report) if isinstance(block, Picture))
+    return {picture.file: draw_picture(picture.table, report.language, "png") for picture in pictures}

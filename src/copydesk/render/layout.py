@@ -119,9 +119,8 @@ def _before_section(section: Section, report: Report, words: Words) -> Iterator[
     """Why a section is empty, or is not what was asked for."""
     if section.sentences or section.tables:
         if section.failure:
-            yield line(
-                "aside", f"{words['failures'][section.failure]} {words['only_quotations'] * section.quotes_only}"
-            )
+            instead = words["only_quotations"] if section.quotes_only else ""
+            yield line("aside", f"{words['failures'][section.failure]} {instead}")
         elif section.quotes_only and not report.digest and report.outcome != "untrusted":
             yield line("aside", words["quotes_only"])
     elif section.failure:

@@ -77,6 +77,6 @@ def _entries(language: str, table: str) -> list[Entry]:
     for english, translation in messages.items():
         pieces = enumerate(re.split(r"(\{[#@*]?\})", english))
         pattern = "".join(_FIELDS[each].replace("%d", str(at)) if at % 2 else re.escape(each) for at, each in pieces)
-        start, end = (r"\b" * edge.isalnum() for edge in (english[0], english[-1]))
+        start, end = (r"\b" if edge.isalnum() else "" for edge in (english[0], english[-1]))
         entries.append((re.compile(start + pattern + end), translation))
     return entries

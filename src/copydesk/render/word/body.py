@@ -128,7 +128,7 @@ class BodyWriter:
         self._new_paragraph("Table Gap")  # Word joins tables that touch, and has no space after one
 
     def _make_row(self, source: Tabular, cells: list[Cell], is_header: bool, keeps_with_next: bool) -> Any:
-        flags = "<w:cantSplit/>" * (not source.has_tall_rows) + "<w:tblHeader/>" * is_header
+        flags = ("" if source.has_tall_rows else "<w:cantSplit/>") + ("<w:tblHeader/>" if is_header else "")
         row = parse(f"<w:tr><w:trPr>{flags}</w:trPr></w:tr>")
         size = source.size if source.size < self._styles.table_size else 0  # otherwise the style says
         for runs, width, alignment in zip(cells, source.widths, source.alignments, strict=True):

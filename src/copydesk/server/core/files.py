@@ -13,9 +13,8 @@ from copydesk.config.project import Project
 from copydesk.config.spec import CrewSpec, Options, Spec
 from copydesk.documents.files import stamp_of
 from copydesk.errors import CopydeskError
-from copydesk.render.blocks import Picture
+from copydesk.render.files import draw_chart_files
 from copydesk.render.html import to_html
-from copydesk.render.layout import lay_out
 from copydesk.render.markdown import to_markdown
 from copydesk.render.originals import mark_of
 from copydesk.render.pdf_pages import Mark, draw_page
@@ -110,9 +109,6 @@ def _draw_page(path: Path, stamp: str, page: int, marks: tuple[Mark, ...]) -> by
 
 def _embed_charts(markdown: str, report: Report) -> str:
     """A download is one file, so its pictures go inside it."""
-    for picture in (block for block in lay_out(report) if isinstance(block, Picture)):
-        from copydesk.render.charts import draw_chart
-
-        png = base64.b64encode(draw_chart(picture.table, report.language, "png")).decode()
-        markdown = markdown.replace(f"]({picture.file})", f"](data:image/png;base64,{png})")
+    for file, png in draw_chart_files(report).items():
+        markdown = markdown.replace(f"]({file})", f"](data:image/png;base64,{base64.b64encode(png).decode()})")
     return markdown
