@@ -139,7 +139,9 @@ class EvidenceOutput(ReviewedAsText):
         told = [today(step), self._settings.language_instruction(language=plan.language)]
         pool = EvidencePool(has_tools=step.task_name in self._settings.tasks_with_tools)
         choose = self._finder.choose_planned if isinstance(step.item, SectionPlan) else self._finder.choose
-        research = Research(self._finder, plan, choose(step, plan.files), room, told, pool, self._settings.question)
+        research = Research(
+            self._finder, plan, choose(step, plan.files), room, told, pool, question=self._settings.question
+        )
         pool.keep(given_lines(step))  # they can be picked by their ids too
         return research
 

@@ -38,11 +38,11 @@ class Research:
     room: int  # characters of passages in one look
     told: list[Output]  # in every round
     pool: EvidencePool = field(default_factory=EvidencePool)
-    question: str = ""  # the user's
     coverage: list[Coverage] = field(default_factory=list)
     asked: dict[str, str] = field(default_factory=dict)  # each request so far, and what came of it
     table_files: list[str] = field(default_factory=list)  # those last described, since a table's name depends on them
     has_seen_all: bool = False  # the whole folder was shown, so no search of it can find more
+    question: str = ""  # the user's
 
     def look_first(self, step: Step, queries: Sequence[str]) -> list[EvidenceLine]:
         """A small folder or small files whole, and else the best passages, with a lead from a few other files."""
