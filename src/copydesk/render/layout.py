@@ -36,7 +36,7 @@ def lay_out(report: Report) -> list[Block]:
         blocks += _before_section(section, report, words)
         blocks += body.lay_out(section)
         blocks += _after_section(section, report, words)
-    if _has_text(report):
+    if report.has_text:
         blocks += [*_disagreements(report, words), *_not_found(report, words)]
     blocks += _checks(report, words)
     if body.workings:
@@ -75,10 +75,6 @@ def checked_line(report: Report) -> str:
     return text + (f"; {len(report.removed)} removed as unsupported" if report.removed else "")
 
 
-def _has_text(report: Report) -> bool:
-    return any(section.sentences or section.tables for section in report.sections)
-
-
 def _claims(report: Report) -> Iterator[Sentence]:
     """Its sentences and cells."""
     for section in report.sections:
@@ -98,7 +94,7 @@ def _opening(report: Report, words: Words) -> Iterator[Block]:
         yield line("notice", words["partial"])
     if report.failed_searches:
         yield line("notice", words["failed_searches"].format(count=report.failed_searches))
-    if _has_text(report):
+    if report.has_text:
         if report.digest:
             yield line("notice", words["digest"])
         if report.outcome == "untrusted":
@@ -199,7 +195,7 @@ def _checks(report: Report, words: Words) -> Iterator[Block]:
         if counts[name]
     ]
     items = [line("paragraph", text, words["label"].format(name=name)) for name, text in facts]
-    items += _searched(report, words) if _has_text(report) else []
+    items += _searched(report, words) if report.has_text else []
     if report.unreadable_files:
         number = format_number(len(report.unreadable_files), report.language)
         items.append(line("paragraph", f"{number}.", words["label"].format(name=words["unreadable"])))

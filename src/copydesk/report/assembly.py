@@ -30,7 +30,7 @@ def assemble(outputs: list[Output], settings: ReportSettings, folder: Library | 
     citations = Citations(line for lines in conflicts for line in lines)
     _add_sections(report, outputs, settings, citations)
     drop_repeats(report)
-    if any(section.sentences or section.tables for section in report.sections):
+    if report.has_text:
         numbers = (citations.cite(lines)[0] for lines in conflicts)
         report.disagreements = [list(each) for each in dict.fromkeys(map(tuple, numbers)) if len(each) > 1]
         report.not_found = list(dict.fromkeys(c.text for draft in drafts for c in draft.claims if c.role == "gap"))

@@ -182,6 +182,10 @@ class Report(BaseModel):
     omitted: dict[str, list[str]] = {}  # by file, what was left out because its pages do not show it
 
     @property
+    def has_text(self) -> bool:
+        return any(section.sentences or section.tables for section in self.sections)
+
+    @property
     def outcome(self) -> Outcome:
         """Whether it has an answer that counts, or why not."""
         if said := [section for section in self.sections if section.sentences or section.tables]:

@@ -130,6 +130,11 @@ class Finder:
 
         return step.once(f"any {fingerprint(names)}", check, inherit=False)
 
+    def check_names(self, step: Step, names: Sequence[str]) -> None:
+        """Raises ValueError, for the model, if it gave names and they stand for no document."""
+        if names and not self.has_any(step, names):
+            raise ValueError(f"No document is named {names[0]!r}. Copy names from the catalogue.")
+
     def choose(self, step: Step, names: Sequence[str]) -> list[str]:
         """The files that the names stand for. If there are none, as after a file was deleted, every file."""
 

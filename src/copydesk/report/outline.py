@@ -160,8 +160,7 @@ class OutlineOutput(ReviewedAsText):
 
     def _check_files(self, step: Step, reply: Any) -> None:
         for section in reply.sections.values() if isinstance(reply.sections, dict) else reply.sections:
-            if section.files and not self._finder.has_any(step, section.files):
-                raise ValueError(f"No document is named {section.files[0]!r}. Copy names from the catalogue.")
+            self._finder.check_names(step, section.files)
 
 
 def explain_methods(methods: Sequence[Method]) -> str:

@@ -152,8 +152,7 @@ class Asking:
         def check(reply: Understanding) -> None:
             research.pool.check(reply.ids)
             for section in reply.sections:
-                if section.files and not finder.has_any(step, section.files):
-                    raise ValueError(f"No document is named {section.files[0]!r}. Copy names from the catalogue.")
+                finder.check_names(step, section.files)
 
         survey = finder.survey(step)
         choices = dict(research.pool.choices(lines, "picks", "conflicts"))
