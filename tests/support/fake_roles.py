@@ -55,7 +55,7 @@ def role(received):
     roles = {"rows": "extractor", "selections": "selector"}
     roles |= {"sections": "planner", "picks": "researcher", "sentences": "writer", "verdicts": "reviewer"}
     roles |= {"fixes": "reviser", "findings": "critic", "handled": "rewriter", "items": "lister"}
-    roles |= {"searches": "searcher"}
+    roles |= {"searches": "searcher", "sentence": "shortener", "verdict": "judge"}
     return next((name for key, name in roles.items() if key in keys), "author")
 
 
@@ -115,6 +115,18 @@ def reviewer(received, passes=is_supported):
     verdicts = {n: "supported" if passes(text, cited) else "unsupported" for n, text, cited in entries(received)}
     reasons = [{"entry": n, "why": "The lines do not say this."} for n in verdicts if verdicts[n] == "unsupported"]
     return {"verdicts": verdicts, "reasons": reasons, "criteria": criteria_met(received)}
+
+
+def shortener(received):
+    """A small model's writer, who has a line or two."""
+    return {"sentence": paraphrase(*next(iter(lines(received).items())))["text"]}
+
+
+def judge(received):
+    """A small model's reviewer, who has one claim. The first of the two verdicts passes it."""
+    passes, fails = received.schema["properties"]["verdict"]["enum"]
+    said = [text.partition("\n")[0] for text in context(received, "sentence")]
+    return {"verdict": passes if all(is_supported(text, lines(received).values()) for text in said) else fails}
 
 
 def searcher(received):

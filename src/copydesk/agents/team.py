@@ -42,6 +42,9 @@ class Team:
         profile = self._spec.agents[agent]
         return self.gateway.room(str(profile.llm), profile.max_tokens)
 
+    def has_small_model(self, agent: str) -> bool:
+        return model_info(self._spec, str(self._spec.agents[agent].llm)).is_small
+
     def estimate_cost(self, agent: str, prompt_tokens: int, output_tokens: int) -> str:
         prices = model_info(self._spec, str(self._spec.agents[agent].llm)).prices
         price = f" and {money(cost_of(prices, prompt_tokens, output_tokens))}" if prices else ", at an unknown price"

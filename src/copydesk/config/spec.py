@@ -58,6 +58,7 @@ class Endpoint(Strict):
     max_rpm: int | None = Field(None, gt=0)
     call_timeout: float | None = Field(None, gt=0, description="Seconds that one call may take in all.")
     reasoning_effort: ReasoningEffort | None = Field(None, description="How hard a model that reasons thinks.")
+    small: bool | None = Field(None, description="Have it write and review one sentence a call.")
     fallbacks: list[str] = Field([], description="Models to try, in order, when this one fails.")
 
 

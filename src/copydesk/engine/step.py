@@ -131,6 +131,9 @@ class Step:
         """How many tokens a prompt to this step's agent may have."""
         return self._team.prompt_room(self.agent)
 
+    def has_small_model(self) -> bool:
+        return self._team.has_small_model(self.agent)
+
     def limits(self) -> AbstractContextManager[object]:
         """A scope in which calls count against the task's own limits as well as the run's."""
         return self._team.gateway.task_scope(StepName.of(self.task_name, self.name.item), self.agent)

@@ -14,11 +14,12 @@ from copydesk.engine.step import Step, refit
 from copydesk.errors import ConfigError
 from copydesk.factcheck.checks import check_claim
 from copydesk.factcheck.claim_extraction import is_formality
-from copydesk.factcheck.claim_review import review_claims
+from copydesk.factcheck.claim_review import Judgement, review_claims
 from copydesk.factcheck.claim_search import ClaimSearch
 from copydesk.factcheck.claims import Claim, ClaimVerdict, Draft
 from copydesk.factcheck.evidence import EvidenceLine, show_lines
 from copydesk.factcheck.figures.numerals import unnumbered
+from copydesk.factcheck.single_review import review_singly
 from copydesk.language import detect_language, language_code, language_of
 from copydesk.llm.catalog import estimate_tokens
 from copydesk.runs.events import TaskFinished, TaskStarted
@@ -92,12 +93,17 @@ class Verifier:
                     asked = step.substep(f"part {number + 1}") if number else step
                     draft = Draft(claims[group], evidence, language=self.language)
                     if any(claim.needs_review for claim in draft.claims):
-                        judged = review_claims(asked, "entries", draft, find_review_loop(self.spec), True)
+                        judged = self._review(asked, draft)
                         claims[group] = [c if c.is_reviewed else replace(c, state=None) for c in judged.draft.claims]
                         if judged.outcome == "failed":
                             unjudged[group] = [("untrusted", NO_REPLY)] * len(draft.claims)
         rulings = zip(part, claims, unjudged, strict=True)
         return [_verdict(*original, claim, evidence, otherwise) for original, claim, otherwise in rulings]
+
+    def _review(self, step: Step, draft: Draft) -> Judgement:
+        if step.has_small_model():
+            return review_singly(step, draft)
+        return review_claims(step, "entries", draft, find_review_loop(self.spec), True)
 
 
 def _fit_reviews(claims: list[Claim], evidence: dict[str, EvidenceLine], room: int) -> Iterator[slice]:

@@ -24,6 +24,8 @@ BUILT_IN_MODELS = (EMBEDDED, "local")  # served inside this process, under the p
 SELF_HOSTED = (EMBEDDED, OLLAMA, "lm_studio", "hosted_vllm", "llamafile")
 ALIASES = {"ollama": OLLAMA, "google": "gemini", "claude": "anthropic", "azure_openai": "azure"}
 PRIVATE_NAME = re.compile(r"[^.]+|.+\.(local|localhost|localdomain|internal|lan|home\.arpa)")
+BILLIONS = re.compile(r"(?i)(?<![a-z\d.])(\d+(?:\.\d+)?)b(?![a-z\d])")  # of parameters
+SMALL_BELOW = 5
 VENDORS = {"anthropic": "claude", "google": "gemini", "openai": r"(^|/)(gpt-(?!oss)|o\d)"}  # by a model's name
 KEYED_PROVIDERS = "openai azure anthropic gemini deepseek openrouter groq mistral xai cerebras moonshot dashscope"
 OTHER_KEY_NAMES = {
@@ -59,6 +61,14 @@ class ModelInfo:
         """
         is_own = self.provider == "openai" and not self.vendor and _is_private(self.address or "")
         return is_own or self.provider in SELF_HOSTED
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it is to write and review one sentence a call. A name may give its size, as qwen3:4b does."""
+        if self.endpoint.small is not None:
+            return self.endpoint.small
+        size = BILLIONS.search(self.model)
+        return self.provider == EMBEDDED or bool(self.is_local and size and float(size[1]) < SMALL_BELOW)
 
     @property
     def is_price_in_doubt(self) -> bool:

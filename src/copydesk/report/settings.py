@@ -27,6 +27,7 @@ class ReportSettings:
     tasks_with_tools: set[str]
     planner_of: dict[str, tuple[str, TaskSpec]]  # for a task that walks an outline, the task that makes it
     opening: str | None  # the task that writes the answer above the sections
+    section_writer: str | None  # the first task that writes a section for each item
     reviser: TaskSpec | None  # a task that corrects cited sentences
     has_overview: bool  # some task writes from the evidence of all sections
     added_headings: dict[str, str]  # for the tasks that a user added to the report
@@ -54,6 +55,7 @@ class ReportSettings:
                 if task.for_each and tasks[task.for_each].output == "outline"
             },
             opening=_find_opening(spec),
+            section_writer=next((n for n, task in tasks.items() if task.output == "sentences" and task.for_each), None),
             reviser=next((task for task in revisers if task.output == "sentences"), None),
             has_overview=any(task.output == "sentences" and not task.for_each for task in tasks.values()),
             added_headings=_find_added_headings(spec),

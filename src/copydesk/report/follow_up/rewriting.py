@@ -51,6 +51,9 @@ class FollowUpSentences(SentencesOutput):
         given = [output.data for output in step.context if isinstance(output.data, Sentences)]
         return given[0] if given else super()._ask(step, evidence, has_listed_rows)
 
+    def _writes_singly(self, step: Step) -> bool:
+        return not step.item.before.claims and super()._writes_singly(step)  # a change needs its instruction
+
     def _words(self, step: Step) -> int:
         job: Job = step.item
         return job.words

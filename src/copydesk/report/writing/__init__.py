@@ -14,6 +14,7 @@ from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.evidence import Evidence, fit_evidence_to_window
 from copydesk.factcheck.figures.check import unsupported_figures
 from copydesk.factcheck.quotations import quote_best, without_faults
+from copydesk.llm.catalog import model_info
 from copydesk.report.sections import SectionPlan
 from copydesk.report.settings import ReportSettings
 from copydesk.report.writing.drafts import draft_output as draft_output
@@ -23,6 +24,14 @@ from copydesk.report.writing.prompts import PROMPTS, tell_numbers
 from copydesk.report.writing.reading import INLINE_IDS, read_listed_rows, read_reply, read_sentence
 from copydesk.report.writing.replies import Sentences, Written, shape_sentences
 from copydesk.report.writing.revision import review_draft, revise_draft
+from copydesk.report.writing.single_sentences import (
+    MOST_ENTRIES,
+    MOST_SENTENCES,
+    add_antecedents,
+    choose_groups,
+    quote_instead,
+    write_singly,
+)
 from copydesk.runs.step_name import StepName
 from copydesk.text import numbered, one_line
 
@@ -42,6 +51,8 @@ class SentencesOutput(OutputType):
             return draft_output(step.name, Draft([], {}))
         evidence = gather_evidence(step.context)
         evidence = replace(evidence, language=evidence.language or self._settings.language)
+        if self._writes_singly(step):
+            evidence = replace(evidence, lines=add_antecedents(evidence.lines))
         draft = self._write(step, evidence) if evidence.lines else Draft(self._heading_of_failure(step, evidence), {})
         draft = replace(
             draft,
@@ -63,6 +74,9 @@ class SentencesOutput(OutputType):
         return review_draft(step, draft, loop, first, self._settings.concurrency)
 
     def revise(self, step: Step, draft: Output, review: Review) -> tuple[Output, list[Change]]:
+        if step.has_small_model():
+            revised, changes = quote_instead(review.data.draft)
+            return draft_output(draft.name, revised), changes
         question = self._settings.question
         if step.task_name == self._settings.opening:  # its loop names no task to revise it
             step = step.with_task(**self._correcting_task()).with_context(Output("the user's question", question))
@@ -73,7 +87,14 @@ class SentencesOutput(OutputType):
     def finalize(self, draft: Output, review: Review) -> Output:
         return draft_output(draft.name, without_faults(review.data.draft))
 
+    def calls(self, spec: Spec, task_name: str, is_revision: bool) -> Bounds:
+        if _has_small_model(spec, task_name):
+            return Bounds(0, 0) if is_revision else up_to(MOST_SENTENCES)
+        return turn_calls(spec, task_name)
+
     def review_calls(self, spec: Spec, task_name: str) -> Bounds:
+        if _has_small_model(spec, task_name):
+            return up_to(TRIES) + up_to(MOST_ENTRIES)
         return up_to(TRIES) * turn_calls(spec, task_name)
 
     def is_skipped(self, task_name: str, items: int) -> bool:
@@ -114,7 +135,9 @@ class SentencesOutput(OutputType):
         rows = [row for row in evidence.rows if row.is_printed and lists_rows]
         draft = Draft([], lines, selected_rows=evidence.selected_rows if lists_rows else 0)
         try:
-            reply = self._ask(step, evidence, bool(rows))
+            reply = (
+                self._ask_singly(step, evidence) if self._writes_singly(step) else self._ask(step, evidence, bool(rows))
+            )
         except UnusableReply as error:
             step.note(f"Its evidence is {'listed' if rows else 'quoted'} instead. {error}")
             if not rows:
@@ -166,6 +189,21 @@ class SentencesOutput(OutputType):
     def _wants_spare(self, step: Step) -> bool:
         return step.task_name in self._settings.reviewed_tasks
 
+    def _writes_singly(self, step: Step) -> bool:
+        """Whether a small model has the sections or the opening to write. A task that a user added keeps its words."""
+        return step.task_name in (self._settings.section_writer, self._settings.opening) and step.has_small_model()
+
+    def _ask_singly(self, step: Step, evidence: Evidence) -> Sentences:
+        language, lines = evidence.language, {line.id: line for line in evidence.lines}
+        if step.task_name == self._settings.opening:  # the best line of each section
+            sections = ([lines[line.id] for line in o.data.lines] for o in step.context if isinstance(o.data, Evidence))
+            best = (group[:1] for each in sections for group in choose_groups(each, 1, language))
+            groups = list({group[0].quote: group for group in best}.values())
+        else:
+            listed = {id for row in evidence.rows if row.is_printed for id in row.cites}
+            groups = choose_groups([lines[id] for id in lines if id not in listed], self._words(step), language)
+        return write_singly(step, groups, language, self._tell_language(language))
+
     def _tell_language(self, language: str, length: str = "") -> Output:
         told = self._settings.language_instruction(length, language)
         return replace(told, text=f"{told.text} {tell_numbers(language)}".strip())
@@ -213,6 +251,10 @@ class SentencesOutput(OutputType):
         answer = min(self._settings.words * ANSWER_SHARE, LONGEST_ANSWER)
         share = (self._settings.words - answer) / step.count if step.item else answer
         return max(20, int(round(share, -1)))
+
+
+def _has_small_model(spec: Spec, task_name: str) -> bool:
+    return any(model_info(spec, str(spec.agents[agent].llm)).is_small for agent in spec.agents_for(task_name))
 
 
 def _fixed_heading(step: Step) -> str:

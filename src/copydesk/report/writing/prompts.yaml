@@ -42,3 +42,7 @@ after_writing: |-
   The review has ended, and left these points open:
   {points}
   The writer can write it afresh from the same evidence, and it is then reviewed again. Accept if that would not help.
+
+shorten: >-
+  Shorten the source to one plain sentence. Keep its main facts, with their names, figures and units exactly as they are.
+  Add no reason, result or opinion.

@@ -13,6 +13,7 @@ from copydesk.factcheck.causes import UNCHECKED, Cause
 from copydesk.factcheck.checks import Checker
 from copydesk.factcheck.claims import Claim, Draft, group_tables
 from copydesk.factcheck.quotations import quote_unrejected, without_faults
+from copydesk.factcheck.single_review import review_singly
 from copydesk.factcheck.table_review import review_in_parts
 from copydesk.report.writing.reading import read_reply
 from copydesk.report.writing.replies import Fix, Fixes, FixesWithTables
@@ -34,7 +35,10 @@ def review_draft(step: Step, draft: Output, loop: ReviewLoop, first: bool, width
         return Review([], ReviewedDraft(marked, []), counts=False)
     asks_for_findings = first and loop.min_findings
     if marked.evidence and (any(claim.needs_review for claim in marked.claims) or asks_for_findings):
-        judgement = review_in_parts(step, draft.name, marked, loop, first, width)
+        if step.has_small_model():
+            judgement = review_singly(step, marked)
+        else:
+            judgement = review_in_parts(step, draft.name, marked, loop, first, width)
         marked = judgement.draft
         if judgement.outcome != "counts":
             left = _without_unreviewed(marked) if judgement.outcome == "failed" else _quote_only(marked, "untrusted")
