@@ -1,8 +1,8 @@
 """PPTX. python-pptx gives the slides, their shapes, and where each is, which anydoc does not."""
 
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -49,11 +49,12 @@ _TRUE = ("1", "true")
 def read_pptx(path: Path) -> Iterator[Slide]:
     deck: Any = Presentation.open(str(path)).main_document_part.presentation  # of a show or a template too
     size = [(length or float("inf")) / _PER_POINT for length in (deck.slide_width, deck.slide_height)]
+    find_layout = cache(_Layout)
     for slide in deck.slides:
         for choices in list(slide.element.iter("{*}AlternateContent")):
             del choices[1:]  # each branch shows the same thing, and python-pptx looks into none
         etree.strip_tags(slide.element, "{*}AlternateContent", "{*}Choice")
-        reader = _SlideReader(slide)
+        reader = _SlideReader(slide, find_layout)
         notes = slide.notes_slide.notes_placeholder if slide.has_notes_slide else None
         yield Slide(
             size[0],
@@ -65,9 +66,42 @@ def read_pptx(path: Path) -> Iterator[Slide]:
         )
 
 
+class _Layout:
+    """What slides inherit from a layout and its master. It is slow to work out, and many slides share it."""
+
+    def __init__(self, part: Any) -> None:
+        self._layout, self._master = layout, master = part.slide_layout, part.slide_master
+        links = master.part.rels.values()
+        theme = b"".join(link.target_part.blob for link in links if link.reltype == RELATIONSHIP_TYPE.THEME)
+        fonts = re.findall(rb'<a:m(aj|in)orFont>\s*<a:latin typeface="([^"]*)"', theme)
+        self.fonts = {"+mj-lt" if kind == b"aj" else "+mn-lt": name.decode(errors="replace") for kind, name in fonts}
+        is_white = re.search(rb'<a:lt1>\s*<[^>]*"FFFFFF"', theme) and master.element.xpath('p:clrMap[@bg1="lt1"]')
+        self.painted = [*_find_painted(layout), *_find_painted(master)] if is_white else [EVERYWHERE]
+        self._boxes: dict[tuple[type, str], Box] = {}
+
+    def find_box(self, shape: Any, placeholder: Node) -> Box:
+        """Of a placeholder that has no place of its own."""
+        key = type(shape), placeholder.get("idx", "0")
+        if key not in self._boxes:
+            self._boxes[key] = _read_box(shape)
+        return self._boxes[key]
+
+    def find_behind(self, placeholder: Node) -> list[Node]:
+        """The layout's and the master's shapes from which a placeholder inherits."""
+        index, kind = placeholder.get("idx", "0"), "title" if placeholder.get("type") in _TITLES else "body"
+        same = [each for each in self._layout.element.iter("{*}ph") if each.get("idx", "0") == index]
+        same += [each for each in self._master.element.iter("{*}ph") if each.get("type") == kind]
+        return [each.getparent().getparent().getparent() for each in same]
+
+    def find_styles(self, placeholder: Node) -> list[Node]:
+        lists = [style for shape in self.find_behind(placeholder) for style in shape.iter("{*}lstStyle")]
+        name = {"title": "title", "ctrTitle": "title", "ftr": "other"}.get(placeholder.get("type"), "body")
+        return [*lists, *self._master.element.iterfind(f"{{*}}txStyles/{{*}}{name}Style")]
+
+
 class _SlideReader:
-    def __init__(self, slide: Any) -> None:
-        self.slide = slide
+    def __init__(self, slide: Any, find_layout: Callable[[Any], _Layout]) -> None:
+        self.slide, self._find_layout = slide, find_layout
 
     def read_shapes(self, shapes: Any, group: Box | None = None) -> Iterator[Shape]:
         """`group` is where the outermost group of these shapes is, if they are in one."""
@@ -77,7 +111,8 @@ class _SlideReader:
                 continue
             placeholder = node.find("*/{*}nvPr/{*}ph")
             kind = "" if placeholder is None else placeholder.get("type", "body")
-            box = _make_box(shape.left, shape.top, shape.width, shape.height)
+            is_placed = placeholder is None or node.find(".//{*}xfrm") is not None
+            box = _read_box(shape) if is_placed else self._layout.find_box(shape, placeholder)
             stays = not any(each.get("id") in self._animated for each in node.iterfind("*/{*}cNvPr"))
             if any(each.get("hidden") in _TRUE for each in node.iterfind("*/{*}cNvPr")):
                 yield Shape(box, [omit("hidden shapes")])
@@ -88,9 +123,10 @@ class _SlideReader:
                     member.stays &= stays and not is_turned(node)
                     yield member
             elif kind not in _FURNITURE:
-                styles = self._find_inherited(placeholder)
+                styles = [] if placeholder is None else self._layout.find_styles(placeholder)
+                behind = [] if placeholder is None else self._layout.find_behind(placeholder)
                 elements = list(self._read_content(node, styles, find_paper(group or box, self._painted)))
-                setting = read_setting([node, *self._find_behind(placeholder)], styles)
+                setting = read_setting([node, *behind], styles)
                 yield Shape(box, elements, kind in _TITLES, self._is_solid(node), setting, stays)
 
     def read_text(self, body: Node | None, inherited: list[Node], fill: str = "") -> list[Element]:
@@ -98,14 +134,14 @@ class _SlideReader:
         found: list[Element] = []
         counter = ListCounter()
         levels: dict[int, ListLevel] = {}
+        forms: dict[int, tuple[Look, ListLevel]] = {}
         for paragraph in () if body is None else body.iterchildren("{*}p"):
             own = paragraph.find("{*}pPr")
             depth = 0 if own is None else min(int(to_number(own.get("lvl"))), 8)
-            lists = [*paragraph.getparent().iterchildren("{*}lstStyle"), *inherited]
-            styles = [style for each in lists for style in each.iterchildren(f"{{*}}lvl{depth + 1}pPr")]
-            look = Look(size=18, font=self._theme_fonts.get("+mn-lt", ""), fill=fill)
-            for style in reversed(styles):
-                look = self._apply(look, style.find("{*}defRPr"))
+            if depth not in forms:
+                lists = [*paragraph.getparent().iterchildren("{*}lstStyle"), *inherited]
+                forms[depth] = self._inherit(lists, depth, fill)
+            look, level = forms[depth]
             builder = ParagraphBuilder()
             for run in paragraph:
                 if local_name(run) in ("r", "fld"):
@@ -114,13 +150,20 @@ class _SlideReader:
                     builder.add("\n" if local_name(run) == "br" else read_omml(run), look._replace(font=""))
             if not builder.runs and not builder.anchored:
                 continue
-            level = _read_bullet(styles if own is None else [own, *styles], depth)
+            level = level if own is None else _read_bullet(own, depth, level)
             if levels.get(depth) != level:  # numbers start again after any other kind of paragraph
                 counter.values.pop(depth, None)
             levels = {at: each for at, each in levels.items() if at < depth} | {depth: level}
             label = counter.advance(levels, depth)
             found += builder.build(Paragraph("", "item" if level.pattern or depth else "paragraph", depth), label)
         return found
+
+    def _inherit(self, lists: list[Node], depth: int, fill: str) -> tuple[Look, ListLevel]:
+        """The look and the bullet that lists of styles give to a paragraph of some depth."""
+        look, level = Look(size=18, font=self._layout.fonts.get("+mn-lt", ""), fill=fill), ListLevel()
+        for style in reversed([style for each in lists for style in each.iterchildren(f"{{*}}lvl{depth + 1}pPr")]):
+            look, level = self._apply(look, style.find("{*}defRPr")), _read_bullet(style, depth, level)
+        return look, level
 
     def _read_content(self, node: Node, styles: list[Node], paper: str) -> Iterator[Element]:
         yield from self.read_text(node.find("{*}txBody"), styles, paper)
@@ -141,29 +184,13 @@ class _SlideReader:
                 spans = (max(int(to_number(cell.get(name))), 1) for name in ("gridSpan", "rowSpan"))
                 yield Cell(self.read_text(cell.find("{*}txBody"), []), *spans)
 
-    def _find_behind(self, placeholder: Node | None) -> list[Node]:
-        """The layout's and the master's shapes from which a placeholder inherits."""
-        if placeholder is None:
-            return []
-        layout, kind = self.slide.slide_layout, "title" if placeholder.get("type") in _TITLES else "body"
-        same = [each for each in layout.element.iter("{*}ph") if each.get("idx", "0") == placeholder.get("idx", "0")]
-        same += [each for each in layout.slide_master.element.iter("{*}ph") if each.get("type") == kind]
-        return [each.getparent().getparent().getparent() for each in same]
-
-    def _find_inherited(self, placeholder: Node | None) -> list[Node]:
-        if placeholder is None:
-            return []
-        lists = [style for shape in self._find_behind(placeholder) for style in shape.iter("{*}lstStyle")]
-        name = {"title": "title", "ctrTitle": "title", "ftr": "other"}.get(placeholder.get("type"), "body")
-        return [*lists, *self.slide.slide_layout.slide_master.element.iterfind(f"{{*}}txStyles/{{*}}{name}Style")]
-
     def _apply(self, look: Look, properties: Node | None) -> Look:
         if properties is None:
             return look
         font = next((each.get("typeface", "") for each in properties.iterchildren("{*}latin")), look.font)
         height = to_number(properties.get("baseline"), look.shift)
         return look._replace(
-            font=self._theme_fonts.get(font, font),
+            font=self._layout.fonts.get(font, font),
             color=look.color if properties.find("{*}solidFill") is None else _read_white(properties),
             fill=look.fill if properties.find("{*}highlight") is None else "",
             size=to_number(properties.get("sz"), look.size * 100) / 100,
@@ -183,33 +210,13 @@ class _SlideReader:
         return {each.get("spid") for each in self.slide.element.iter("{*}spTgt")}
 
     @cached_property
+    def _layout(self) -> _Layout:
+        return self._find_layout(self.slide.slide_layout.part)
+
+    @cached_property
     def _painted(self) -> list[Box]:
-        """Where the slide may be other than white: by a colour, picture or filled shape of its own or its master's."""
-        layout = self.slide.slide_layout
-        pages = (self.slide, layout, layout.slide_master)
-        is_white = re.search(rb'<a:lt1>\s*<[^>]*"FFFFFF"', self._theme) and pages[2].element.xpath(
-            'p:clrMap[@bg1="lt1"]'
-        )
-        if not is_white or any(has_coloured_page(page.element) for page in pages):
-            return [EVERYWHERE]
-        return [
-            EVERYWHERE  # a placeholder's fill goes wherever the slide puts it
-            if is_turned(shape.element) or (shape.is_placeholder and page is not self.slide)
-            else _make_box(shape.left, shape.top, shape.width, shape.height)
-            for page in pages
-            for shape in page.shapes
-            if is_painted(shape.element)
-        ]
-
-    @cached_property
-    def _theme(self) -> bytes:
-        links = self.slide.slide_layout.slide_master.part.rels.values()
-        return b"".join(link.target_part.blob for link in links if link.reltype == RELATIONSHIP_TYPE.THEME)
-
-    @cached_property
-    def _theme_fonts(self) -> dict[str, str]:
-        fonts = re.findall(rb'<a:m(aj|in)orFont>\s*<a:latin typeface="([^"]*)"', self._theme)
-        return {"+mj-lt" if kind == b"aj" else "+mn-lt": name.decode(errors="replace") for kind, name in fonts}
+        """Where the slide may be other than white: by a colour, picture or filled shape of its own or its layout's."""
+        return [*self._layout.painted, *_find_painted(self.slide, is_template=False)]
 
     def _read_bytes(self, link_id: str | None) -> bytes:
         link = self.slide.part.rels.get(link_id)
@@ -220,18 +227,28 @@ class _SlideReader:
         return parse_xml(data) if data else None
 
 
+def _find_painted(page: Any, is_template: bool = True) -> list[Box]:
+    """Where a slide, a layout or a master puts colour. A placeholder's fill goes wherever the slide puts it."""
+    if has_coloured_page(page.element):
+        return [EVERYWHERE]
+    return [
+        EVERYWHERE if is_turned(shape.element) or (is_template and shape.is_placeholder) else _read_box(shape)
+        for shape in page.shapes
+        if is_painted(shape.element)
+    ]
+
+
 def _read_white(properties: Node) -> str:
     """No other colour of text matters, as only white paper is known."""
     colors = properties.iterfind("{*}solidFill/*")
     return WHITE if any(each.get("val", "").upper() in (WHITE, "BG1") and not len(each) for each in colors) else ""
 
 
-def _read_bullet(styles: list[Node], depth: int) -> ListLevel:
-    marks = (
-        mark for each in styles for mark in each.iterchildren("{*}buNone", "{*}buChar", "{*}buBlip", "{*}buAutoNum")
-    )
-    mark = next(marks, None)
-    if mark is None or local_name(mark) == "buNone":
+def _read_bullet(style: Node, depth: int, inherited: ListLevel) -> ListLevel:
+    mark = next(style.iterchildren("{*}buNone", "{*}buChar", "{*}buBlip", "{*}buAutoNum"), None)
+    if mark is None:
+        return inherited
+    if local_name(mark) == "buNone":
         return ListLevel()
     if local_name(mark) != "buAutoNum":
         return ListLevel(mark.get("char", "•"))
@@ -247,6 +264,10 @@ def _read_member_area(group: Node) -> Box | None:
     if corner is None or size is None:
         return None
     return _make_box(*(to_number(corner.get(name)) for name in "xy"), *(to_number(size.get(n)) for n in ("cx", "cy")))
+
+
+def _read_box(shape: Any) -> Box:
+    return _make_box(shape.left, shape.top, shape.width, shape.height)
 
 
 def _make_box(*lengths: float | None) -> Box:
