@@ -1,10 +1,10 @@
 """The folder as the planner sees it: a line for each document or, where they are too many, for the likeliest ones."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
-from pathlib import PurePosixPath
+from functools import cache
+from itertools import accumulate, filterfalse, pairwise
 from typing import NamedTuple
 
 from copydesk.documents.passage import HEADING_SEPARATOR
@@ -18,7 +18,9 @@ _SHORT = 9000  # if all the entries take more than this, most are shortened
 _BRIEF = 11_000  # and if they still take more than this, they are cut to their names
 _LIKELIEST = 10  # documents that keep their whole entry even then
 _MOST_ENTRIES = 160
+_MOST_NAMES = 500  # that are ranked. In a larger folder, the index picks them
 _OPENING_PASSAGES = 8
+_OPENING_LINES = 40
 _OPENING_CHARACTERS = 120
 _LINE_CHARACTERS = 70
 _COMMON = 0.3  # a pair of words that this share of the documents have tells none apart
@@ -51,7 +53,7 @@ def write_catalogue(library: Library, question: str, room: int = CHARACTERS) -> 
     count = f"{len(files):,} documents" if len(files) > 1 else "One document"
     if len(entries) == len(files) and sum(map(len, entries.values())) <= min(room, _SHORT):
         return "\n".join([f"{count}:", *(entries[file] for file in files)]), True
-    if _have_telling_names(files):
+    if len(files) * len("a.md; ") < room and _have_telling_names(files):
         likeliest = [
             f"{count}. The likeliest:",
             *(entries[file] for file in sorted(ranked[:_LIKELIEST])),
@@ -78,30 +80,30 @@ def find_documents(library: Library, query: str, room: int) -> str:
 def rank_documents(library: Library, query: str) -> list[str]:
     """Every document, the likeliest first: by its name and headings, by its opening, and by its best passage."""
     files = library.files
+    if len(files) > _MOST_NAMES:  # a first passage is found by its file's name and title too
+        files = sorted(library.find_files(query, _MOST_NAMES, first=1))
     scores = rank(query, [f"{file} {library.profile(file).title} {library.summary(file)}" for file in files])
     by_name = [file for score, file in sorted(zip(scores, files, strict=True), key=lambda pair: -pair[0]) if score]
-    by_text = [
-        list(dict.fromkeys(hit.passage.file for hit in library.retrieve(query, 2 * _MOST_ENTRIES, first=first)))
-        for first in (_OPENING_PASSAGES, None)
-    ]
+    by_text = [library.find_files(query, 2 * _MOST_ENTRIES, first) for first in (_OPENING_PASSAGES, None)]
     fused: Counter[str] = Counter()
     for ranking in (by_name, *by_text):
         fused.update({file: 1 / (10 + place) for place, file in enumerate(ranking)})
-    return sorted(files, key=lambda file: -fused[file])
+    return [*sorted(fused, key=lambda file: (-fused[file], file)), *filterfalse(fused.__contains__, library.files)]
 
 
 def _describe(library: Library, files: Sequence[str]) -> dict[str, _Entry]:
     """Each file's entry. Of its title and first lines, only those that set it apart from the others are kept."""
     titles = {file: library.profile(file).title.split(HEADING_SEPARATOR) for file in files}
-    openings = {file: _opening_lines(library, file) for file in files}
-    holders = Counter(
-        pair for file in files for pair in {p for line in titles[file] + openings[file] for p in _pairs(line)}
-    )
+    openings, find_pairs = _read_openings(library, files), cache(_find_pairs)
+    holders: Counter[tuple[str, ...]] = Counter()
+    for file in files:
+        holders.update(set().union(*map(find_pairs, titles[file] + openings[file])))
     most = max(_LIKELIEST, _COMMON * len(files))
+    rare = {pair for pair, count in holders.items() if count <= most}
 
     def is_telling(line: str) -> bool:
-        pairs = _pairs(line)
-        return sum(holders[pair] <= most for pair in pairs) >= _RARE_PAIRS * len(pairs) > 0
+        pairs = find_pairs(line)
+        return sum(map(rare.__contains__, pairs)) >= _RARE_PAIRS * len(pairs) > 0
 
     entries = {}
     for file in files:
@@ -122,20 +124,23 @@ def _describe(library: Library, files: Sequence[str]) -> dict[str, _Entry]:
     return entries
 
 
-def _opening_lines(library: Library, file: str) -> list[str]:
-    passages = library.passages(file, 0, _OPENING_PASSAGES)
-    lines = (one_line(line) for passage in passages for line in passage.text.splitlines())
-    return list(dict.fromkeys(_cut(line, _OPENING_CHARACTERS) for line in lines if line))[:40]
+def _read_openings(library: Library, files: Sequence[str]) -> dict[str, list[str]]:
+    """Each file's first lines."""
+    lines: dict[str, dict[str, None]] = {file: {} for file in files}
+    for passage in library.openings(files, _OPENING_PASSAGES):
+        for line in filter(None, map(one_line, passage.text.splitlines())):
+            lines[passage.file][_cut(line, _OPENING_CHARACTERS)] = None
+    return {file: list(found)[:_OPENING_LINES] for file, found in lines.items()}
 
 
-def _pairs(line: str) -> list[tuple[str, ...]]:
+def _find_pairs(line: str) -> list[tuple[str, ...]]:
     words = re.findall(r"\w+", line.casefold())
     return list(pairwise(words)) or [(word,) for word in words]
 
 
 def _have_telling_names(files: Sequence[str]) -> bool:
     """Whether most names differ in more than a number, as scan0041.pdf and scan0042.pdf do not."""
-    shapes = Counter(re.sub(r"[\W\d_]", "", PurePosixPath(file).stem) for file in files)
+    shapes = Counter(re.sub(r"[\W\d_]", "", file[file.rfind("/") + 1 : file.rfind(".")]) for file in files)
     return sum(count for count in shapes.values() if count > _COMMON * len(files)) < len(files) / 2
 
 
@@ -149,11 +154,11 @@ def _list_names(files: Sequence[str]) -> list[str]:
 
 def _count_by_folder(files: Sequence[str]) -> list[str]:
     """The folders, as deep as a short list allows, each with its number of files and their types."""
-    paths = [PurePosixPath(file) for file in files]
+    counts = Counter([(file.rpartition("/")[0], file.rpartition(".")[2]) for file in files])
     for depth in (4, 3, 2, 1):
-        kinds: dict[str, Counter[str]] = {}
-        for path in paths:
-            kinds.setdefault("/".join(path.parent.parts[:depth]), Counter())[path.suffix.lower()] += 1
+        kinds: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for (folder, kind), count in counts.items():
+            kinds["/".join(folder.split("/")[:depth])][f".{kind.lower()}"] += count
         if len(kinds) <= _MOST_FOLDERS:
             break
     largest = sorted(kinds, key=lambda folder: -kinds[folder].total())[:_MOST_FOLDERS]

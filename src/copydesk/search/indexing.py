@@ -27,8 +27,8 @@ OnProgress = Callable[[int, int], None]  # takes how many files have been read, 
 _LOCK = "lock"
 SCHEMA = (
     tantivy.SchemaBuilder()
-    .add_text_field("file", tokenizer_name="raw", index_option="basic")
-    .add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
+    .add_text_field("file", stored=True, tokenizer_name="raw", index_option="basic")
+    .add_text_field("terms", stored=True, tokenizer_name="whitespace", index_option="freq")
     .add_unsigned_field("order", stored=True, fast=True)
     .add_unsigned_field("position", indexed=True, fast=True)
     .add_bytes_field("passage", stored=True)

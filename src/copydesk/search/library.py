@@ -82,11 +82,13 @@ class Library:
         """The passages that match the query's words best, best first. `files` are names, folders or patterns."""
         return [hit.passage for hit in self.retrieve(query, limit, files)]
 
-    def retrieve(
-        self, query: str, limit: int, files: Sequence[str] | None = None, first: int | None = None
-    ) -> list[Hit]:
-        """The same with their scores. With `first`, only so many passages of each file are searched."""
-        return self._index.search(query, limit, self._within(files, stop=first))
+    def retrieve(self, query: str, limit: int, files: Sequence[str] | None = None) -> list[Hit]:
+        """The same with their scores."""
+        return self._index.search(query, limit, self._within(files))
+
+    def find_files(self, query: str, limit: int, first: int | None = None) -> list[str]:
+        """The files of the `limit` best passages, best first. With `first`, only so many of each file are searched."""
+        return self._index.find_files(query, limit, self._within(None, stop=first))
 
     def count(self, query: str | None, files: Sequence[str] | None = None) -> int:
         """How many passages have any of the query's words, or how many there are."""
@@ -95,6 +97,10 @@ class Library:
     def passages(self, file: str, start: int = 0, stop: int | None = None) -> list[Passage]:
         """One of `files`, or a slice of it, in order. Any other name raises ConfigError."""
         return self._index.passages(self._within([self._resolve_name(file)], start, stop))
+
+    def openings(self, files: Sequence[str], size: int) -> list[Passage]:
+        """The first `size` passages of each of these files."""
+        return self._index.passages(self._within(files, stop=size))
 
     def select(self, names: Sequence[str]) -> list[str]:
         """The files that these stand for: each is a file's path, its bare name, a folder, or a pattern with * and ?."""
@@ -110,10 +116,11 @@ class Library:
                 else ["*"]
             )
             pattern = re.compile("|".join(map(fnmatch.translate, forms)))
+            literal = max(re.split(r"[*?]|\[\[\]", path.strip(".")), key=len)  # far quicker to look for
             chosen.update(
                 file
                 for file, folded in self._folded.items()
-                if pattern.match(folded) or path == folded.rpartition(".")[0]
+                if literal in folded and (pattern.match(folded) or path == folded.rpartition(".")[0])
             )
         return sorted(chosen)
 

@@ -48,7 +48,7 @@ def make_records(job: Job) -> Iterator[list[Record] | Entry]:
     try:
         for passage in chunk(job.name, profiler.collect(gaps.collect(parsing.parts()))):
             profiler.add(passage)
-            terms = terms_of(passage)
+            terms = _spell_passage(passage)
             batch.append((terms, seal(_to_json(passage.to_json()))))
             length += terms.count(" ") + bool(terms)
             opening = opening or passage.text[passage.body :][:120].strip().partition("\n")[0]
@@ -67,7 +67,7 @@ def make_records(job: Job) -> Iterator[list[Record] | Entry]:
     yield entry._replace(expires=None if parsing.is_final else 0, parsed=parsing.entry.name, omitted=gaps.omitted())
 
 
-def terms_of(passage: Passage) -> str:
+def _spell_passage(passage: Passage) -> str:
     """A passage is found by its file's name and by the context of its lines too."""
     context = dict.fromkeys([passage.title, *passage.context])
     for segment in passage.segments:

@@ -7,7 +7,7 @@ language that is marked among the texts. A wrong guess therefore loses no match.
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 import regex
@@ -59,10 +59,10 @@ def find_keywords(query: str, holders: Callable[[str], int], total: int) -> list
 
 def rank(query: str, texts: Sequence[str]) -> list[float]:
     """The BM25 score of each text; 0 for one that shares no word with the query."""
-    counts = [Counter(spell_terms(text).split()) for text in texts]
-    keywords = find_keywords(query, cache(lambda term: sum(term in count for count in counts)), len(counts))
-    mean_length = sum(count.total() for count in counts) / max(len(counts), 1)
-    return [score(count, keywords, mean_length) for count in counts]
+    spelled = [spell_terms(text).split() for text in texts]
+    sets = list(map(set, spelled))
+    keywords = find_keywords(query, cache(lambda term: sum(term in each for each in sets)), len(texts))
+    return score(spelled, keywords, sum(map(len, spelled)) / max(len(texts), 1))
 
 
 def weight(term: str, holders: int, total: int) -> float:
@@ -70,13 +70,26 @@ def weight(term: str, holders: int, total: int) -> float:
     return math.log(1 + (total - holders + 0.5) / (holders + 0.5)) * (_PAIR_WEIGHT if "_" in term else 1)
 
 
-def score(count: Counter[str], keywords: Sequence[Keyword], mean_length: float) -> float:
-    damping = _K1 * (1 - _B + _B * count.total() / (mean_length or 1))
-    return math.fsum(
-        max(worth * count[form] * (_K1 + 1) / (count[form] + damping) for form, worth in keyword.items())
-        for keyword in keywords
-        if not count.keys().isdisjoint(keyword)
-    )
+def score(texts: Iterable[list[str]], keywords: Sequence[Keyword], mean_length: float) -> list[float]:
+    """BM25 for each text, which is given as all its terms."""
+    uses: dict[str, list[tuple[int, float]]] = {}
+    for at, keyword in enumerate(keywords):
+        for form, worth in keyword.items():
+            uses.setdefault(form, []).append((at, worth))
+    scores = []
+    for text in texts:
+        damping = _K1 * (1 - _B + _B * len(text) / (mean_length or 1))
+        best: dict[int, float] = {}
+        for form, count in Counter(filter(uses.__contains__, text)).items():
+            for at, worth in uses[form]:
+                best[at] = max(best.get(at, 0), worth * count * (_K1 + 1) / (count + damping))
+        scores.append(math.fsum(best.values()))
+    return scores
+
+
+def find_mark(term: str) -> str:
+    """The mark that every text with this stem has, or "" for a plain term."""
+    return term[: term.find(":") + 1]
 
 
 def _spell_plain_terms(text: str) -> str:
