@@ -41,6 +41,14 @@ def test_a_bad_file_is_named_with_its_cause_and_the_rest_go_on(monkeypatch):
         assert cause in library.unreadable[name]
 
 
+def test_a_crash_among_many_small_files_costs_only_its_own(monkeypatch):
+    make_workers_obey_files(monkeypatch)
+    notes = {f"{number}.txt": f"Shop{number} pays rent." + " So it is." * number for number in range(100)}
+    library = Library(folder_of(Path("docs"), notes | {"a.html": PAGE, "crash.txt": "!os._exit(3)" + " " * 500}))
+    assert list(library.unreadable) == ["crash.txt"] and library.count("pays") == 100
+    assert all(library.passages(name)[0].text.startswith(text[:10]) for name, text in notes.items())
+
+
 def test_a_file_that_hangs_is_stopped_and_not_tried_at_every_search(monkeypatch):
     make_workers_obey_files(monkeypatch)
     monkeypatch.setenv("COPYDESK_READ_SECONDS", "2")

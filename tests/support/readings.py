@@ -20,18 +20,19 @@ DAMAGE = {
     "an object": lambda data: b'{"version": 1, "files": [null]}',
 }
 
-# Python imports this at its start, so it reaches the workers. An .html file that starts with "!" is then run as code.
+# Python imports this at its start, so it reaches the workers. An .html or .txt file that starts with "!" is run.
 _SITECUSTOMIZE = """
 import ctypes, os, re, signal, sys, time
-from copydesk.documents.readers import html
+from functools import partial
+from copydesk.documents.readers import html, plain
 
-def read(path, read=html.read):
+def obey(read, path):
     if (text := path.read_text()).startswith("!"):
         path.with_name(f".{path.stem}.pid").write_text(str(os.getpid()))
         exec(text[1:])
     return read(path)
 
-html.read = read
+html.read, plain.read = partial(obey, html.read), partial(obey, plain.read)
 """
 
 

@@ -15,6 +15,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby, starmap
 from pathlib import Path
 from queue import Empty, Full, Queue
 from typing import Any, TypeVar
@@ -29,11 +30,12 @@ from copydesk.errors import CopydeskError
 __all__ = ["Job", "run_jobs"]
 
 T = TypeVar("T")
-_Message = tuple["_Worker", list[Any]]  # some results of its job, or none if the worker has ended
+_Message = tuple["_Worker", list[Any]]  # some results of its jobs, or none if the worker has ended
 
 # A little plain text is read in less time than a worker takes to start, and is too little to exhaust the caller.
 _PLAIN_TEXT = {".txt", ".text", ".rst", ".log", ".md", ".markdown", ".csv", ".tsv", ".json", ".jsonl"}
 _LITTLE_IN_ALL, _LITTLE_IN_ONE = 1_000_000, 10_000  # bytes
+_MOST_IN_A_BATCH = 32  # little files that a worker is given at once, since asking for each takes as long as reading it
 _SECONDS_TO_START = 120
 _PROGRAM = "from copydesk.documents.workers.worker import serve; serve()"
 _ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1"}  # there is a worker for each core already
@@ -48,15 +50,17 @@ def run_jobs(
     """
     sizes = {job: _size_of(job.path) for job in jobs}
     parsed = {job: size for job, size in sizes.items() if size and job.path.suffix.lower() in READERS}
-    is_little = sum(parsed.values()) <= _LITTLE_IN_ALL and all(
-        size <= _LITTLE_IN_ONE and job.path.suffix.lower() in _PLAIN_TEXT for job, size in parsed.items()
-    )
+    is_little = sum(parsed.values()) <= _LITTLE_IN_ALL and all(starmap(_is_little, parsed.items()))
     for job in jobs:
         if is_little or job not in parsed:
             raise_if_stopped()
             yield from _pass_on(job, do_job(work, job))
     if not is_little:
         yield from _run_in_workers(work, parsed)
+
+
+def _is_little(job: Job, size: int) -> bool:
+    return size <= _LITTLE_IN_ONE and job.path.suffix.lower() in _PLAIN_TEXT
 
 
 def _run_in_workers(work: Callable[[Job], Iterator[Any]], sizes: dict[Job, int]) -> Iterator[tuple[Job, Any]]:
@@ -67,31 +71,41 @@ def _run_in_workers(work: Callable[[Job], Iterator[Any]], sizes: dict[Job, int])
         while waiting or workers:
             while waiting and len(workers) < most:
                 workers.append(_Worker(inbox))
-                workers[-1].begin(work, job := waiting.popleft(), sizes[job])
+                workers[-1].begin(work, waiting.popleft(), sizes)
             sender, results = _receive(inbox, workers)
             if sender not in workers:
                 continue
-            job, results = sender.job, results or [Done(sender.explain_end())]
-            if isinstance(results[-1], Done):
-                if waiting and sender.is_fit(results[-1]):
-                    sender.begin(work, following := waiting.popleft(), sizes[following])
+            results = results or [Done(sender.explain_end())]
+            last = results[-1]
+            if isinstance(last, Done) and not sender.is_fit(last) and len(sender.jobs) > 1:
+                waiting += ([job] for job in sender.jobs)  # alone, each shows whether it is at fault
+                workers.remove(sender)
+                sender.stop()
+                continue
+            jobs = [sender.jobs.popleft() if isinstance(each, Done) else sender.jobs[0] for each in results]
+            if not sender.jobs:
+                if waiting and sender.is_fit(last):
+                    sender.begin(work, waiting.popleft(), sizes)
                 else:
                     workers.remove(sender)
                     sender.stop()
-            yield from _pass_on(job, results)
+            for job, result in zip(jobs, results, strict=True):
+                yield from _pass_on(job, [result])
     finally:
         for worker in workers:
             worker.stop()
 
 
-def _schedule(sizes: dict[Job, int]) -> list[Job]:
+def _schedule(sizes: dict[Job, int]) -> Iterator[list[Job]]:
     """The largest first, so that all cores finish together. What may be a copy comes last, and finds the cache full."""
     seen: Counter[int] = Counter()
     ranks = {}
     for job, size in sizes.items():
         ranks[job] = (seen[size] > 0, -size)
         seen[size] += 1
-    return sorted(ranks, key=ranks.__getitem__)
+    for is_little, group in groupby(sorted(ranks, key=ranks.__getitem__), lambda job: _is_little(job, sizes[job])):
+        jobs, step = list(group), _MOST_IN_A_BATCH if is_little else 1
+        yield from (jobs[at : at + step] for at in range(0, len(jobs), step))
 
 
 def _receive(inbox: Queue[_Message], workers: "list[_Worker]") -> _Message:
@@ -134,7 +148,7 @@ def _size_of(path: Path) -> int:
 class _Worker:
     """A worker process, as its parent sees it."""
 
-    job: Job
+    jobs: deque[Job]  # those that it was given and has not finished
 
     def __init__(self, inbox: Queue[_Message]) -> None:
         self.seconds_used = self._megabytes = self._measured_at = 0.0
@@ -156,13 +170,13 @@ class _Worker:
             raise _cannot_start(str(error)) from error
         threading.Thread(target=self._listen, daemon=True).start()
 
-    def begin(self, work: Callable[[Job], Iterator[Any]], job: Job, size: int) -> None:
-        self.job, self.seconds_used = job, 0
+    def begin(self, work: Callable[[Job], Iterator[Any]], jobs: list[Job], sizes: dict[Job, int]) -> None:
+        self.jobs, self.seconds_used, size = deque(jobs), 0, sum(map(sizes.__getitem__, jobs))
         self._seconds_allowed, self._megabytes_allowed = limits.seconds_for(size), limits.megabytes_for(size)
         self._log_start = os.fstat(self._log.fileno()).st_size if self._pid else 0
         assert self._process.stdin
         with suppress(OSError):  # it has died, and `_listen` will say so
-            pickle.dump(pickle.dumps((work, job)), self._process.stdin)
+            pickle.dump(pickle.dumps((work, jobs)), self._process.stdin)
             self._process.stdin.flush()
 
     def check_limits(self) -> Unreadable | None:

@@ -21,7 +21,7 @@ from copydesk.errors import CopydeskError
 GREETING = b"copydesk worker "  # followed by its process id
 RESTART_CLOCK = "restart the clock"
 _PR_SET_PDEATHSIG = 1
-_HOLD = 0.05  # seconds for which results are gathered, so that a small file takes one message
+_HOLD = 0.05  # seconds for which results are gathered, so that small files take one message
 _LONGEST_STALL = 3600  # seconds
 
 
@@ -68,13 +68,16 @@ def serve() -> None:
     threading.Thread(target=_listen, args=(orders, inbox), daemon=True).start()
     limits.on_restart.append(lambda: send(pickle.dumps(RESTART_CLOCK)))
     while True:
-        work, job = pickle.loads(inbox.get())
+        work, jobs = pickle.loads(inbox.get())
         held, sent = [], time.monotonic()
-        for result in do_job(work, job):
-            held.append(result)
-            if isinstance(result, Done) or time.monotonic() > sent + _HOLD:
-                send(pickle.dumps(held))
-                held, sent = [], time.monotonic()
+        for job in jobs:
+            for result in do_job(work, job):
+                held.append(result)
+                is_done, is_due = isinstance(result, Done), time.monotonic() > sent + _HOLD
+                # A job with others after it is never sent in part, so that it can be done again.
+                if (is_done or is_due) if job is jobs[-1] else (is_done and is_due):
+                    send(pickle.dumps(held))
+                    held, sent = [], time.monotonic()
 
 
 def _listen(orders: BinaryIO, inbox: SimpleQueue[bytes]) -> None:
