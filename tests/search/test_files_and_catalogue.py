@@ -4,7 +4,7 @@ import pytest
 from support.office_folder import save
 
 import copydesk
-from copydesk.search.catalogue import write_catalogue
+from copydesk.search.catalogue import rank_documents, write_catalogue
 
 FILES = ["2025/Hợp đồng [1].txt", "2025/old/lease.txt", "2026/lease.txt", "notes.txt"]
 
@@ -38,6 +38,17 @@ def test_the_limit_counts_only_the_files_named_and_a_wrong_name_is_refused(libra
     ] == [FILES[2]]
     result = cli("search", "rent", "--file", "2027/*")
     assert result.code == 2 and "No document matches 2027/*" in result.err
+
+
+def test_a_folder_too_large_to_list_is_counted_and_its_likeliest_files_are_shown():
+    for number in range(600):
+        save(f"{number % 2}/{number}.{'txt' if number % 3 else 'MD'}", f"Rent of shop {number}\n\nThe rent was paid.")
+    save("1/zinc-lease.txt", "Terms\n\nNothing is owed.")
+    library = copydesk.Library("knowledge")
+    ranked = rank_documents(library, "the rent of the zinc lease")
+    assert ranked[0] == "1/zinc-lease.txt" and sorted(ranked) == library.files
+    catalogue, is_whole = write_catalogue(library, "the rent of the zinc lease", 2000)
+    assert not is_whole and "1/: 201 .txt, 100 .md" in catalogue and "1/zinc-lease.txt (" in catalogue
 
 
 def test_files_whose_names_say_nothing_are_told_apart_by_their_openings():
