@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from copydesk.documents.sentences import spans
 
-_ANY_MARK = re.compile(r"""["“„«「『‘]|'[A-ZĐ]""")
+_ANY_MARK = re.compile(r"""["“„«「『‘'](?:(?<!')|[A-ZĐ])""")
 _QUOTATIONS = [
     r"“(?:[^“”]++|“[^“”]*+”)*+”?",
     r"„[^“”]*+[“”]?",

@@ -36,7 +36,7 @@ def recognise(picture: Image.Image) -> list[Word]:
         quiet=True,
     )
     file = io.BytesIO()
-    picture.save(file, "PNG", dpi=(_DPI, _DPI), compress_level=1)
+    picture.save(file, "PNG", dpi=(_DPI, _DPI), compress_level=0)
     page = parser.parse(file.getvalue()).pages[0]
     scale = picture.width / page.width
     words = []

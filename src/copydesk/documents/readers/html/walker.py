@@ -37,7 +37,7 @@ _BLOCKS = {
     *("fieldset", "legend", "table", "caption", "tr", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"),
 }
 _NUMERALS = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
-_SPACES = re.compile(r"[ \t\r\n\f]+")
+_SPACES = re.compile(r"[ \t\r\n\f](?:[ \t\r\n\f]+|(?<! ))")  # but for a single space, which is slow to replace
 _DEEPEST_TABLE = 30  # those inside more are only layout
 _LONGEST_DEFINITION = 200
 _LONGEST_ASIDE = 200  # paragraphs

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 import pypdfium2
@@ -28,23 +27,22 @@ _LARGE_PICTURE = 0.04  # of the page
 
 def load_pages(path: Path) -> Iterator[Page]:
     """The pages, one at a time. PDFium's lock is free while the caller has one, and during OCR."""
-    with path.open("rb") as file:
-        first, count = 0, 1
-        while first < count:
+    content, first, count = path.read_bytes(), 0, 1
+    while first < count:
+        with pdfium.LOCK:
+            document = _open(content)
+            count = len(document)
+        try:
+            yield from _load_range(document, range(first, min(first + _PAGES_A_SITTING, count)))
+        finally:
             with pdfium.LOCK:
-                document = _open(file)
-                count = len(document)
-            try:
-                yield from _load_range(document, range(first, min(first + _PAGES_A_SITTING, count)))
-            finally:
-                with pdfium.LOCK:
-                    document.close()
-            first += _PAGES_A_SITTING
+                document.close()
+        first += _PAGES_A_SITTING
 
 
-def _open(file: BinaryIO) -> pypdfium2.PdfDocument:
+def _open(content: bytes) -> pypdfium2.PdfDocument:
     try:
-        document = pypdfium2.PdfDocument(file)
+        document = pypdfium2.PdfDocument(content)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise Unreadable("is encrypted and needs a password; save a copy without one") from error

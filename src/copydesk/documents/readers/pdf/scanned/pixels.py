@@ -63,7 +63,8 @@ def _ink(picture: Image.Image, longest: int) -> tuple[Mask, int]:
 
 def _stretches(mask: Mask) -> tuple[Integers, Integers, Integers]:
     """The row, the start and the end of each unbroken stretch along the rows."""
-    rows, columns = np.nonzero(np.diff(mask, axis=1, prepend=False, append=False))
+    edges = np.diff(mask, axis=1, prepend=False, append=False)
+    rows, columns = np.divmod(np.flatnonzero(edges), edges.shape[1])  # many times quicker than `nonzero`
     return rows[::2], columns[::2], columns[1::2]
 
 
