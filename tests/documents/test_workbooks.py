@@ -201,3 +201,16 @@ def test_an_export_named_xls_is_read_as_what_it_is():
 def test_a_bad_workbook_is_refused_with_its_cause(name, content, cause):
     with pytest.raises(Unreadable, match=cause):
         lines_of(name, content)
+
+
+@pytest.mark.parametrize("yes", ["1", "true"])
+def test_a_hidden_text_box_is_left_out(yes):
+    with xlsxwriter.Workbook("shown.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "Rent rose.")
+        sheet.insert_textbox("C3", "The offer is 90.")
+    with zipfile.ZipFile("shown.xlsx") as shown, zipfile.ZipFile("a.xlsx", "w") as hidden:
+        for name in shown.namelist():
+            hidden.writestr(name, shown.read(name).replace(b"<xdr:cNvPr ", f'<xdr:cNvPr hidden="{yes}" '.encode()))
+    assert "The offer is 90." in texts_of("shown.xlsx")
+    assert "The offer is 90." not in texts_of("a.xlsx") and gaps_of("a.xlsx") == {"hidden shapes"}

@@ -107,20 +107,20 @@ def chunk(file: str, parts: Iterable[Part]) -> Iterator[Passage]:
     yield from builder.finish()
 
 
-def split_text(text: str, size: int = PASSAGE_SIZE) -> Iterator[tuple[int, int]]:
+def _split_text(text: str) -> Iterator[tuple[int, int]]:
     """Where to cut a long text: between sentences, and an endless sentence between words."""
     if len(text) <= LONGEST:
         yield 0, len(text)
         return
     first = last = 0
     for start, end in spans(text):
-        if last > first and end - first > size:
+        if last > first and end - first > PASSAGE_SIZE:
             yield first, last
             first = start
         while end - first > LONGEST:
-            cut = text.rfind(" ", first + 1, first + size)
-            yield first, cut if cut > 0 else first + size
-            first = cut + 1 if cut > 0 else first + size
+            cut = text.rfind(" ", first + 1, first + PASSAGE_SIZE)
+            yield first, cut if cut > 0 else first + PASSAGE_SIZE
+            first = cut + 1 if cut > 0 else first + PASSAGE_SIZE
         last = end
     yield first, last
 
@@ -132,7 +132,7 @@ def _paragraph_units(paragraph: Paragraph) -> Iterator[_Unit]:
         yield _Unit(text, segments, paragraph.level if paragraph.kind == "heading" else None)
         return
     starts = [segment.start for segment in segments]
-    for start, end in split_text(text):
+    for start, end in _split_text(text):
         within = segments[bisect_right(starts, start) - 1 : bisect_right(starts, end - 1)]
         yield _Unit(text[start:end], [Segment(max(at - start, 0), place, context) for at, place, context in within])
 
@@ -170,7 +170,7 @@ def _row_texts(labels: list[str], cells: list[str]) -> Iterator[str]:
     line = "; ".join([label + value for label, value in zip(labels, cells, strict=True) if value])
     if len(line) > LONGEST:
         filled = [(label, value) for label, value in zip(labels, cells, strict=True) if value]
-        line, *rest = (label + value[start:end] for label, value in filled for start, end in split_text(value))
+        line, *rest = (label + value[start:end] for label, value in filled for start, end in _split_text(value))
         lead = f"{line}; " if len(line) < 100 else ""
         for piece in rest:
             if len(line) + len(piece) > LONGEST:

@@ -15,7 +15,7 @@ from copydesk.documents.locator import Locator
 from copydesk.documents.parts import UnreadPart
 from copydesk.documents.readers.flow.elements import CUT_SHORT, Element, Picture
 from copydesk.documents.readers.html import read_fragment
-from copydesk.documents.readers.mail.message import DEEPEST, Attachment, Message, show_date
+from copydesk.documents.readers.mail.message import DEEPEST, Attachment, Message, show_date, split_attachments
 from copydesk.documents.readers.plain import read_lines
 
 _LONGEST_HEADER = 10_000
@@ -39,8 +39,7 @@ def read_eml(mail: EmailMessage, depth: int = 0) -> Message:
         read_header(mail, "cc"),
         read_date(mail),
         read_header(mail, "subject"),
-        body=[each for each in found if not isinstance(each, Attachment)],
-        attachments=[each for each in found if isinstance(each, Attachment)],
+        *split_attachments(found),
     )
 
 

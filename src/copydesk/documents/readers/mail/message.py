@@ -23,6 +23,12 @@ class Message(NamedTuple):
     attachments: list[Attachment]
 
 
+def split_attachments(found: "list[Element | Attachment]") -> tuple[list[Element], list[Attachment]]:
+    """A mail's body, and its attachments."""
+    body = [each for each in found if not isinstance(each, Attachment)]
+    return body, [each for each in found if isinstance(each, Attachment)]
+
+
 def show_date(moment: datetime) -> str:
     """In the sender's own time zone, and with the month in letters, so that it cannot be taken for the day."""
     return f"{moment.day} {moment:%B %Y}"

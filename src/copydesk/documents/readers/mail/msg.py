@@ -13,7 +13,7 @@ from copydesk.documents.encoding import decode_text, normalise
 from copydesk.documents.readers.flow.elements import Element, Picture
 from copydesk.documents.readers.html import read_fragment
 from copydesk.documents.readers.mail.eml import parse, read_date, read_eml
-from copydesk.documents.readers.mail.message import DEEPEST, Attachment, Message, show_date
+from copydesk.documents.readers.mail.message import DEEPEST, Attachment, Message, show_date, split_attachments
 from copydesk.documents.readers.mail.rich_text import read_rich_text
 from copydesk.documents.readers.plain import read_lines
 
@@ -82,8 +82,7 @@ def _read_message(item: _Item, depth: int) -> Message:
         copies,
         date,
         item.get_text(_SUBJECT),
-        body=[each for each in found if not isinstance(each, Attachment)],
-        attachments=[each for each in found if isinstance(each, Attachment)],
+        *split_attachments(found),
     )
 
 

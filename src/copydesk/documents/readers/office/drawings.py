@@ -11,6 +11,7 @@ from copydesk.documents.parts import UnreadPart
 from copydesk.documents.readers.characters import Look
 from copydesk.documents.readers.flow.elements import Element, Grid, Paragraph
 from copydesk.documents.readers.flow.markup import Node, to_number
+from copydesk.documents.readers.office.package import TRUE
 from copydesk.documents.tables import Row
 
 UNREAD_CHART = UnreadPart("has a chart whose figures could not be read; put them in a table beside it", Locator())
@@ -65,6 +66,10 @@ def read_diagram(root: Node | None) -> list[Element]:
             found += [Paragraph(text, "item", depth)] if text else []
             waiting += [(child, depth + bool(text)) for child in reversed(children.get(name, []))]
     return found
+
+
+def is_hidden_shape(shape: Node) -> bool:
+    return any(each.get("hidden") in TRUE for each in shape.iterfind("*/{*}cNvPr"))
 
 
 def read_crop(image: Node) -> tuple[float, ...]:

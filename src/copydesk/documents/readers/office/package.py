@@ -11,6 +11,9 @@ from lxml import etree
 
 from copydesk.documents.readers.flow.markup import Node
 
+LINK = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"  # of attributes that name a part
+TRUE = ("1", "true")
+SHIFTS = {"superscript": 1, "subscript": -1}
 _MAX_PICTURE_MB = 50
 _STRICT_NAMESPACE = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 
@@ -50,6 +53,13 @@ class Package:
             for each in (() if root is None else root)
             if each.get("TargetMode") != "External"
         }
+
+
+def choose_first_branch(root: Node) -> None:
+    """Each branch of alternate content shows the same thing, so the first takes the place of all."""
+    for choices in list(root.iter("{*}AlternateContent")):
+        del choices[1:]
+    etree.strip_tags(root, "{*}AlternateContent", "{*}Choice", "{*}Fallback")
 
 
 def parse_xml(data: bytes) -> Node:

@@ -37,6 +37,11 @@ def is_figure(text: str) -> bool:
     return is_blank(text) or bool(_MEASURE.fullmatch(text))
 
 
+def is_number(text: str) -> bool:
+    """A figure, and not what stands in for one."""
+    return is_figure(text) and not is_blank(text)
+
+
 def is_blank(text: str) -> bool:
     """What a table has where it has no figure."""
     return len(text) < 8 and bool(_NO_FIGURE.fullmatch(text))

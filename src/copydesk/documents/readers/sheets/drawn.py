@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from copydesk.documents.readers.characters import STRUCK
 from copydesk.documents.readers.flow.elements import Element, Paragraph, Picture, omit
 from copydesk.documents.readers.flow.markup import Node
-from copydesk.documents.readers.office.drawings import UNREAD_CHART, read_chart, read_crop
+from copydesk.documents.readers.office.drawings import UNREAD_CHART, is_hidden_shape, read_chart, read_crop
 from copydesk.documents.readers.office.package import Package
 
 
@@ -16,7 +16,7 @@ def read_drawn(package: Package, sheet_part: str) -> Iterator[Element]:
         elif kind == "drawing" and (drawing := package.read_xml(target)) is not None:
             parts = package.read_relationships(target)
             for shape in drawing.iter("{*}sp", "{*}graphicFrame", "{*}pic"):
-                if shape.find("*/{*}cNvPr[@hidden='1']") is not None:
+                if is_hidden_shape(shape):
                     yield omit("hidden shapes")
                     continue
                 yield from _read_text(shape)

@@ -16,6 +16,7 @@ from copydesk.documents.parts import WORDLESS_PICTURE, UnreadPart
 from copydesk.documents.readers.characters import WHITE, Look
 from copydesk.documents.readers.flow.elements import Picture
 from copydesk.documents.readers.number_formats import read_stored_number, show_value
+from copydesk.documents.readers.office.formats import NEEDS_PASSWORD
 from copydesk.documents.readers.office.picture_store import find_pictures
 from copydesk.documents.readers.sheets.sheet import Area, Cell, Sheet, StoredRow, hide_sheet, show_sheet
 
@@ -29,7 +30,7 @@ def read_xls(path: Path) -> Iterator[Sheet]:
         book = xlrd.open_workbook(path, logfile=io.StringIO(), formatting_info=True, on_demand=True, ragged_rows=True)
     except xlrd.XLRDError as error:
         if "encrypted" in str(error) or "EncryptedPackage".encode("utf-16-le") in path.read_bytes():
-            raise Unreadable("needs a password; save a copy without one") from None
+            raise Unreadable(NEEDS_PASSWORD) from None
         raise
     with book:
         for index in range(book.nsheets):

@@ -23,13 +23,11 @@ from copydesk.documents.encoding import normalise
 from copydesk.documents.readers.characters import WHITE, Look
 from copydesk.documents.readers.flow.placing import Places, place
 from copydesk.documents.readers.number_formats import show_value
-from copydesk.documents.readers.office.package import Package
+from copydesk.documents.readers.office.package import SHIFTS, TRUE, Package
 from copydesk.documents.readers.sheets.drawn import read_drawn
 from copydesk.documents.readers.sheets.sheet import Area, Cell, Sheet, StoredRow, hide_sheet, show_sheet
 from copydesk.documents.spool import Spool
 
-_TRUE = ("1", "true")
-_SHIFTS = {"superscript": 1, "subscript": -1}
 _NOT_CALCULATED = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 
 _Values = list[tuple[int, Any, int, bool]]  # of a row's cells: the column, value, style, and whether it is a formula
@@ -85,7 +83,7 @@ def _parse(worksheet: Any, spool: Spool[tuple[int, _Values, bool]]) -> _Parser:
 
 
 def _is_hidden(attributes: dict[str, str], size: str) -> bool:
-    return attributes.get("hidden") in _TRUE or float(attributes.get(size, 1)) == 0
+    return attributes.get("hidden") in TRUE or float(attributes.get(size, 1)) == 0
 
 
 def _find_hidden_columns(parser: _Parser) -> set[int]:
@@ -136,7 +134,7 @@ def _apply_font(look: Look, font: Any) -> Look:
         font=(font.rFont if isinstance(font, InlineFont) else font.name) or look.font,
         bold=bool(font.b),
         struck=bool(font.strike),
-        shift=_SHIFTS.get(font.vertAlign, 0),
+        shift=SHIFTS.get(font.vertAlign, 0),
         color=_read_color(font.color),
     )
 

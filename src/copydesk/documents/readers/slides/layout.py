@@ -238,7 +238,7 @@ def _find_neighbour(shape: Shape, shapes: list[Shape], side: _Side) -> Shape | N
         for other in shapes
         if other is not shape
         and (other.text or any(isinstance(each, Grid) for each in other.elements))
-        and _overlap(shape.box, other.box, across) > 0.5
+        and _share(shape.box, other.box, across) > 0.5
         and -min(_extent(shape.box, 1 - across), _extent(other.box, 1 - across)) * 0.9
         < (gap := _gap(shape, other, side))
         <= reach
@@ -252,13 +252,17 @@ def _gap(shape: Shape, other: Shape, side: _Side) -> float:
 
 
 def _is_stacked(one: Shape, other: Shape) -> bool:
-    return _overlap(one.box, other.box, 0) > 0.5
+    return _share(one.box, other.box, 0) > 0.5
 
 
-def _overlap(one: Box, other: Box, axis: int) -> float:
+def overlap(one: Box, other: Box, axis: int) -> float:
+    """What they have in common, across (0) or down (1). It is negative if they are apart."""
+    return min(one[axis + 2], other[axis + 2]) - max(one[axis], other[axis])
+
+
+def _share(one: Box, other: Box, axis: int) -> float:
     """The share of the smaller that the two have in common, across (0) or down (1)."""
-    common = min(one[axis + 2], other[axis + 2]) - max(one[axis], other[axis])
-    return common / (min(_extent(one, axis), _extent(other, axis)) or 1)
+    return overlap(one, other, axis) / (min(_extent(one, axis), _extent(other, axis)) or 1)
 
 
 def _extent(box: Box, axis: int) -> float:

@@ -6,7 +6,6 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from lxml import etree
 from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.package import Package as Presentation
 
@@ -25,8 +24,8 @@ from copydesk.documents.readers.flow.elements import (
 from copydesk.documents.readers.flow.equations import read_omml
 from copydesk.documents.readers.flow.markup import Node, local_name, to_number
 from copydesk.documents.readers.flow.numbering import ListCounter, ListLevel
-from copydesk.documents.readers.office.drawings import read_chart, read_crop, read_diagram
-from copydesk.documents.readers.office.package import parse_xml
+from copydesk.documents.readers.office.drawings import is_hidden_shape, read_chart, read_crop, read_diagram
+from copydesk.documents.readers.office.package import LINK, TRUE, choose_first_branch, parse_xml
 from copydesk.documents.readers.slides.layout import Shape, Slide, fit_box
 from copydesk.documents.readers.slides.pptx_paint import (
     has_coloured_page,
@@ -37,13 +36,11 @@ from copydesk.documents.readers.slides.pptx_paint import (
 )
 from copydesk.documents.readers.slides.visibility import EVERYWHERE, find_paper, is_opaque_picture
 
-_R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _PER_POINT = 12700
 _TITLES = ("title", "ctrTitle")
 _FURNITURE = ("sldNum", "dt", "hdr", "sldImg")
 _NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 _PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
-_TRUE = ("1", "true")
 
 
 def read_pptx(path: Path) -> Iterator[Slide]:
@@ -51,9 +48,7 @@ def read_pptx(path: Path) -> Iterator[Slide]:
     size = [(length or float("inf")) / _PER_POINT for length in (deck.slide_width, deck.slide_height)]
     find_layout = cache(_Layout)
     for slide in deck.slides:
-        for choices in list(slide.element.iter("{*}AlternateContent")):
-            del choices[1:]  # each branch shows the same thing, and python-pptx looks into none
-        etree.strip_tags(slide.element, "{*}AlternateContent", "{*}Choice")
+        choose_first_branch(slide.element)  # python-pptx looks into none
         reader = _SlideReader(slide, find_layout)
         notes = slide.notes_slide.notes_placeholder if slide.has_notes_slide else None
         yield Slide(
@@ -114,7 +109,7 @@ class _SlideReader:
             is_placed = placeholder is None or node.find(".//{*}xfrm") is not None
             box = _read_box(shape) if is_placed else self._layout.find_box(shape, placeholder)
             stays = not any(each.get("id") in self._animated for each in node.iterfind("*/{*}cNvPr"))
-            if any(each.get("hidden") in _TRUE for each in node.iterfind("*/{*}cNvPr")):
+            if is_hidden_shape(node):
                 yield Shape(box, [omit("hidden shapes")])
             elif local_name(node) == "grpSp":
                 area = _read_member_area(node)
@@ -170,17 +165,17 @@ class _SlideReader:
         if (table := node.find(".//{*}tbl")) is not None:
             yield from lay_out_table([list(self._read_cells(row)) for row in table.iterchildren("{*}tr")])
         elif (chart := node.find(".//{*}graphicData/{*}chart")) is not None:
-            yield from read_chart(self._read_part(chart.get(_R + "id")))
+            yield from read_chart(self._read_part(chart.get(LINK + "id")))
         elif (diagram := node.find(".//{*}relIds")) is not None:
-            yield from read_diagram(self._read_part(diagram.get(_R + "dm")))
+            yield from read_diagram(self._read_part(diagram.get(LINK + "dm")))
         elif node.find(".//{*}oleObj") is not None:
             yield UNREAD_OBJECT
         elif (image := node.find("{*}blipFill/{*}blip")) is not None:
-            yield Picture(self._read_bytes(image.get(_R + "embed")), read_crop(image))
+            yield Picture(self._read_bytes(image.get(LINK + "embed")), read_crop(image))
 
     def _read_cells(self, row: Node) -> Iterator[Cell]:
         for cell in row.iterchildren("{*}tc"):
-            if cell.get("hMerge") not in _TRUE and cell.get("vMerge") not in _TRUE:
+            if cell.get("hMerge") not in TRUE and cell.get("vMerge") not in TRUE:
                 spans = (max(int(to_number(cell.get(name))), 1) for name in ("gridSpan", "rowSpan"))
                 yield Cell(self.read_text(cell.find("{*}txBody"), []), *spans)
 
@@ -194,7 +189,7 @@ class _SlideReader:
             color=look.color if properties.find("{*}solidFill") is None else _read_white(properties),
             fill=look.fill if properties.find("{*}highlight") is None else "",
             size=to_number(properties.get("sz"), look.size * 100) / 100,
-            bold=properties.get("b", "1" if look.bold else "0") in _TRUE,
+            bold=properties.get("b", "1" if look.bold else "0") in TRUE,
             shift=(height > 0) - (height < 0),
             struck=properties.get("strike", "sngStrike" if look.struck else "noStrike") != "noStrike",
             hidden=properties.find("{*}noFill") is not None and properties.find("{*}ln/{*}solidFill") is None,
@@ -202,7 +197,7 @@ class _SlideReader:
 
     def _is_solid(self, node: Node) -> bool:
         image = node.find("{*}blipFill/{*}blip")
-        return is_solid_box(node) and (image is None or is_opaque_picture(self._read_bytes(image.get(_R + "embed"))))
+        return is_solid_box(node) and (image is None or is_opaque_picture(self._read_bytes(image.get(LINK + "embed"))))
 
     @cached_property
     def _animated(self) -> set[str]:

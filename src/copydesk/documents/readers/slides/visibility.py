@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from copydesk.documents.locator import Box
 from copydesk.documents.readers.characters import WHITE
 from copydesk.documents.readers.flow.elements import Element, Grid, Paragraph, omit
-from copydesk.documents.readers.slides.layout import Setting, Shape
+from copydesk.documents.readers.slides.layout import Setting, Shape, overlap
 
 EVERYWHERE = Box(-math.inf, -math.inf, math.inf, math.inf)
 COVERED = "text under a shape"
@@ -71,20 +71,15 @@ def _lay_out(shape: Shape, setting: Setting) -> Iterator[tuple[Paragraph, Box]]:
 
 def _hides(cover: Box, area: Box) -> bool:
     across, down = area.right - area.left, area.bottom - area.top
-    return _overlap(area, cover, 0) > 0.8 * across and _overlap(area, cover, 1) > 0.9 * down
+    return overlap(area, cover, 0) > 0.8 * across and overlap(area, cover, 1) > 0.9 * down
 
 
 def _blacks_out(cover: Shape, area: Box, size: float) -> bool:
     """Whether an empty bar lies on some words of a paragraph. Which ones cannot be told, so all of it is left out."""
     height = cover.box.bottom - cover.box.top
     is_bar = not cover.elements and 0.7 * size < height < 2.5 * size
-    return is_bar and _overlap(area, cover.box, 0) > size and _overlap(area, cover.box, 1) > size / 2
+    return is_bar and overlap(area, cover.box, 0) > size and overlap(area, cover.box, 1) > size / 2
 
 
 def _meet(one: Box, other: Box) -> bool:
-    return _overlap(one, other, 0) >= 0 and _overlap(one, other, 1) >= 0
-
-
-def _overlap(one: Box, other: Box, axis: int) -> float:
-    """What they have in common, across (0) or down (1). It is negative if they are apart."""
-    return min(one[axis + 2], other[axis + 2]) - max(one[axis], other[axis])
+    return overlap(one, other, 0) >= 0 and overlap(one, other, 1) >= 0

@@ -16,7 +16,7 @@ from copydesk.documents.readers.flow.elements import Element, Paragraph, Picture
 from copydesk.documents.readers.flow.equations import read_omml
 from copydesk.documents.readers.flow.markup import Node, local_name, to_number
 from copydesk.documents.readers.office.drawings import read_chart, read_crop, read_diagram
-from copydesk.documents.readers.office.package import Package, Relationship
+from copydesk.documents.readers.office.package import LINK, Package, Relationship, choose_first_branch
 from copydesk.documents.readers.word.docx_styles import (
     VALUE,
     Numbering,
@@ -29,7 +29,6 @@ from copydesk.documents.readers.word.docx_styles import (
 )
 from copydesk.documents.readers.word.structure import Anchored, BoxEdge, Form, NextNote, Run, Tokens, read_structure
 
-_R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "softHyphen": "\xad"}
 _NOT_SHOWN = ("pPr", "rPr", "sdtPr", "sdtEndPr", "rt", "instrText", "delInstrText")
 
@@ -84,9 +83,8 @@ class _Part:
         self.open_fields: list[bool] = []  # for each, whether its result has begun
 
     def hollow(self, root: Node, look: Look) -> None:
-        for choices in list(root.iter("{*}AlternateContent")):
-            del choices[1:]  # each branch shows the same thing
-        etree.strip_tags(root, "{*}AlternateContent", "{*}Choice", "{*}Fallback", W + "customXml")
+        choose_first_branch(root)
+        etree.strip_tags(root, W + "customXml")
         for control in list(root.iter(W + "sdt")):
             _fill_control(control)
         etree.strip_tags(root, W + "sdt", W + "sdtContent")
@@ -232,7 +230,7 @@ class _Part:
                 yield from self._read_drawing(child, look)
 
     def _find_target(self, node: Node, attribute: str) -> str:
-        return self.relationships.get(node.get(_R + attribute), Relationship("", "")).target
+        return self.relationships.get(node.get(LINK + attribute), Relationship("", "")).target
 
     def _make_paragraph(self, aside: Anchored | BoxEdge) -> Node:
         paragraph = etree.Element(W + "p")

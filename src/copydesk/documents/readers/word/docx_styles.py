@@ -7,12 +7,12 @@ from functools import cache
 from copydesk.documents.readers.characters import BLACK, WHITE, Look, show
 from copydesk.documents.readers.flow.markup import Node, to_number
 from copydesk.documents.readers.flow.numbering import ListCounter, ListLevel, WordList
+from copydesk.documents.readers.office.package import SHIFTS
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 VALUE = W + "val"
 
 _SWITCHES = {W + "b": "bold", W + "vanish": "hidden", W + "strike": "struck", W + "dstrike": "struck"}
-_SHIFTS = {"superscript": 1, "subscript": -1}
 _PENS = {"black": BLACK, "white": WHITE}
 _NUMERALS = {
     "bullet": "",
@@ -49,7 +49,7 @@ def apply_properties(look: Look, properties: Node | None) -> Look:
             if each.get(W + "hAnsiTheme") or each.get(W + "hAnsi") or each.get(W + "ascii"):
                 changes["font"] = "" if each.get(W + "hAnsiTheme") else each.get(W + "hAnsi") or each.get(W + "ascii")
         elif tag == W + "vertAlign":
-            changes["shift"] = _SHIFTS.get(value, 0)
+            changes["shift"] = SHIFTS.get(value, 0)
         elif tag == W + "position":
             changes["lifted"] = to_number(value) > 0
         elif tag == W + "color":

@@ -49,7 +49,7 @@ def place_entries(entries: list[tuple[str, list[float]]], runs: list[Run]) -> li
     placed = []
     usual = usual_size(runs)
     for text, (left, top, right, bottom) in entries:
-        beside = [run for run in runs if top < run.baseline - 0.3 * run.size < bottom]
+        beside = _find_level(runs, top, bottom)
         label = min(beside, key=lambda run: max(run.left - right, left - run.right), default=None)
         size = label.size if label else min(usual, max(bottom - top, 4))
         baseline = label.baseline if label else min((top + bottom) / 2 + 0.3 * size, top + 1.5 * size)
@@ -62,6 +62,10 @@ def place_entries(entries: list[tuple[str, list[float]]], runs: list[Run]) -> li
     return placed
 
 
+def _find_level(runs: list[Run], top: float, bottom: float) -> list[Run]:
+    return [run for run in runs if top < run.baseline - 0.3 * run.size < bottom]
+
+
 def read_drawn_ticks(drawings: Drawings, runs: list[Run]) -> list[tuple[str, list[float]]]:
     """Tick boxes that are drawn: small squares just before or after words, empty or with a mark in them."""
     boxes = drawings.strokes
@@ -72,7 +76,7 @@ def read_drawn_ticks(drawings: Drawings, runs: list[Run]) -> list[tuple[str, lis
         sides = [rule for rule in drawings.verticals if abs(rule.start - top) < 2.5 and abs(rule.end - bottom) < 2.5]
         if not all(any(abs(rule.at - edge) < 2.5 for rule in sides) for edge in (left, right)):
             continue
-        level = [run for run in runs if top < run.baseline - 0.3 * run.size < bottom]
+        level = _find_level(runs, top, bottom)
         inside = [run for run in level if run.left < right - 1 and run.right > left + 1]
         is_labelled = any(0 <= max(run.left - right, left - run.right) < 3 * run.size for run in level)
         shapes = np.concatenate([boxes, drawings.areas[drawings.areas[:, 5:].min(axis=1) < 200, :4]])

@@ -49,7 +49,7 @@ def read_drawings(view: View) -> Drawings:
         if not len(places):
             continue
         shapes = [handles[place] for place in places.tolist()]
-        boxes = pdfium.transform(pdfium.outputs_by_handle("FPDFPageObj_GetBounds", shapes, 4, np.float32), matrix)
+        boxes = pdfium.transform(pdfium.object_bounds(shapes), matrix)
         filled, stroked = pdfium.outputs_by_handle("FPDFPath_GetDrawMode", shapes, 2, np.int32).T > 0
         colours = pdfium.outputs_by_handle("FPDFPageObj_GetFillColor", shapes, 4, np.int32)
         filled &= colours[:, 3] > 0

@@ -50,7 +50,7 @@ def restore_double_f(
         )
         pair = drawn[drawn.index(own) :][:2] if own in drawn else []
         if len(pair) == 2 and after not in pair:
-            bounds = pdfium.outputs_by_handle("FPDFPageObj_GetBounds", pair, 4, np.float32)
+            bounds = pdfium.object_bounds(pair)
             first, second = pdfium.transform(bounds, view.matrix)
             shift = second[0] - first[0]
             if 0 < shift < characters.size[at] / 2 and np.allclose(second - first, [shift, 0, shift, 0], atol=0.05):

@@ -81,6 +81,11 @@ def tight_box(text_page: int, index: int) -> tuple[float, float, float, float]:
     return left.value, bottom.value, right.value, top.value
 
 
+def object_bounds(handles: Sequence[int]) -> Any:
+    """A row for each object: its left, bottom, right and top, in the space of its page or form."""
+    return outputs_by_handle("FPDFPageObj_GetBounds", handles, 4, np.float32)
+
+
 def object_matrix(handle: int) -> Matrix:
     matrix = (ctypes.c_float * 6)()
     bind("FPDFPageObj_GetMatrix")(c_void_p(handle), matrix)

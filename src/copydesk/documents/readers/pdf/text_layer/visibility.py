@@ -214,7 +214,7 @@ def _find_copies(handles: set[int], objects: TextObjects, drawings: Drawings) ->
         if handle not in handles:
             continue
         if near := [each for each in drawings.handles[max(at - 1, 0) : at + 9] if each not in known]:
-            own, *boxes = pdfium.outputs_by_handle("FPDFPageObj_GetBounds", [handle, *near], 4, np.float32)
+            own, *boxes = pdfium.object_bounds([handle, *near])
             is_text = np.array(pdfium.by_handle("FPDFPageObj_GetType", near)) == raw.FPDF_PAGEOBJ_TEXT
             is_outline = np.array(pdfium.by_handle("FPDFPath_CountSegments", near)) > 8  # and no mere box
             is_copy = (is_text | is_outline) & (np.abs(boxes - own).max(axis=1) < 0.5)

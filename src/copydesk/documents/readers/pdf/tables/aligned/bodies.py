@@ -14,7 +14,7 @@ from copydesk.documents.readers.pdf.tables.aligned.alignment import (
     is_tight,
     lines_up,
 )
-from copydesk.documents.readers.pdf.tables.aligned.drafting import draft_table, find_columns
+from copydesk.documents.readers.pdf.tables.aligned.drafting import draft_table, find_columns, widen_columns
 from copydesk.documents.readers.pdf.tables.aligned.header_lines import find_header
 from copydesk.documents.readers.pdf.tables.drafts import Column, Draft
 
@@ -92,11 +92,12 @@ def _fit(line: Line, columns: list[Column], is_apart: bool) -> bool:
     if is_apart and (bridges + shared > len(values) / 3 or not any(found for _, found in placed)):
         return False
     for cell, found in values:
-        if not found:
-            columns.append(Column(cell.left, cell.right))
-        elif len(found) == 1:
-            found[0].left, found[0].right = min(found[0].left, cell.left), max(found[0].right, cell.right)
+        widen_columns(columns, cell, found)
     return True
+
+
+def _spans_columns(line: Line, columns: list[Column]) -> bool:
+    return any(sum(overlap(cell, column) > 0 for column in columns) > 1 for cell in line.cells)
 
 
 def _is_wrapped_cell(line: Line, columns: list[Column]) -> bool:
@@ -109,7 +110,7 @@ def _is_wrapped_cell(line: Line, columns: list[Column]) -> bool:
 def _is_row_of_words(line: Line, last: Line, row_gap: float, columns: list[Column], is_over_figures: bool) -> bool:
     """Whether cells with no figure are values, such as "closed", and not the header of another table."""
     values = [cell.text for cell in line.cells[1:]]
-    if any(sum(overlap(cell, each) > 0 for each in columns) > 1 for cell in line.cells):
+    if _spans_columns(line, columns):
         return False
     if len(values) > 1 and all(map(is_period, values)):
         years = [int(year) for value in values for year in re.findall(r"\d{4}", value)[:1]]
@@ -138,7 +139,7 @@ def _is_tail(line: Line, above: Line, first: Line, columns: list[Column]) -> boo
     """Whether a line after the last figures is the rest of that row's wrapped cells."""
     if not is_tight(line) or above.rules or abs(line.size - above.size) > 0.5 or _has_figures(line):
         return False
-    if any(sum(overlap(cell, each) > 0 for each in columns) > 1 for cell in line.cells):
+    if _spans_columns(line, columns):
         return False
     is_label = line.left < first.cells[0].right + line.size and line.cells[0].right < min(each.left for each in columns)
     return line.gap < -0.3 * line.size or line.text[0].islower() or (not is_label and line.left > first.cells[0].right)
@@ -164,7 +165,7 @@ def _find_end_of_words(lines: list[Line], start: int) -> int:
         line = lines[at]
         if line.gap > 2.5 * line.size or at - last > 2:
             break
-        if any(sum(overlap(cell, column) > 0 for column in columns) > 1 for cell in line.cells):
+        if _spans_columns(line, columns):
             break
         lined_up = sum(any(lines_up(cell, each) for each in known) for cell in line.cells)
         is_under_header = at == start + 1 and len(line.cells) == len(known)  # which may be centred, where cells are not

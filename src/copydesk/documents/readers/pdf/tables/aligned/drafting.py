@@ -8,11 +8,12 @@ from copydesk.documents.readers.pdf.cell_types import (
     has_amount,
     is_blank,
     is_figure,
+    is_number,
     is_period,
     is_quantity,
     is_tick,
 )
-from copydesk.documents.readers.pdf.lines import Line
+from copydesk.documents.readers.pdf.lines import TURN, Line
 from copydesk.documents.readers.pdf.page import Run, overlap
 from copydesk.documents.readers.pdf.tables.aligned.names import Header, is_corner
 from copydesk.documents.readers.pdf.tables.drafts import Column, Draft, has_one_kind
@@ -31,15 +32,20 @@ def find_columns(lines: list[Line]) -> list[Column]:
             break
         for cell in line.cells:
             found = [column for column in columns if cell.left < column.right and cell.right > column.left]
-            if not found:
-                columns.append(Column(cell.left, cell.right))
-            elif len(found) == 1:
-                found[0].left, found[0].right = min(found[0].left, cell.left), max(found[0].right, cell.right)
+            widen_columns(columns, cell, found)
     columns.sort(key=lambda column: column.left)
     labels = [line.cells[0] for line in lines if len(line.cells) == 1 and columns and line.right < columns[0].left]
     if labels and all(is_figure(line.cells[0].text) for line in lines if len(line.cells) > 1):
         columns.insert(0, Column(min(each.left for each in labels), max(each.right for each in labels)))
     return columns
+
+
+def widen_columns(columns: list[Column], cell: Run, over: list[Column]) -> None:
+    """Makes room for a cell, which stands `over` some of the columns. One across several changes none."""
+    if not over:
+        columns.append(Column(cell.left, cell.right))
+    elif len(over) == 1:
+        over[0].left, over[0].right = min(over[0].left, cell.left), max(over[0].right, cell.right)
 
 
 def draft_table(head: list[Line], body: list[Line]) -> Draft | None:
@@ -50,9 +56,9 @@ def draft_table(head: list[Line], body: list[Line]) -> Draft | None:
     if not 2 <= len(columns) <= _MOST_COLUMNS:
         return None
     head, body, is_marked = _settle_header(head, body, columns)
-    if len(head) + len(body) == 1 and body[0].gap < float("inf"):
+    if len(head) + len(body) == 1 and body[0].gap < TURN:
         return None
-    columns = _add_empty_columns(find_columns(body) if len(find_columns(body)) > 1 else columns, head)
+    columns = _add_empty_columns(found if len(found := find_columns(body)) > 1 else columns, head)
     is_headed = not head or any(overlap(line.cells[0], columns[0]) > 0 for line in head)
     has_labels = not all(is_figure(line.cells[0].text) for line in body) or _has_corner(head, columns) or not is_headed
     if not has_labels or _is_over_first(head, columns):
@@ -167,7 +173,7 @@ def _is_header_of_figures(body: list[Line], head: list[Line], columns: list[Colu
     if len(line.cells) < 2 or not rest:
         return False
     values = [cell.text for cell in line.cells if not is_corner(cell, columns)]
-    figures = [value for value in values if is_figure(value) and not is_blank(value)]
+    figures = [value for value in values if is_number(value)]
     is_unlabelled = not is_corner(line.cells[0], columns) and all(is_corner(each.cells[0], columns) for each in rest)
     is_styled = line.bold and not any(each.cells[-1].bold for each in rest)
     is_mostly_words = len(figures) < len(values) / 2 and all(

@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from copydesk.documents.readers.pdf.cell_types import are_column_numbers, is_blank, is_figure, is_period, is_quantity
+from copydesk.documents.readers.pdf.cell_types import (
+    are_column_numbers,
+    is_blank,
+    is_figure,
+    is_number,
+    is_period,
+    is_quantity,
+)
 from copydesk.documents.readers.pdf.lines import close_up, group_rows, join_runs
 from copydesk.documents.readers.pdf.page import Page, Run
 from copydesk.documents.readers.pdf.tables.drafts import Column, Draft, has_one_kind, is_note
@@ -125,7 +132,7 @@ def _count_header_rows(bands: list[Band]) -> tuple[int, bool]:
     is_marked = is_styled or not first[0].runs or (len(values) > 1 and all(map(is_period, values)))
     if not is_marked and _are_pairs(bands):
         return 0, False
-    if not is_marked and any(is_figure(value) and not is_blank(value) for value in values):
+    if not is_marked and any(map(is_number, values)):
         return 0, False
     if len(first) == 2 and not is_marked:
         column = [_text(band[1]) for band in bands[1:] if band[1] is not band[0]]
@@ -147,7 +154,7 @@ def _is_more_header(bands: list[Band], at: int) -> bool:
     if not values:
         return False
     is_unlabelled = band[0] is above[0] or not band[0].runs
-    has_figures = any(is_figure(value) and not is_blank(value) for value in values)
+    has_figures = any(map(is_number, values))
     is_divided = any(
         above[c] is above[c + 1] and above[c].runs and band[c] is not band[c + 1] for c in range(len(band) - 1)
     )
