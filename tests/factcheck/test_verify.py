@@ -50,6 +50,11 @@ def test_a_true_document_passes_and_so_does_right_arithmetic(provider, cli):
     assert result.code == 0 and "1 quoted, 1 supported" in result.out
 
 
+def test_a_failed_figure_is_explained_to_a_reader_and_not_to_a_writer(cli):
+    out = " ".join(cli("verify", "memo.md").out.split())
+    assert "has no 1,900 million, and code cannot get it from one sum" in out and "working" not in out
+
+
 def test_a_letterhead_and_the_numbers_of_sections_are_not_invented_figures(cli):
     head = ["Số: 12/BC", "Hà Nội, ngày 5 tháng 1 năm 2027", "Date: 5 January 2027", "# 2.1 Revenue", "See section 3.1."]
     Path("memo.md").write_text("\n\n".join([*head, "# 3.5 Million Lost", "To: all. Costs were 77 million."]))

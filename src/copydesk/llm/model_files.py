@@ -41,9 +41,10 @@ def model_file(source: str) -> Path:
         return _download(on_hub[1], on_hub[2]) if on_hub else _download_and_convert(source)
     except (OSError, ValueError, RuntimeError, httpx.HTTPError) as error:
         cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
+        instead = " or to HuggingFaceTB/SmolLM3-3B" if source == MODELS["local"] else ""
         raise ProviderError(
             f"The model {source} could not be downloaded and saved ({cause}). Check the network and the free disk "
-            f"space and run again. Or set {SETTING} to a GGUF file or to HuggingFaceTB/SmolLM3-3B, {OTHER_WAY}"
+            f"space and run again. Or set {SETTING} to a GGUF file{instead}, {OTHER_WAY}"
         ) from error
 
 

@@ -104,7 +104,7 @@ def check_figures(
             check.baseless.append(figure.text)
     if check.baseless:
         wrong = [figure for figure in left if figure.text in check.baseless]
-        check.faults.insert(0, _describe_fault(wrong, cited, working, steps))
+        check.faults.insert(0, _describe_fault(wrong, cited, working, steps, external))
         check.causes.insert(0, ("figure", ", ".join(dict.fromkeys(check.baseless))))
     check.doubts = merge_doubts(check.doubts)
     texts = ("baseless", "faults", "steps")
@@ -185,8 +185,10 @@ def _lacks_only_scale(figure: Figure, step: Calculation) -> bool:
     return not step.has_scale and not re.search(r"\* ?100\b", step.text) and step.gives_digits(figure)
 
 
-def _describe_fault(wrong: list[Figure], cited: list[CitedFigure], working: str, steps: list[Calculation]) -> str:
-    """What is baseless, and what the writer can do about it."""
+def _describe_fault(
+    wrong: list[Figure], cited: list[CitedFigure], working: str, steps: list[Calculation], external: bool
+) -> str:
+    """What is baseless, and what a writer of our own can do about it."""
     named = ", ".join(dict.fromkeys(figure.text for figure in wrong))
     fault = f"The cited text has no {named}"
     if operands := next((step.baseless for step in steps if step.baseless), None):
@@ -205,4 +207,6 @@ def _describe_fault(wrong: list[Figure], cited: list[CitedFigure], working: str,
     if alike := next((each for each in cited if digits & {r.mantissa for r in each.figure.numbers}), None):
         written = f"({alike.figure.text}" if ")" in alike.figure.text else alike.figure.text
         return f"{fault}. It has {written}: keep the scale or unit that the source gives it."
+    if external:
+        return f"{fault}, and code cannot get it from one sum, difference, ratio or change of the figures there."
     return f"{fault}. Give the figure as it is cited, cite the line that has it, or add the working that computes it."
