@@ -5,7 +5,7 @@ gives it grouped or on another scale. The other numbers of its column then are t
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from decimal import Decimal
 
 from copydesk.report.content import Citation, Sentence
@@ -14,9 +14,8 @@ LONG_NUMBER = re.compile(r"(?<![\w.,/-])-?[1-9]\d{4,}(?:\.\d+)?(?![\w/-]|[.,]\d)
 _FIGURE = re.compile(r"\d+(?:[.,\u202f]\d+)*")
 
 
-def find_amounts(citation: Citation, claims: Iterable[Sentence]) -> set[str]:
+def find_amounts(citation: Citation, citing: Sequence[Sentence]) -> set[str]:
     """The amounts in the cited rows, or in a query's result, as they are written there."""
-    citing = [claim for claim in claims if citation.number in claim.citations]
     operands = {each.value for claim in citing for step in claim.calculations for each in step.operands}
     figures = {figure for claim in citing for figure in _FIGURE.findall(claim.text)}
     cells = [cell for line in citation.lines for cell in line.cells if LONG_NUMBER.fullmatch(cell[1])]

@@ -5,6 +5,7 @@ These blocks are all that a file to send may hold. What only the author sees is 
 
 import re
 from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
@@ -42,9 +43,12 @@ def lay_out(report: Report) -> list[Block]:
     if body.workings:
         blocks += [line("appendix", words["calculations"]), *body.workings]
     if report.citations:
-        claims = list(_claims(report))
+        citing: defaultdict[int, list[Sentence]] = defaultdict(list)
+        for claim in _claims(report):
+            for number in claim.citations:
+                citing[number].append(claim)
         blocks.append(line("appendix", words["sources"]))
-        blocks += [lay_out_source(citation, report.language, claims) for citation in report.citations]
+        blocks += [lay_out_source(each, report.language, citing[each.number]) for each in report.citations]
     return blocks
 
 

@@ -21,14 +21,14 @@ NO_VALUE = "–"
 _SQL_STRING = re.compile(r"'((?:[^']|'')*)'")
 
 
-def lay_out_source(citation: Citation, language: str, claims: Iterable[Sentence]) -> Source:
-    """`claims` are the report's sentences and cells."""
+def lay_out_source(citation: Citation, language: str, citing: Sequence[Sentence]) -> Source:
+    """`citing` are the sentences and cells that cite it."""
     shared = citation.context
     excerpts: list[Span | Grid] = []
     for is_row, group in groupby(citation.lines, key=lambda line: bool(line.cells)):
         lines = list(group)
         excerpts += tabulate_rows(lines, shared) if is_row else [_sentence(line, shared, language) for line in lines]
-    if amounts := find_amounts(citation, claims):
+    if amounts := find_amounts(citation, citing):
         excerpts = [_group_digits(excerpt, amounts, language) for excerpt in excerpts]
     label, context = describe_place(citation, language), join_context(shared, language)
     if citation.file and (query := citation.place.query):  # it is too long and too technical for a name

@@ -37,8 +37,9 @@ class FollowUpEvidence(EvidenceOutput):
         return self._add_known(step, super().follow_up(step, earlier).data)
 
     def _look_for_writer(self, step: Step, job: Job) -> Unpicked | None:
-        """The first look, if the writer can take it from there: the researcher has no means that the writer lacks."""
-        if job.method != "search" or step.task.strategy or step.task_name in self._settings.tasks_with_tools:
+        """The first look, if the writer can take it from there. A small model cannot sift and write at once."""
+        has_means = step.task.strategy or step.task_name in self._settings.tasks_with_tools
+        if job.method != "search" or has_means or step.has_small_model():
             return None
         research = self._begin(step, job)
         if not (lines := research.look_first(step, [*job.queries, job.question])):

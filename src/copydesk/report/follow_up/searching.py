@@ -46,7 +46,7 @@ class PlannersResearch(Research):
 
     def query(self, step: Step, queries: Sequence[str]) -> list[list[EvidenceLine]]:
         """The rows of each query. One that failed, or cannot be cited, has none."""
-        return [self._carry_out(step, Request(kind="sql", text=query), self.room) for query in queries]
+        return [self._carry_out(step, Request(kind="sql", text=query), len(queries)) for query in queries]
 
 
 class WritersResearch(Research):
