@@ -110,6 +110,13 @@ def test_a_reviewer_gets_a_passages_titles_once_and_each_entrys_lines_under_it(p
     assert re.search(r"\n2\. .*\n   From the same place as A\d in entry 1:\n   \[A\d\] The yard", review.text)
 
 
+def test_a_request_with_a_schema_goes_without_crewais_words_about_its_form(provider):
+    provider.respond = cast()
+    copydesk.run()
+    for received in provider.requests:
+        assert "\nGive: " in received.text and not re.search("final answer|complete response", received.text)
+
+
 def test_a_planner_need_not_type_a_narrow_question_again(provider):
     save("a.txt", "The yard sold 41 boats.")
     outline = {"sections": [{"heading": "Sales", "question": "", "queries": []}]}

@@ -16,12 +16,6 @@ from copydesk.config.spec import AgentSpec
 
 # CrewAI replaces {tools} and {tool_names} anywhere in a prompt, so each brace travels with a mark behind it.
 MASKED_BRACE = "{\ue000"
-# What CrewAI's prompt says of the answer's form, and what is left of that where a schema says it.
-SAID_BY_SCHEMA = {
-    "This is the expected criteria for your final answer:": "Give:",
-    "\nyou MUST return the actual complete content as the final answer, not a summary.": "",
-}
-CLOSING = "\n\nProvide your complete response:"
 
 
 def mask(text: str) -> str:
@@ -42,9 +36,6 @@ class GatewayLLM(BaseLLM):
         for message in plain:
             if message["role"] in ("system", "user"):
                 message["content"] = message["content"].replace(MASKED_BRACE, "{")
-        if self.conversation.request.schema:
-            task = next(message for message in plain if message["role"] == "user")
-            task["content"] = _without_boilerplate(task["content"])
         reply = self.conversation.next(plain, EventBusObserver(self, from_task, from_agent))
         return Verbatim(text=reply) if isinstance(reply, str) else reply
 
@@ -130,12 +121,6 @@ def kick_off(
         raise conversation.failure
     assert task.output
     return Verbatim.model_validate_json(task.output.raw).text
-
-
-def _without_boilerplate(prompt: str) -> str:
-    for words, shorter in SAID_BY_SCHEMA.items():
-        prompt = prompt.replace(words, shorter, 1)
-    return prompt.removesuffix(CLOSING)
 
 
 def _context_task(output: Output) -> Task:

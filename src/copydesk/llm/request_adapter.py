@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -31,6 +31,12 @@ REASONING_FIELDS = (
 )
 FORMAT_WORDS = r"response[_ ]?(format|mime|schema)|json[_ ]?(schema|object|mode)|schema|output_(format|config)|grammar"
 NOT_TAKEN = r"unsupported|not (supported|permitted|allowed)|unknown|unrecognized|unexpected"
+# What CrewAI's prompt says of the answer's form, and what is left of that where a schema says it.
+SAID_BY_SCHEMA = {
+    "This is the expected criteria for your final answer:": "Give:",
+    "\nyou MUST return the actual complete content as the final answer, not a summary.": "",
+}
+CLOSING = "\n\nProvide your complete response:"
 
 
 class RequestAdapter:
@@ -49,6 +55,7 @@ class RequestAdapter:
         native_tools = bool(request.tools) and "tools" not in self._lacks
         messages = list(request.messages) if native_tools else _tool_turns_as_text(request)
         messages = [{name: value for name, value in each.items() if name not in self._lacks} for each in messages]
+        messages = _change_task(messages, _without_boilerplate) if request.schema else messages
         settings = {
             "temperature": request.temperature,
             "reasoning_effort": request.reasoning_effort or self._model.endpoint.reasoning_effort,
@@ -77,7 +84,9 @@ class RequestAdapter:
         if schema and (not native or is_ignored or not self._dialect.shows_schema):
             lead = "Your final answer is" if may_call else "Reply with"
             shown = for_prompt(schema, is_enforced=bool(native and self._dialect.bounds and not is_ignored))
-            messages = _add_to_task(messages, f"{lead} only a JSON object that fits this schema:\n{shown}")
+            told = f"{lead} only a JSON object that fits this schema:\n{shown}"
+            # At the end, so that requests differ only after what a prompt cache can keep.
+            messages = _change_task(messages, lambda task: f"{task}\n\n{told}")
         return body | {"messages": messages}
 
     def rename_output_limit(self, body: dict[str, Any]) -> dict[str, Any]:
@@ -171,10 +180,16 @@ def _add_to_system(messages: list[Message], text: str) -> list[Message]:
     return [{"role": "system", "content": "\n\n".join([*system, text])}, *messages[len(system) :]]
 
 
-def _add_to_task(messages: list[Message], text: str) -> list[Message]:
-    """Ends the first user message with the text. Requests then differ only after what a prompt cache can keep."""
+def _change_task(messages: list[Message], change: Callable[[str], str]) -> list[Message]:
+    """The messages with the text of the first user message changed."""
     at = next(number for number, message in enumerate(messages) if message["role"] == "user")
-    return [*messages[:at], messages[at] | {"content": f"{messages[at]['content']}\n\n{text}"}, *messages[at + 1 :]]
+    return [*messages[:at], messages[at] | {"content": change(messages[at]["content"])}, *messages[at + 1 :]]
+
+
+def _without_boilerplate(task: str) -> str:
+    for words, shorter in SAID_BY_SCHEMA.items():
+        task = task.replace(words, shorter, 1)
+    return task.removesuffix(CLOSING)
 
 
 def _describe_tools(request: Request) -> str:
