@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from crewai.utilities.env import get_env_context
+
 from copydesk.agents.conversation import BoundTool, Conversation, ToolCall
 from copydesk.agents.delegation import DelegatedResult, DelegatedWork, Delegation
 from copydesk.agents.kickoff import kick_off
@@ -25,6 +27,7 @@ OVERSEE = (
 )
 SUPERVISE = "A coworker has done one part of a report. Decide whether it needs more work. The question: {question}"
 DECIDE = "`accept` a result, or `delegate` to whoever should work next, saying what to do, up to {limit} times."
+NONE_ACCEPTED = "The manager accepted no result within {limit} delegations, so the last one stands."
 ALONE = "The manager answered alone: no coworker worked on this task."
 
 
@@ -37,6 +40,7 @@ class Team:
         self._toolbox = toolbox
         self._journal = tools.journal
         self._kick_off = partial(kick_off, verbose=verbose)
+        get_env_context()  # CrewAI announces its environment once in a context, which would be for each turn
 
     def prompt_room(self, agent: str) -> int:
         profile = self._spec.agents[agent]
@@ -93,7 +97,7 @@ class Team:
         except MaxIterationsReached as stuck:
             if stuck.step != conversation.request.step or not (named or delegation.results):
                 raise
-            unresolved = [f"The manager accepted no result within {limit} delegations, so the last one stands."]
+            unresolved = [NONE_ACCEPTED.format(limit=limit)]
         if own_answer and not (named or once):
             self._note(turn, ALONE)
             return Output(turn.step, own_answer, unresolved=[ALONE])
@@ -123,7 +127,7 @@ class Team:
         except MaxIterationsReached as stuck:
             if stuck.step != conversation.request.step:
                 raise
-            self._note(asked, f"The manager accepted no result within {limit} delegations, so the last one stands.")
+            self._note(asked, NONE_ACCEPTED.format(limit=limit))
         return (delegation.chosen or delegation.results[0]).output
 
     def _conversation(

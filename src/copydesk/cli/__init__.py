@@ -1,5 +1,6 @@
 """The command line: the only code that prints."""
 
+import gc
 import io
 import os
 import signal
@@ -44,6 +45,7 @@ def main(args: list[str] | None = None) -> int:
     status = _dispatch(sys.argv[1:])
     if status == Interrupted.exit_code:
         os._exit(status)  # the work is saved, and a thread may be waiting on a person or a tool
+    gc.freeze()  # or the exit would first look through every object for cycles
     return status
 
 

@@ -17,6 +17,7 @@ from copydesk.text import numbered
 WithSources = Callable[[Step], Step]  # hands a step the passages that its task asks for
 
 REMARK = 400  # characters
+AT_LEAST = "Name at least {count} distinct, concrete faults under `findings`."
 MOST_FINDINGS = 12
 NOT_REVIEWED = "Not reviewed: the reviewer gave no usable reply."
 NOT_REVISED = "Not revised: the reviser gave no usable reply."
@@ -60,9 +61,7 @@ def criteria_prompt(loop: ReviewLoop, first: bool) -> list[Output]:
     """What the reviewer is told to look for."""
     told = [Output("criteria", numbered(loop.criteria))] if loop.criteria else []
     if first and loop.min_findings:
-        told.append(
-            Output("findings", f"Name at least {loop.min_findings} distinct, concrete faults under `findings`.")
-        )
+        told.append(Output("findings", AT_LEAST.format(count=loop.min_findings)))
     return told
 
 
@@ -76,7 +75,7 @@ def unmet_findings(loop: ReviewLoop, first: bool, criteria: dict[str, Criterion]
     """Unmet criteria and findings. Raises ValueError if the reviewer left out something that the loop asks for."""
     findings = list(dict.fromkeys(finding.strip() for finding in findings if finding.strip()))
     if first and len(findings) < loop.min_findings:
-        raise ValueError(f"Name at least {loop.min_findings} distinct, concrete faults under `findings`.")
+        raise ValueError(AT_LEAST.format(count=loop.min_findings))
     answers = zip(loop.criteria, in_order("criterion", criteria, len(loop.criteria)), strict=True)
     return [f"Not met: {text} {answer.why}".strip() for text, answer in answers if answer.met == "no"] + findings
 
