@@ -17,8 +17,9 @@ from copydesk.handle import RunHandle as RunHandle
 from copydesk.report.follow_up.background import read_finished_report
 from copydesk.report.follow_up.crew import reshape_crew
 from copydesk.results import Result as Result
+from copydesk.run_record import load_saved_spec
 from copydesk.runner import Hooks as Hooks
-from copydesk.runner import Run, load_saved_spec
+from copydesk.runner import Run
 from copydesk.text import one_line
 
 LONGEST_REQUEST = 4000  # characters of a follow-up

@@ -1,4 +1,4 @@
-"""Wires one run together, and sees that whatever ends it leaves the finished work saved."""
+"""Wires one run together."""
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -12,7 +12,7 @@ from copydesk.agents.loading import import_libraries
 from copydesk.agents.task_output import OutputListener
 from copydesk.config.lint import run_warnings
 from copydesk.config.spec import Spec
-from copydesk.config.user_code import UserCode, is_reference
+from copydesk.config.user_code import UserCode
 from copydesk.documents.workers.stopping import stop_reading_on
 from copydesk.engine.callbacks import Callbacks
 from copydesk.engine.guardrail import Guardrails
@@ -27,12 +27,9 @@ from copydesk.llm.gateway import Gateway, SharedBudget, preflight
 from copydesk.output_types import choose_output_types, make_searcher
 from copydesk.render.phrases import describe_gaps
 from copydesk.report.content import Report
-from copydesk.report.follow_up.background import load_background
-from copydesk.report.follow_up.crew import fill_in_question
-from copydesk.report.freshness import track_documents
 from copydesk.results import Result, save, save_summary, save_verdicts
-from copydesk.runs.events import Event, Listener, Note, RunStarted
-from copydesk.runs.folder import claim_journal, discard_run, new_folder, open_journal, read_journal
+from copydesk.run_record import RunRecord
+from copydesk.runs.events import Event, Listener, Note
 from copydesk.runs.journal import Journal
 from copydesk.runs.step_name import StepName
 from copydesk.search.library import Library
@@ -81,27 +78,18 @@ class Run:
         resources: Resources | None = None,
     ) -> None:
         preflight(spec)
-        self.spec = fill_in_question(spec)
-        self._saved_spec = spec
         self._hooks = hooks or Hooks()
         self._resources = resources or Resources()
-        self._is_resumed = resumed is not None
-        self._earlier = earlier
         self._user_code = UserCode(spec.config, self._resources.objects)
         self._sources = Sources(
             spec.knowledge, spec.documents_optional, self._resources.library, self._hooks.on_reading, spec.options.files
         )
         self._gateway: Gateway | None = None
         self._scheduler: Scheduler | None = None
-        self._journal: Journal | None = None
         self._cancelled = threading.Event()
         self._stack = ExitStack()
-        self.run_dir = resumed or self._stack.enter_context(
-            new_folder(spec.options.output, spec.question, spec.project.folder)
-        )
-        self._on_leaving = self._stack.enter_context(ExitStack())  # once the journal is closed
-        if not resumed:
-            self._save_request()
+        self._record = RunRecord(spec, self._stack, self._hooks.on_event, resumed, earlier)
+        self.spec, self.run_dir = self._record.spec, self._record.folder
 
     def execute(self) -> Result:
         with self._stack:
@@ -123,7 +111,7 @@ class Run:
 
     def _run_tasks(self) -> Result:
         spec, user_code = self.spec, self._user_code
-        with self._setting_up():
+        with self._record.setting_up(), stop_reading_on(self._cancelled):
             team, journal, human_input = self._open()
         strategy_context = StrategyContext(spec, user_code, human_input.review)
         output_types = choose_output_types(spec, self._sources, user_code, strategy_context, journal)
@@ -136,7 +124,7 @@ class Run:
 
     def _verify(self, document: Path) -> Result:
         spec = self.spec
-        with self._setting_up():
+        with self._record.setting_up(), stop_reading_on(self._cancelled):
             name, claims = find_review_loop(spec).review, read_claims(document)
             team, journal, _ = self._open()
         step = Step(team, journal, StepName(name), name, spec.tasks[name], str(spec.tasks[name].agent))
@@ -149,7 +137,7 @@ class Run:
         """Sets the run up. Whatever can be refused is refused before the run has begun or a call is paid for."""
         spec, keep = self.spec, self._stack.enter_context
         folder = self._sources.folder() if spec.reads_documents else None
-        if spec.crew.report and spec.crew.report.reference_docx and not (self._is_resumed or spec.document):
+        if spec.crew.report and spec.crew.report.reference_docx and not (self._record.is_resumed or spec.document):
             from copydesk.render.word.reference import open_reference
 
             open_reference(spec.config / spec.crew.report.reference_docx)
@@ -165,7 +153,7 @@ class Run:
         _load_user_code(spec, self._user_code)
         for tool in dict.fromkeys(tool for name in spec.tasks for tool in spec.tools_for(name)):
             toolbox.get(tool)
-        journal = self._begin_journal(folder)
+        journal = self._record.begin(folder, self._hooks.on_resume)
         web.record_in(journal)
         _warn(journal, spec, folder)
         gateway = self._gateway = keep(closing(Gateway(spec, journal, journal.earlier, self._resources.shared_budget)))
@@ -174,58 +162,6 @@ class Run:
         human_input = HumanInput(journal, gateway, self._hooks.person)
         allow = (lambda action: True) if spec.options.allow_side_effects else human_input.allow
         return Team(spec, toolbox, ToolExecutor(gateway, journal, allow), self._resources.verbose), journal, human_input
-
-    def _save_request(self) -> None:
-        """Makes a new run one that can be resumed, since the documents may take minutes to read."""
-        with ExitStack() as on_failure:
-            on_failure.push(self._stack)
-            with self._setting_up():
-                journal = self._claim_journal()
-                journal.store(self._describe_start())
-                save_summary(self.spec, journal, "running")
-            on_failure.pop_all()
-
-    @contextmanager
-    def _setting_up(self) -> Iterator[None]:
-        """A run that is stopped in here can be resumed. One that is refused leaves the folder as it found it."""
-        try:
-            with stop_reading_on(self._cancelled):
-                yield
-        except (KeyboardInterrupt, Interrupted):
-            stopped = Interrupted("Interrupted.")
-            if self._journal:
-                with suppress(StorageError):
-                    save_summary(self.spec, self._journal, stopped.status, error=str(stopped))
-            stopped.run_dir = self.run_dir if self._journal or self._is_resumed else None
-            raise stopped from None
-        except CopydeskError:
-            if self._journal and not self._is_resumed:
-                self._on_leaving.callback(discard_run, self.run_dir)
-            raise
-
-    def _claim_journal(self) -> Journal:
-        keep, earlier = self._stack.enter_context, self._earlier
-        journal = self._journal = keep(claim_journal(self.run_dir, self._hooks.on_event, new=not self._is_resumed))
-        if earlier and (earlier.exists() or not self._is_resumed):
-            journal.earlier = keep(open_journal(earlier))
-        return journal
-
-    def _describe_start(self) -> RunStarted:
-        earlier = str(self._earlier) if self._earlier else None
-        return RunStarted(spec=self._saved_spec.model_dump(mode="json"), earlier=earlier)
-
-    def _begin_journal(self, folder: Library | None) -> Journal:
-        journal = self._journal or self._claim_journal()
-        request = [] if self._is_resumed else journal.events(RunStarted)
-        if self.spec.follow_up:  # first, so that no resume needs the earlier folder
-            load_background(journal, self.spec.follow_up)
-        track_documents(self.spec, journal, folder, self._is_resumed)
-        if self._is_resumed and self._hooks.on_resume:
-            self._hooks.on_resume(journal.events())
-        journal.record(self._describe_start())
-        journal.forget(request)  # or the run's clock would count the reading
-        save_summary(self.spec, journal, "running")
-        return journal
 
     @contextmanager
     def _save_on_failure(self, save_partial: Callable[[CopydeskError], object]) -> Iterator[None]:
@@ -242,22 +178,10 @@ class Run:
             raise
 
 
-def load_saved_spec(run_dir: Path) -> tuple[Spec, Path | None]:
-    """The Spec with which a run was last started, and the run that it refreshes."""
-    with read_journal(run_dir) as journal:
-        starts = journal.events(RunStarted)
-    if not starts:
-        raise StorageError(f"The run in {run_dir} ended before it began, and spent nothing. Delete it and run again.")
-    return Spec.model_validate(starts[-1].spec), Path(starts[-1].earlier) if starts[-1].earlier else None
-
-
 def _load_user_code(spec: Spec, user_code: UserCode) -> None:
     for task in spec.tasks.values():
-        for reference in (task.guardrail, task.callback, *task.helpers.values()):
-            if reference and is_reference(reference):
-                user_code.function(reference)
-        if task.output_model:
-            user_code.model(task.output_model)
+        for reference in task.python_references:
+            (user_code.model if reference == task.output_model else user_code.function)(reference)
 
 
 def _warn(journal: Journal, spec: Spec, folder: Library | None) -> None:

@@ -20,7 +20,8 @@ from copydesk.batch.rows import config_fingerprint, digest_of, models_of
 from copydesk.config.spec import Spec
 from copydesk.errors import ConfigError, CopydeskError, Interrupted, LimitReached, ProviderUnusable, StorageError
 from copydesk.results import save_summary
-from copydesk.runner import Hooks, Resources, Run, load_saved_spec
+from copydesk.run_record import load_saved_spec
+from copydesk.runner import Hooks, Resources, Run
 from copydesk.runs.events import Event, Listener, ToolStarted, ToolUsed, TurnStarted, Waited
 from copydesk.runs.folder import SUMMARY, read_summary, storage_errors, write_atomically
 from copydesk.runs.journal import FILE_NAME, Journal
