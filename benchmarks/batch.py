@@ -1,29 +1,43 @@
 """`copydesk batch` against stock CrewAI's three ways to run a crew many times, at 2 s a simulated call.
 
-    python benchmarks/batch.py [ours] [stock]
+    python benchmarks/batch.py [few] [many] [stock] [--repeats N] [--rows 20]
 
-Both take about five minutes on an idle machine. Copydesk is timed as a whole process. Stock is timed from its first
-request to its last reply, and on few rows: it is serial, or bound by asyncio's small pool of threads.
+`many` has ten times the rows. Copydesk is timed as a whole process, and its memory is the main process's. Stock is
+timed from its first request to its last reply, and on few rows: it is serial, or bound by asyncio's small pool of
+threads. Its runs mostly sleep, and overlap.
 """
 
+import argparse
 import asyncio
 import csv
-import resource
 import sys
+from functools import partial
 from pathlib import Path
 
-from rig import COPYDESK, PLACES, SUBJECTS, measure, paced, prose, row, scratch, write_crew, write_documents
+from rig import (
+    COPYDESK,
+    PLACES,
+    SUBJECTS,
+    measure,
+    paced,
+    parse_arguments,
+    prose,
+    row,
+    scratch,
+    spread,
+    staggered,
+    write_crew,
+    write_documents,
+)
+from support.fake_roles import competent
 
-from support.fake_roles import competent  # isort: skip
-
-SECONDS_A_CALL = 2
-FEW, MANY = 20, 200
-# Stock's crews are plain chains: a task for each of the four roles, or one for each call that Copydesk makes.
+SECONDS_A_CALL, SECONDS_TO_START = 2, 2.5
+# The method, tasks a row and rows. A crew is a chain, with a task for each of a report's roles or each of its calls.
 STOCK_RUNS = [
+    ("akickoff_for_each", 12, 12),
+    ("kickoff_for_each_async", 12, 6),
+    ("kickoff_for_each", 12, 1),
     ("kickoff_for_each", 4, 3),
-    ("kickoff_for_each", None, 1),
-    ("kickoff_for_each_async", None, 6),
-    ("akickoff_for_each", None, 12),
 ]
 
 
@@ -33,41 +47,55 @@ def questions(count):
     ]
 
 
-def timed(command, respond, home=None):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    measured = measure(command, paced(respond, lambda _: SECONDS_A_CALL), home)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return measured, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def tell(name, count, runs, seconds):
+    rates = (60 * count / each for each in seconds)
+    megabytes = max(run.megabytes for run in runs)
+    row(
+        name,
+        count,
+        f"{runs[0].calls / count:g}",
+        spread(seconds, digits=1),
+        spread(rates, digits=1),
+        f"{megabytes:.0f}",
+    )
 
 
-def tell(name, count, measured, seconds, cpu):
-    rate = f"{60 * count / seconds:.1f}"
-    row(name, count, f"{measured.calls / count:g}", f"{seconds:.1f}", rate, f"{cpu:.1f}", f"{measured.megabytes:.0f}")
-
-
-def ours(count, documents):
+def run_batch(count, documents):
     home = scratch()
     (home / "rows.csv").write_text("\n".join(["topic", *questions(count)]), encoding="utf-8")
-    measured, cpu = timed(
-        [*COPYDESK, "batch", "rows.csv", "--knowledge", documents, "--output", "out"], competent, home
-    )
+    command = [*COPYDESK, "batch", "rows.csv", "--knowledge", documents, "--output", "out"]
+    measured = measure(command, paced(competent, lambda _: SECONDS_A_CALL), home)
     with (home / "out/summary.csv").open(encoding="utf-8-sig") as file:
         reports = [home / "out" / line["report"] for line in csv.DictReader(file) if line["status"] == "done"]
     for question, report in zip(questions(count), reports, strict=True):
         assert question in report.read_text(encoding="utf-8"), report
-    tell("copydesk batch", count, measured, measured.seconds, cpu)
-    return measured, cpu
+    return measured
 
 
-def stock(method, tasks, count):
-    chain = {
-        f"t{n}": {"description": f"Step {n} of {{topic}}", "context": [f"t{n - 1}"] if n else []} for n in range(tasks)
-    }
-    measured, cpu = timed(
-        [sys.executable, Path(__file__).resolve(), method, write_crew(chain), count], lambda _: prose(300)
-    )
-    assert measured.calls == tasks * count
-    tell(f"stock `{method}`", count, measured, measured.span, cpu)
+def few(given, times=1):
+    count, documents = given.rows * times, write_documents(20)
+    runs = [run_batch(count, documents) for _ in range(given.repeats)]
+    tell("`copydesk batch`", count, runs, [run.seconds for run in runs])
+
+
+def many(given):
+    few(given, 10)
+
+
+def stock(given):
+    def trial(method, tasks, count):
+        steps = [{"description": f"Step {n} of {{topic}}", "context": [f"t{n - 1}"] if n else []} for n in range(tasks)]
+        config = write_crew({f"t{n}": step for n, step in enumerate(steps)})
+        respond = paced(lambda _: prose(300), lambda _: SECONDS_A_CALL)
+        measured = measure([sys.executable, Path(__file__).resolve(), method, config, count], respond)
+        assert measured.calls == tasks * count
+        return measured
+
+    trials = [partial(trial, *each) for each in STOCK_RUNS for _ in range(given.repeats)]
+    results = iter(staggered(trials, SECONDS_TO_START))
+    for method, _, count in STOCK_RUNS:
+        runs = [next(results) for _ in range(given.repeats)]
+        tell(f"stock `{method}`", count, runs, [run.span for run in runs])
 
 
 def as_stock(method, config, count):
@@ -78,18 +106,15 @@ def as_stock(method, config, count):
         asyncio.run(result)
 
 
-def main(sides):
-    row("Program", "Rows", "Calls a row", "Seconds", "Reports a minute", "CPU seconds", "Peak MB")
-    row(*["---"] * 7)
-    documents = write_documents(20)
-    few, few_cpu = ours(FEW, documents)
-    if "ours" in sides:
-        _, many_cpu = ours(MANY, documents)
-    for method, tasks, count in STOCK_RUNS if "stock" in sides else []:
-        stock(method, tasks or round(few.calls / FEW), count)
-    if "ours" in sides:
-        print(f"\nCPU time of one more report: {(many_cpu - few_cpu) / (MANY - FEW):.2f} s")
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--rows", type=int, default=20)
+    given = parse_arguments(__doc__, [few, many, stock], parser)
+    row("Program", "Rows", "Calls a row", "Seconds", "Reports a minute", "Peak MB")
+    row(*["---"] * 6)
+    for case in given.cases:
+        case(given)
 
 
 if __name__ == "__main__":
-    as_stock(*sys.argv[1:]) if "kickoff" in "".join(sys.argv[1:2]) else main(sys.argv[1:] or ["ours", "stock"])
+    as_stock(*sys.argv[1:]) if "kickoff" in "".join(sys.argv[1:2]) else main()
