@@ -1,23 +1,23 @@
 """One question put to each of many short contracts, beside stock CrewAI with a task for each.
 
-python benchmarks/contracts.py [beside_stock] [ten_times] [--contracts 200] [--repeats 5]
+python benchmarks/contracts.py [beside_stock] [ten_times] [query] [--contracts 200] [--repeats 5]
 
-The provider is simulated, and answers from the request alone. A run whose answers are not all there and right ends the
-benchmark.
+`query` puts one question to a ledger of 100 rows for each contract. The provider is simulated, and answers from the
+request alone. A run whose answers are not all there and right ends the benchmark.
 """
 
 import argparse
 import json
 import random
 import re
-import time
-from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime, timedelta
+from functools import partial
 from itertools import product
 from statistics import median
 
-from rig import COPYDESK, STOCK, in_turn, measure, paced, parse_arguments, row, scratch, spread, write_crew
+from rig import COPYDESK, STOCK, in_turn, measure, paced, parse_arguments, row, scratch, spread, staggered, write_crew
 from support.fake_roles import cast, is_supported, paraphrase, reviewer
+from support.office_folder import plan
 from support.prompts import context, lines
 
 QUESTION = "When does each supplier's contract end?"
@@ -182,13 +182,8 @@ def show(name, runs, baseline):
 
 def beside_stock(count, repeats):
     contracts = write_contracts(count)
-    with ThreadPoolExecutor(repeats) as pool:  # stock mostly sleeps, so its runs overlap the others
-        started = []
-        for _ in range(repeats):
-            started.append(pool.submit(run_stock, *contracts))
-            time.sleep(STAGGER)
-        ours, at_once = in_turn(repeats, lambda: run_copydesk(*contracts), lambda: run_stock(*contracts, is_async=True))
-        stock = [each.result() for each in started]
+    others = partial(in_turn, repeats, partial(run_copydesk, *contracts), partial(run_stock, *contracts, is_async=True))
+    *stock, (ours, at_once) = staggered([*[partial(run_stock, *contracts)] * repeats, others], STAGGER)
     row(f"{count:,} contracts", "Whole process", "Times as fast", "Calls", "Prompt tokens", "Output tokens")
     row(*["---"] * 6)
     show("Stock CrewAI, a task for each", stock, stock)
@@ -196,20 +191,49 @@ def beside_stock(count, repeats):
     show("Copydesk, with every row cited and reviewed", ours, stock)
 
 
-def ten_times(count, repeats):
-    """With a provider that answers at once, so that the time is Copydesk's own."""
-    row("Contracts", "Whole process", "Peak memory", "Calls", "Prompt tokens")
+def show_growth(what, size, repeats, prepare):
+    """At the size and ten times it, with a provider that answers at once, so that the time is Copydesk's own."""
+    row(what, "Whole process", "Peak memory", "Calls", "Prompt tokens")
     row(*["---"] * 5)
-    for size in (count, 10 * count):
-        contracts = write_contracts(size)
-        runs = [run_copydesk(*contracts, pace=lambda respond: respond) for _ in range(repeats)]
+    sizes = (size, 10 * size)
+    for count, runs in zip(sizes, in_turn(repeats, *map(prepare, sizes)), strict=True):
         seconds, memory = spread((r.seconds for r in runs), "s", 1), spread((r.megabytes for r in runs), "MB", 0)
-        row(f"{size:,}", seconds, memory, runs[0].calls, f"{runs[0].prompt_tokens:,}")
+        row(f"{count:,}", seconds, memory, runs[0].calls, f"{runs[0].prompt_tokens:,}")
+
+
+def ten_times(count, repeats):
+    def prepare(size):
+        return partial(run_copydesk, *write_contracts(size), pace=lambda respond: respond)
+
+    show_growth("Contracts", count, repeats, prepare)
+
+
+def query(count, repeats):
+    def prepare(size):
+        rng, folder = random.Random(size), scratch()
+        sales = [(rng.choice(TRADES.split()), rng.randrange(10**4)) for _ in range(size)]
+        rows = (
+            f'{n},{trade},{rng.randint(13, 28)}/{n % 12 + 1}/2026,"${paid:,}"' for n, (trade, paid) in enumerate(sales)
+        )
+        (folder / "ledger.csv").write_text("\n".join(["Invoice,Trade,Day,Amount", *rows]), encoding="utf-8")
+        return partial(run_query, folder, sum(amount for trade, amount in sales if trade == "Freight"))
+
+    show_growth("Rows queried", 100 * count, repeats, prepare)
+
+
+def run_query(folder, total):
+    home, request = scratch(), {"kind": "sql", "text": "SELECT SUM(Amount) FROM ledger WHERE Trade = 'Freight'"}
+    respond = cast(planner=plan(method="query"), researcher=lambda received: {"picks": [], "requests": [request]})
+    command = [*COPYDESK, "--topic", "What did we pay for freight?", "--knowledge", folder, "--output", "out"]
+    measured = measure(command, respond, home)
+    if f"SUM(Amount): {total} " not in (home / "out/report.md").read_text("utf-8"):
+        raise SystemExit(f"The report lacks the right total, {total}.")
+    return measured
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--contracts", type=int, default=200, help="there are names for 2,000")
-    given = parse_arguments(__doc__, [beside_stock, ten_times], parser)
+    given = parse_arguments(__doc__, [beside_stock, ten_times, query], parser)
     for case in given.cases:
         case(given.contracts, given.repeats)

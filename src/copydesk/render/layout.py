@@ -4,8 +4,7 @@ These blocks are all that a file to send may hold. What only the author sees is 
 """
 
 import re
-from collections import Counter
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
