@@ -103,7 +103,7 @@ def test_each_asks_again_only_about_the_documents_that_changed(provider):
     save("contracts/a.txt", "The fee is $5.")
     Path("knowledge/contracts/firm59.txt").unlink()
     assert "values 60; lowest 5; highest 6800" in resume(provider).outputs["research[1]"]
-    assert sorted(len(context(each, "doc")) for each in by_role(provider, "extractor")) == [1, 11]
+    assert sorted(len(context(each, "doc")) for each in by_role(provider, "extractor")) == [1, 27]
 
 
 def test_a_new_file_joins_a_section_that_named_all_of_its_folder(provider):
