@@ -10,6 +10,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from copydesk.cache import build_once
+
 # The most used languages, by code, with their own names. Babel has the rest.
 NAMES = {
     "ar": "العربية",
@@ -109,7 +111,7 @@ def _without_names(question: str) -> str:
     return " ".join(rest) if any(word.islower() for word in rest) else question
 
 
-@cache
+@build_once
 def _load_identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache
 
+from copydesk.cache import build_once
 from copydesk.factcheck.figures.readings import ONE, PERCENT, Figure, Reading
 from copydesk.factcheck.figures.vocabulary import any_of, currency_codes, scale_words
 
@@ -16,7 +16,7 @@ _NO_SCALE = r"(?!t[ỷỉ] (?:lệ|trọng|giá|số|suất|phú)|triệu (?:ch�
 _NAME = re.compile(r"\d+-[A-Z]|\d[A-Z]\b|10[KQ]\b|\d+\([a-z]\)")
 
 
-@cache
+@build_once
 def scale_pattern() -> str:
     return rf"(?i:{_NO_SCALE}{any_of(scale_words())})"
 
@@ -72,7 +72,7 @@ def currency_in(text: str) -> str:
     return found[0] if found else ""
 
 
-@cache
+@build_once
 def _amount_pattern() -> re.Pattern[str]:
     return re.compile(
         rf"(?P<percent>(?<![\w)])(?<!\d )%)?(?P<numeral>{_NUMERAL})"
@@ -81,12 +81,12 @@ def _amount_pattern() -> re.Pattern[str]:
     )
 
 
-@cache
+@build_once
 def _currency_before() -> re.Pattern[str]:
     return re.compile(rf"([{_SIGNS}]|\b(?:{currency_codes()}|RMB|Rs))\.? ?[-−(]? ?$")
 
 
-@cache
+@build_once
 def _loose_pattern() -> re.Pattern[str]:
     money = rf"(?:[{_SIGNS}]|(?=[A-Z]{{3}})(?:{currency_codes()}))"
     return re.compile(

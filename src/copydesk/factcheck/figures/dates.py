@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from functools import cache
 
+from copydesk.cache import build_once
 from copydesk.factcheck.figures.amounts import amounts_in, scale_pattern
 from copydesk.factcheck.figures.number_words import CARDINALS, ORDINALS, WORD, number_table, parse_words
 from copydesk.factcheck.figures.readings import Figure, Reading
@@ -43,7 +43,7 @@ def take_dates(text: str, language: str) -> tuple[list[Figure], str]:
     return found, text
 
 
-@cache
+@build_once
 def _date_patterns() -> list[re.Pattern[str]]:
     names = month_names(english=True)
     month = "(?P<month>" + "|".join([*map(str.title, names), *map(str.upper, names)]) + r")\b"
@@ -65,7 +65,7 @@ def _date_patterns() -> list[re.Pattern[str]]:
     return [re.compile(rf"(?<![\d.,]){pattern}") for pattern in patterns]
 
 
-@cache
+@build_once
 def _foreign_patterns() -> tuple[re.Pattern[str], ...]:
     """A quarter, a day with its month, and a month alone."""
     months = [name for name in month_names() if name not in month_names(english=True)]

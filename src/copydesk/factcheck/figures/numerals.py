@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 
+from copydesk.cache import build_once
 from copydesk.factcheck.figures.amounts import amounts_in, scale_pattern
 from copydesk.factcheck.figures.dates import take_dates
 from copydesk.factcheck.figures.number_words import number_words_in
@@ -61,7 +62,7 @@ def unnumbered(heading: str) -> str:
     return rest if rest != heading and rest[:1].isupper() and not re.match(scale_pattern(), rest) else heading
 
 
-@cache
+@build_once
 def _unit_pattern() -> re.Pattern[str]:
     """The unit after a number, which a contract may repeat in brackets: "24 (twenty-four) months"."""
     return re.compile(

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from functools import cache
 from typing import TYPE_CHECKING, Literal
 
+from copydesk.cache import build_once
 from copydesk.language import NAMES
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ _SHORTHAND = {
 }
 
 
-@cache
+@build_once
 def scale_words() -> dict[str, Decimal]:
     """What "million", "Mrd", "億" and "por ciento" multiply by, in lower case."""
     words = {word: Decimal(10) ** power for power, names in _SHORTHAND.items() for word in names.split("|")}
@@ -74,7 +74,7 @@ def scale_words() -> dict[str, Decimal]:
     return words | {f"{word}s": scale for word, scale in _scales_of(_locales()[0]) if len(word) > 2 and scale > 1}
 
 
-@cache
+@build_once
 def month_names(english: bool = False) -> dict[str, int]:
     """The months' numbers by name, whole or abbreviated, in lower case."""
     names = {"sept": 9}
@@ -86,14 +86,14 @@ def month_names(english: bool = False) -> dict[str, int]:
     return {name: number for name, number in names.items() if not re.search(r"\d", name)}
 
 
-@cache
+@build_once
 def quarter_names() -> dict[str, int]:
     """The quarters' numbers by their names in full, such as "2. quartal"."""
     names = (pair for locale in _locales() for pair in locale.quarters["format"]["wide"].items())
     return {_plain(name): number for number, name in names}
 
 
-@cache
+@build_once
 def unit_names() -> dict[str, str]:
     """The keys of `UNITS` by name, in lower case."""
     names: dict[str, str] = {}
@@ -105,7 +105,7 @@ def unit_names() -> dict[str, str]:
     return {name: unit for name, unit in (names | symbols).items() if name not in ("", "in")}
 
 
-@cache
+@build_once
 def currency_codes() -> str:
     """A pattern for the codes of ISO 4217."""
     return "|".join(_locales()[0].currencies)
@@ -124,7 +124,7 @@ def is_unspaced(word: str) -> bool:
     return word[-1:] == "%" or "\u0e00" <= word[-1:] <= "\u0e7f" or word[-1:] >= "\u2e80"
 
 
-@cache
+@build_once
 def _locales() -> list["Locale"]:
     from babel import Locale  # not before a figure is read: `copydesk check` imports this module
 
