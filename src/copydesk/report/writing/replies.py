@@ -84,7 +84,7 @@ def shape_sentences(
     """The reply's shape, with at most so many sentences and only the fields that this writer has a use for."""
     fields: dict[str, Any] = {"sentences": (list[Written], Field(json_schema_extra=at_most(items=most)))}
     if not is_reviewed:
-        fields["spare"] = (Annotated[Spare | None, SkipJsonSchema()], None)
+        fields["spare"] = (SkipJsonSchema[Spare | None], None)  # type: ignore[misc]
     if not has_tables:
         fields["tables"] = (SkipJsonSchema[list[WrittenTable]], [])
     if sees_all:  # two sections may each hold one side of a disagreement
