@@ -61,6 +61,8 @@ add: 'The user asks for this section to be added to a finished report: {request}
 
 translate: Translate it into {language}, sentence by sentence, tables too. A translation has no quotation marks.
 
+kept_table: Code keeps the section's table of {rows} rows, which you are not shown. Don't give it again.
+
 same_length: Say all that the section says, and no more.
 
 translate_table: |-

@@ -73,6 +73,7 @@ class FollowUpSentences(SentencesOutput):
         for claim in job.before.claims:
             (kept if claim.table and (claim.table.is_listed or not can_copy) else written.claims).append(claim)
         told = [Output("the section as it stands", show_draft(written))] if written.claims else []
+        told += [Output("its table", PROMPTS["kept_table"].format(rows=len(kept)))] if kept else []
         asked = step.with_context(*told, Output("what to do", job.instruction))
         draft, table = run_parallel([partial(self._draft, asked, job), partial(self._keep_table, step, job, kept)], 2)
         passed = [] if written.quotes_only else written.claims

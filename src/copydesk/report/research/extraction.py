@@ -10,7 +10,7 @@ from pydantic import ConfigDict, Field, create_model
 
 from copydesk.agents.turn import Output
 from copydesk.engine.graph import run_parallel
-from copydesk.engine.reply_schema import at_most
+from copydesk.engine.reply_schema import Choices, at_most
 from copydesk.engine.retrieval import room_for_evidence
 from copydesk.engine.step import Step
 from copydesk.errors import UnusableReply
@@ -26,12 +26,13 @@ from copydesk.text import one_line
 TOKENS_A_CALL = 24_000  # by an estimate that runs high
 CELLS_A_CALL = 32  # a reply takes time by its length, and calls run side by side
 TOKENS_A_CELL = 15
+LONGEST_ANSWER = 700  # characters
 MOST_AMENDING = 64  # lines, in one call
 MOST_FAULTS = 8  # that a model is told of at once
 # Written in the part of regular expressions that every server's grammar reads.
 FORMS = {"number": r"-?[0-9]{1,30}(\.[0-9]{1,30})?", "date": "[0-9]{4}(-[0-9]{2}){0,2}", "yes or no": "yes|no"}
-_TEXT = r'[^"\\\[\n]{1,500}'
-_IDS_AND_WORKING = r' \[[0-9]{1,6}(, [0-9]{1,6}){0,5}\]( = [^"\\\n]{1,120})?'
+_TEXT = r'[^"\\\[\n]+'
+_IDS_AND_WORKING = r' \[[0-9]{1,6}(, [0-9]{1,6}){0,5}\]( = [^"\\\n]+)?'
 # An answer is one string, as "2025-09-15 [3, 4] = 2024-03-15 + 18 months": an object takes over twice the tokens.
 _ANSWER = re.compile(r"(?P<value>.*?) ?(?P<cites>(?:\[[\d,; ]*\][, ]*){1,12})(?:= ?(?P<working>.*)|\.?)")
 _LENIENT = ConfigDict(coerce_numbers_to_str=True)
@@ -104,7 +105,7 @@ def _make_shape(types: tuple[ColumnType, ...]) -> Any:
     for number, name in enumerate(types, 1):
         uncited = "|no" if name == "yes or no" else ""
         pattern = f"^(({FORMS.get(name, _TEXT)}){_IDS_AND_WORKING}{uncited})?$"
-        fields[f"q{number}"] = (str, Field(json_schema_extra={"pattern": pattern}))
+        fields[f"q{number}"] = (str, Field(json_schema_extra={"pattern": pattern} | at_most(characters=LONGEST_ANSWER)))
     row: Any = create_model("Row", __config__=_LENIENT, **fields)
     amends = (list[str], Field([], json_schema_extra=at_most(items=MOST_AMENDING)))
     return create_model("Answers", __config__=_LENIENT, rows=(dict[str, row], ...), amends=amends)
@@ -136,7 +137,7 @@ def _ask(step: Step, batch: Sequence[Excerpt], columns: Sequence[Column]) -> lis
         pool.check(reply.amends)
 
     shape = _make_shape(tuple(column.type for column in columns))
-    choices = {"rows": list(excerpts), **pool.choices(pool.lines.values(), "amends")}
+    choices: Choices = {"rows": list(excerpts), "amends": range(1, len(pool.lines) + 1)}
     try:
         read(step.with_context(*shown).ask_structured(shape, read, choices))
     except UnusableReply:
