@@ -285,6 +285,13 @@ def test_each_document_is_asked_and_code_lists_and_counts(provider):
     assert re.search(r"one by one: 60, in 2 calls, for about [\d,]+ tokens and \$0\.0", result.summary["notes"][0])
 
 
+def test_the_documents_are_spread_over_all_the_calls_that_may_run_at_once(provider):
+    save_contracts(72)
+    provider.respond = each(selection(list_rows=False, first=1))
+    copydesk.run("How many are there?", concurrency=4)
+    assert [len(context(asked, "doc")) for asked in by_role(provider, "extractor")] == [18] * 4
+
+
 def test_code_sorts_adds_and_groups(provider):
     save_contracts(12)
     provider.respond = each(selection(sort_by=2, descending=True, first=2, group_by=1), columns=END + FEE)

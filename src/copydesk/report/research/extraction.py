@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
+from math import ceil
 from typing import Any
 
 from pydantic import ConfigDict, Field, create_model
@@ -59,7 +60,7 @@ def extract_rows(
     """A row for each document, but for those on which the model gave no usable reply."""
     queries = [*(column.question for column in columns), *queries]
     excerpts = [excerpt for file in files if (excerpt := read_excerpt(step, finder, file, queries)).passages]
-    batches = _pack_as_before(step, excerpts, len(columns))
+    batches = _pack_as_before(step, excerpts, len(columns), width)
     questions = [f"q{n}. {column.name} ({column.type}): {column.question}" for n, column in enumerate(columns, 1)]
     description = PROMPTS["extract"].format(questions="\n".join(questions))
     prompt = sum(excerpt.tokens for excerpt in excerpts) + len(batches) * 2 * estimate_tokens(description)
@@ -80,13 +81,23 @@ def _label(batch: Sequence[Excerpt]) -> str:
     return one_line(re.sub(r"[/\[\]]", " ", batch[0].file))
 
 
-def _pack_as_before(step: Step, excerpts: Sequence[Excerpt], columns: int) -> list[list[Excerpt]]:
+def _pack_as_before(step: Step, excerpts: Sequence[Excerpt], columns: int, width: int) -> list[list[Excerpt]]:
     """The documents of each call. They keep their first company, or one new file would shift every later call."""
-    pack = partial(_pack, tokens=min(TOKENS_A_CALL, room_for_evidence(step)), most=max(1, CELLS_A_CALL // columns))
-    first = step.once("batches", lambda: [[each.file for each in batch] for batch in pack(excerpts)])
+    most = max(1, CELLS_A_CALL // columns)
+    pack = partial(_pack, tokens=min(TOKENS_A_CALL, room_for_evidence(step)), most=most)
+
+    def group() -> list[list[str]]:
+        batches = pack(excerpts)
+        if 2 * len(batches) > width:  # smaller calls end sooner, so a wave of them should have no idle place
+            places = ceil(len(batches) / width) * width
+            even = pack(excerpts, most=min(most, ceil(len(excerpts) / places)))
+            batches = even if len(even) <= places else batches
+        return [[each.file for each in batch] for batch in batches]
+
+    first = step.once("batches", group)
     waiting = {each.file: each for each in excerpts}
     groups = [[waiting.pop(file) for file in files if file in waiting] for files in first]
-    return [batch for group in (*groups, list(waiting.values())) for batch in pack(group)]
+    return [batch for company in (*groups, list(waiting.values())) for batch in pack(company)]
 
 
 def _pack(excerpts: Sequence[Excerpt], tokens: int, most: int) -> list[list[Excerpt]]:
