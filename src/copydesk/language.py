@@ -1,7 +1,6 @@
 """Which language a text is in, what languages are called, and a report's fixed words in each."""
 
 import re
-import threading
 import tomllib
 import unicodedata
 from collections.abc import Iterable
@@ -34,7 +33,6 @@ NAMES = {
 _PRIOR = dict.fromkeys(NAMES, 10) | {"vi": 30, "en": 60}
 _IN_THE_FOLDER = 4
 _A_SYLLABLE, _NO_SYLLABLE = 3, 4.5  # what a word counts for and against Vietnamese that was typed with no accents
-_loading = threading.Lock()
 
 _ENGLISH = re.compile(
     r"the|of|and|is|are|was|were|be|been|has|have|had|does|did|what|wh(?:o|om|ose|y|en|ere|ich)|how|should|would|could"
@@ -87,8 +85,7 @@ def detect_language(question: str, documents: Iterable[str] = ()) -> str:
     """The code of a question's likeliest language. Those of the `documents` are likelier than they would be."""
     if not any(map(str.isalpha, question)):
         return "en"
-    with _loading:
-        identifier = _load_identifier()
+    identifier = _load_identifier()
     in_folder = {identifier.classify(text)[0] for text in documents}
     odds: dict[str, float] = {
         code: chance * _PRIOR.get(code, 1) * (_IN_THE_FOLDER if code in in_folder else 1)

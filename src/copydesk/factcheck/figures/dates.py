@@ -38,8 +38,9 @@ def take_dates(text: str, language: str) -> tuple[list[Figure], str]:
         readers += [(alone, _foreign_date)] if language != "vi" else []
     found: list[Figure] = []
     for pattern, read in readers:
-        found += map(read, pattern.finditer(text))
-        text = pattern.sub(lambda match: "\0" * len(match[0]), text)
+        if matches := list(pattern.finditer(text)):
+            found += map(read, matches)
+            text = pattern.sub(lambda match: "\0" * len(match[0]), text)
     return found, text
 
 
