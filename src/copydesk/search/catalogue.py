@@ -18,7 +18,7 @@ _SHORT = 9000  # if all the entries take more than this, most are shortened
 _BRIEF = 11_000  # and if they still take more than this, they are cut to their names
 _LIKELIEST = 10  # documents that keep their whole entry even then
 _MOST_ENTRIES = 160
-_MOST_NAMES = 500  # that are ranked. In a larger folder, the index picks them
+_MOST_NAMES = 500  # that are all ranked. In a larger folder, the index first picks the likely ones
 _OPENING_PASSAGES = 8
 _OPENING_LINES = 40
 _OPENING_CHARACTERS = 120
@@ -81,7 +81,7 @@ def rank_documents(library: Library, query: str) -> list[str]:
     """Every document, the likeliest first: by its name and headings, by its opening, and by its best passage."""
     files = library.files
     if len(files) > _MOST_NAMES:  # a first passage is found by its file's name and title too
-        files = sorted(library.find_files(query, _MOST_NAMES, first=1))
+        files = sorted(library.find_files(query, _MOST_ENTRIES, first=1))
     scores = rank(query, [f"{file} {library.profile(file).title} {library.summary(file)}" for file in files])
     by_name = [file for score, file in sorted(zip(scores, files, strict=True), key=lambda pair: -pair[0]) if score]
     by_text = [library.find_files(query, 2 * _MOST_ENTRIES, first) for first in (_OPENING_PASSAGES, None)]
@@ -154,7 +154,7 @@ def _list_names(files: Sequence[str]) -> list[str]:
 
 def _count_by_folder(files: Sequence[str]) -> list[str]:
     """The folders, as deep as a short list allows, each with its number of files and their types."""
-    counts = Counter([(file.rpartition("/")[0], file.rpartition(".")[2]) for file in files])
+    counts = Counter((file.rpartition("/")[0], file.rpartition(".")[2]) for file in files)
     for depth in (4, 3, 2, 1):
         kinds: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for (folder, kind), count in counts.items():

@@ -2,6 +2,7 @@
 
 import copy
 import fnmatch
+import json
 import os
 import re
 import unicodedata
@@ -128,7 +129,7 @@ class Library:
         return file in self._entries and not self._entries[file].fault
 
     def profile(self, file: str) -> Profile:
-        return Profile(*self._entries[self._resolve_name(file)].profile)
+        return Profile(*json.loads(self._entries[self._resolve_name(file)].profile))
 
     def version(self, file: str) -> str:
         """A name for the content of one of `files`, which changes when that does."""
@@ -163,7 +164,8 @@ class Library:
         return {file: _fold(file) for file in self.files}
 
     def _name_unread_parts(self) -> dict[str, str]:
-        return {f"{file} ({at})": cause for file in self.files for at, cause in self.unread_parts(file).items()}
+        partly = (file for file, entry in self._entries.items() if entry.unread)
+        return {f"{file} ({at})": cause for file in partly for at, cause in self.unread_parts(file).items()}
 
     def _within(self, files: Sequence[str] | None, start: int = 0, stop: int | None = None) -> "Within":
         from copydesk.search.index import Within

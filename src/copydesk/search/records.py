@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from copydesk.documents.chunking import chunk
 from copydesk.documents.document import Parsing
@@ -36,7 +36,7 @@ class Entry(NamedTuple):
     summary: str = ""  # its headings, or its first words
     unread: dict[str, str] | None = None  # the cause, by places
     omitted: list[str] | None = None
-    profile: tuple[Any, ...] = ()  # the fields of a Profile
+    profile: str = ""  # the fields of a Profile, as JSON: few are asked for, and lists would slow every opening
 
 
 def make_records(job: Job) -> Iterator[list[Record] | Entry]:
@@ -59,12 +59,15 @@ def make_records(job: Job) -> Iterator[list[Record] | Entry]:
                 batch = []
         yield batch
         summary = "; ".join(list(headings)[:_MAX_HEADINGS]) or opening
-        entry = Entry(length=length, summary=summary, unread=gaps.unread(), profile=profiler.profile())
+        entry = Entry(
+            length=length, summary=summary, unread=gaps.unread() or None, profile=_to_json(profiler.profile())
+        )
     except Unreadable as fault:
         if fault.temporary:
             raise
         entry = Entry(fault=str(fault))
-    yield entry._replace(expires=None if parsing.is_final else 0, parsed=parsing.entry.name, omitted=gaps.omitted())
+    expires = None if parsing.is_final else 0
+    yield entry._replace(expires=expires, parsed=parsing.entry.name, omitted=gaps.omitted() or None)
 
 
 def _spell_passage(passage: Passage) -> str:

@@ -8,7 +8,7 @@ language that is marked among the texts. A wrong guess therefore loses no match.
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from itertools import chain
 
 import regex
 
@@ -60,8 +60,8 @@ def find_keywords(query: str, holders: Callable[[str], int], total: int) -> list
 def rank(query: str, texts: Sequence[str]) -> list[float]:
     """The BM25 score of each text; 0 for one that shares no word with the query."""
     spelled = [spell_terms(text).split() for text in texts]
-    sets = list(map(set, spelled))
-    keywords = find_keywords(query, cache(lambda term: sum(term in each for each in sets)), len(texts))
+    holders = Counter(chain.from_iterable(map(set, spelled)))
+    keywords = find_keywords(query, holders.__getitem__, len(texts))
     return score(spelled, keywords, sum(map(len, spelled)) / max(len(texts), 1))
 
 
