@@ -153,16 +153,16 @@ def run_copydesk(folder, answers, pace=paced):
     return measured
 
 
-def run_stock(folder, answers, is_async=False):
-    """A task for each contract, with no context. All but the last can be asynchronous."""
+def run_stock(folder, answers, *flags):
+    """A task for each contract, with no context."""
     home, task = scratch(), {"context": [], "expected_output": "One sentence, with the supplier and the date."}
     tasks = {
         name: task
         | {"description": f"When does this supplier's contract end?\n\n{(folder / f'{name}.md').read_text('utf-8')}"}
-        | {"output_file": f"{name}.txt", "async_execution": is_async}
+        | {"output_file": f"{name}.txt"}
         for name in answers
     }
-    measured = measure([*STOCK, write_crew(tasks)], paced(answer_task), home)
+    measured = measure([*STOCK, write_crew(tasks), *flags], paced(answer_task), home)
     given = {path.stem: re.search("with (.*) ends on (.*).", path.read_text("utf-8")) for path in home.glob("*.txt")}
     check("Stock CrewAI", {name: list(found.groups()) for name, found in given.items() if found}, answers)
     return measured
@@ -182,7 +182,7 @@ def show(name, runs, baseline):
 
 def beside_stock(count, repeats):
     contracts = write_contracts(count)
-    others = partial(in_turn, repeats, partial(run_copydesk, *contracts), partial(run_stock, *contracts, is_async=True))
+    others = partial(in_turn, repeats, partial(run_copydesk, *contracts), partial(run_stock, *contracts, "--barriers"))
     *stock, (ours, at_once) = staggered([*[partial(run_stock, *contracts)] * repeats, others], STAGGER)
     row(f"{count:,} contracts", "Whole process", "Times as fast", "Calls", "Prompt tokens", "Output tokens")
     row(*["---"] * 6)
