@@ -103,10 +103,12 @@ def test_a_line_in_another_language_is_quoted_after_the_rest_and_not_translated(
     assert len(sent_to(provider, "shortener")) == 1
 
 
-def test_a_line_with_a_pronoun_brings_the_sentence_before_it(run, provider):
-    result = run("Floods")
+@pytest.mark.parametrize(("between", "picked"), [(" ", ["Floods"]), ("\n\n", ["Floods"]), (" ", ["Huế", "Floods"])])
+def test_a_line_with_a_pronoun_brings_the_sentence_before_it(run, provider, between, picked):
+    Path("notes/flood.md").write_text(FLOOD.replace(". ", f".{between}"), encoding="utf-8")
+    result = run(*picked)
     assert [list(lines(received).values()) for received in sent_to(provider, "shortener")] == [[FLOOD]]
-    assert [citation.quote for citation in result.report.citations] == [FLOOD]
+    assert [citation.quote.split() for citation in result.report.citations] == [FLOOD.split()]
 
 
 def test_a_whole_report_has_an_opening_and_headings_and_can_be_asked_about(run, provider):
@@ -119,6 +121,12 @@ def test_a_whole_report_has_an_opening_and_headings_and_can_be_asked_about(run, 
     provider.respond = lambda received: (ask if role_in_follow_up(received) == "asker" else competent)(received)
     assert any(state == "supported" for state, _ in printed(copydesk.ask(first.run_dir, "And profit?")))
     assert not sent_to(provider, "writer") and not sent_to(provider, "reviewer")
+
+
+def test_the_planner_must_give_each_part_of_the_question_a_section(run, provider):
+    provider.respond = competent
+    copydesk.run("Why did profit fall, and what should we do?", knowledge="notes", model=SMALL)
+    assert sent_to(provider, "planner")[0].schema["properties"]["sections"]["minItems"] == 2
 
 
 def test_verify_judges_each_claim_alone(run, provider):

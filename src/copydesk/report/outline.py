@@ -22,6 +22,7 @@ from copydesk.report.finder import Finder, list_names
 from copydesk.report.planner_replies import LONGEST_TITLE, Wanted, make_shape
 from copydesk.report.prompts import PROMPTS
 from copydesk.report.question import detach_question
+from copydesk.report.ranking import split_question
 from copydesk.report.sections import (
     MAX_NAMES,
     Method,
@@ -66,7 +67,9 @@ class OutlineOutput(ReviewedAsText):
         most = MAX_SECTIONS if step.name.turns else min(MAX_SECTIONS, 1 + max(count, len(_CLAUSE.findall(question))))
         given = self._settings.given_language
         language = self._settings.language_instruction().text if given else _ask_for_language(question)
-        wanted = Wanted(("title",) if given else ("language", "title"), most, headings)
+        # A small model would make one section of all that a question asks, and research only its first part.
+        least = min(most, len(split_question(question))) if step.has_small_model() and not step.name.turns else 0
+        wanted = Wanted(("title",) if given else ("language", "title"), most, headings, least)
         loss = "the outline stays as it was" if earlier else loss
         reply = self._ask(step, f"{language} {PROMPTS['title']} {task}", loss, wanted)
         if earlier and not reply:

@@ -24,6 +24,7 @@ class Wanted:
     names: tuple[Literal["language", "title"], ...] = ()  # the language first, since the rest is written in it
     most_sections: int = 1
     headings: tuple[FixedHeading, ...] = ()
+    least_sections: int = 0
 
 
 @lru_cache(maxsize=64)
@@ -36,7 +37,9 @@ def make_shape(wanted: Wanted, most_files: int, methods: tuple[Method, ...], may
     if wanted.headings:
         fields["sections"] = (template.make_sections_type(wanted.headings, section), ...)
     else:
-        bound = at_most(items=wanted.most_sections)
+        bound = at_most(items=wanted.most_sections) | (
+            {"minItems": wanted.least_sections} if wanted.least_sections else {}
+        )
         fields["sections"] = (list[section], Field(max_length=MAX_SECTIONS, json_schema_extra=bound))
     if may_search:
         use = "Instead of sections: keywords by which to list other documents. Else empty."

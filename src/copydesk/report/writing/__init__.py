@@ -27,7 +27,7 @@ from copydesk.report.writing.revision import review_draft, revise_draft
 from copydesk.report.writing.single_sentences import (
     MOST_ENTRIES,
     MOST_SENTENCES,
-    add_antecedents,
+    add_antecedent,
     choose_groups,
     quote_instead,
     write_singly,
@@ -52,7 +52,7 @@ class SentencesOutput(OutputType):
         evidence = gather_evidence(step.context)
         evidence = replace(evidence, language=evidence.language or self._settings.language)
         if self._writes_singly(step):
-            evidence = replace(evidence, lines=add_antecedents(evidence.lines))
+            evidence = replace(evidence, lines=list(map(add_antecedent, evidence.lines)))
         draft = self._write(step, evidence) if evidence.lines else Draft(self._heading_of_failure(step, evidence), {})
         draft = replace(
             draft,

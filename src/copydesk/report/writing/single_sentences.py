@@ -12,6 +12,8 @@ from itertools import accumulate
 from pydantic import BaseModel, Field
 
 from copydesk.agents.turn import Output
+from copydesk.documents.passage import Passage
+from copydesk.documents.sentences import spans
 from copydesk.engine.output_type import Change
 from copydesk.engine.reply_schema import at_most
 from copydesk.engine.step import Step
@@ -34,30 +36,25 @@ class Shortened(BaseModel):
     sentence: str = Field(json_schema_extra=at_most(characters=LONGEST_SENTENCE))
 
 
-def add_antecedents(lines: Sequence[EvidenceLine]) -> list[EvidenceLine]:
-    """The lines, each with the sentence before it if it has a pronoun and that sentence was not picked."""
-    picked = {(line.passage, line.quote.end) for line in lines}
-
-    def widen(line: EvidenceLine) -> EvidenceLine:
-        passage, quote = line.passage, line.quote
-        before = next((each for each in passage.lines() if each.end + 1 == quote.start), None)
-        if passage.is_table or not before or (passage, before.end) in picked:
-            return line
-        if not (refers_back(quote.text) or _POSSESSIVE.search(quote.text)):
-            return line
-        return replace(line, quote=replace(before, text=passage.text[before.start : quote.end], end=quote.end))
-
-    return list(map(widen, lines))
+def add_antecedent(line: EvidenceLine) -> EvidenceLine:
+    """The line, together with the sentence before it if it has a pronoun."""
+    passage, quote = line.passage, line.quote
+    earlier = [each for each in passage.lines() if each.end <= quote.start]
+    if passage.is_table or not earlier or not (refers_back(quote.text) or _POSSESSIVE.search(quote.text)):
+        return line
+    start, place = earlier[-1].start, earlier[-1].place.extend_to(quote.place)
+    return replace(line, quote=replace(quote, text=passage.text[start : quote.end], start=start, place=place))
 
 
 def choose_groups(lines: Sequence[EvidenceLine], words: int, language: str) -> list[Group]:
     """The lines of each sentence, best first and up to about so many words. Those in another language come last."""
+    longest: dict[tuple[Passage, int], EvidenceLine] = {}  # an antecedent that was picked too is said once
+    for line in sorted(lines, key=lambda line: line.quote.end):
+        longest[line.passage, line.quote.start] = line
     groups: list[Group] = []
-    for line in in_reading_order(lines):
-        last = groups[-1] if groups else []
-        is_near = last and last[-1].passage == line.passage and not line.passage.is_table
-        if is_near and len(last) < LINES_A_SENTENCE and last[-1].quote.context == line.quote.context:
-            last.append(line)
+    for line in in_reading_order(longest.values()):
+        if groups and _may_join(groups[-1], line):
+            groups[-1].append(line)
         else:
             groups.append([line])
     rank = {line.id: at for at, line in enumerate(lines)}
@@ -102,6 +99,12 @@ def quote_instead(draft: Draft) -> tuple[Draft, list[Change]]:
         changes.append(Change(claim.fault, how, claim.text, " ".join(each.text for each in new)))
     removed = [*draft.removed, *(claim for claim in draft.claims if claim.fault)]
     return replace(draft, claims=claims, removed=removed), changes
+
+
+def _may_join(group: Group, line: EvidenceLine) -> bool:
+    is_near = (group[-1].passage, group[-1].quote.context) == (line.passage, line.quote.context)
+    sentences = sum(len(spans(each.quote.text)) for each in (*group, line))
+    return is_near and not line.passage.is_table and sentences <= LINES_A_SENTENCE
 
 
 def _is_foreign(group: Group, language: str) -> bool:
