@@ -72,7 +72,7 @@ def test_the_yaml_overrules_the_name(run, provider, is_small):
 
 def test_a_false_sentence_gives_way_to_its_lines_with_no_call_to_revise(run, provider):
     def invent(received):
-        return {"sentence": "The rent rose out of greed."} if "Vinh" in received.text else shortener(received)
+        return {"text": "The rent rose out of greed."} if "Vinh" in received.text else shortener(received)
 
     result = run("only region", "rent", shortener=invent)
     assert printed(result) == [("supported", f"{LEAD_IN}Huế was the only region where profit fell."), ("quoted", RENT)]

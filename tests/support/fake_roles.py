@@ -55,7 +55,7 @@ def role(received):
     roles = {"rows": "extractor", "selections": "selector"}
     roles |= {"sections": "planner", "picks": "researcher", "sentences": "writer", "verdicts": "reviewer"}
     roles |= {"fixes": "reviser", "findings": "critic", "handled": "rewriter", "items": "lister"}
-    roles |= {"searches": "searcher", "sentence": "shortener", "verdict": "judge"}
+    roles |= {"searches": "searcher", "text": "shortener", "verdict": "judge"}
     return next((name for key, name in roles.items() if key in keys), "author")
 
 
@@ -119,7 +119,7 @@ def reviewer(received, passes=is_supported):
 
 def shortener(received):
     """A small model's writer, who has a line or two."""
-    return {"sentence": paraphrase(*next(iter(lines(received).items())))["text"]}
+    return {"text": paraphrase(*next(iter(lines(received).items())))["text"]}
 
 
 def judge(received):

@@ -44,5 +44,6 @@ after_writing: |-
   The writer can write it afresh from the same evidence, and it is then reviewed again. Accept if that would not help.
 
 shorten: >-
-  Shorten the source to one plain sentence. Keep its main facts, with their names, figures and units exactly as they are.
-  Add no reason, result or opinion.
+  Shorten the source to one or two plain sentences. Keep its main facts, with their names, figures and units exactly as they
+  are, and say whose an estimate or a proposal is. Add no reason, result or opinion, and don't link facts that the source
+  keeps apart.

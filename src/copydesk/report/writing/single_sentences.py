@@ -1,4 +1,4 @@
-"""A small model's writing: code chooses a line or two, and the model makes one sentence of them.
+"""A small model's writing: code chooses a line or two, and the model shortens them.
 
 Given a whole section, such a model copies the lines, cites the wrong ones or invents causes. It does not
 translate, since it can neither do that reliably nor notice where it went wrong.
@@ -33,7 +33,7 @@ Group = list[EvidenceLine]
 
 
 class Shortened(BaseModel):
-    sentence: str = Field(json_schema_extra=at_most(characters=LONGEST_SENTENCE))
+    text: str = Field(json_schema_extra=at_most(characters=LONGEST_SENTENCE))
 
 
 def add_antecedent(line: EvidenceLine) -> EvidenceLine:
@@ -70,13 +70,13 @@ def write_singly(step: Step, groups: Sequence[Group], language: str, told: Outpu
         asked = step.substep(
             f"sentence {number}",
             description=PROMPTS["shorten"],
-            expected_output="One sentence.",
+            expected_output="One or two sentences.",
             context=[told, Output("source", show_lines(group))],
             tools=[],
         )
         reply = None if _is_foreign(group, language) else asked.try_structured(Shortened, loss="its lines are quoted")
-        if reply and reply.sentence.strip():
-            written.append(Written(cites=[line.id for line in group], text=reply.sentence))
+        if reply and reply.text.strip():
+            written.append(Written(cites=[line.id for line in group], text=reply.text))
         else:
             written += [Written(cites=[line.id], text=line.quote.text) for line in group]
     return Sentences(sentences=written)
