@@ -6,7 +6,7 @@ from typing import Any
 
 from copydesk.engine.step import Step
 from copydesk.factcheck.claims import Claim, Draft
-from copydesk.factcheck.evidence import Evidence, EvidenceLine
+from copydesk.factcheck.evidence import SHOWN_ROWS, Evidence, EvidenceLine
 from copydesk.language import language_name
 from copydesk.report.content import Report, Section
 from copydesk.report.finder import Finder
@@ -81,7 +81,8 @@ class Editing:
             return self._check_label(before, new_heading=new_heading) if new_heading else before
         words = (is_asked and edit.words) or count_words(section) or USUAL_WORDS
         may_grow = is_asked and words >= count_words(section)
-        known = _with_neighbours(before) if may_grow else list(before.evidence.values())
+        shown = _without_late_rows(before)
+        known = _with_neighbours(shown) if may_grow else list(shown.evidence.values())
         question = " ".join(filter(None, questions))
         return self._make_job(
             new_heading or heading or self.report.question,
@@ -160,7 +161,7 @@ class Editing:
         """The draft on the lines that still stand, and the claims that it loses."""
         evidence = {line.id: line for line in self.lines if line.id in draft.evidence}
         lost = [claim for claim in draft.claims if not evidence.keys() >= set(claim.cites)]
-        kept = [claim for claim in draft.claims if claim not in lost]
+        kept = [claim for claim in draft.claims if evidence.keys() >= set(claim.cites)]
         return replace(draft, claims=kept, evidence=evidence), lost
 
     def _may_have_news(self, section: Section) -> bool:
@@ -170,6 +171,15 @@ class Editing:
         return any(
             each.file in self.changed_files for each in self.finder.searcher.search(self.step, query, CLOSEST_PASSAGES)
         )
+
+
+def _without_late_rows(draft: Draft) -> Draft:
+    """The draft as its first writer saw it: without a long list's later rows and their lines."""
+    listed = [at for at, claim in enumerate(draft.claims) if claim.table and claim.table.is_listed]
+    late = set(listed[SHOWN_ROWS:])
+    claims = [claim for at, claim in enumerate(draft.claims) if at not in late]
+    cited = {id for claim in claims for id in claim.cites}
+    return replace(draft, claims=claims, evidence={id: line for id, line in draft.evidence.items() if id in cited})
 
 
 def _with_neighbours(draft: Draft) -> list[EvidenceLine]:

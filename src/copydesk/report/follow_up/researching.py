@@ -66,7 +66,7 @@ class FollowUpEvidence(EvidenceOutput):
         queries = [each for each in job.known.coverage if each.method == "query" and job.research == "planned"]
         evidence = replace(
             found,
-            lines=[*cited, *new, *(line for line in job.known.lines if line not in cited)],
+            lines=[*cited, *new, *(line for line in job.known.lines if line.id not in wanted)],
             conflicts=[*job.known.conflicts, *([ids[id] for id in group] for group in found.conflicts)],
             missing=[*job.known.missing, *([] if job.is_update else found.missing)],
             rows=[row.renumber(ids) for row in found.rows],

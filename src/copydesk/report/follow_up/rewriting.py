@@ -79,7 +79,10 @@ class FollowUpSentences(SentencesOutput):
         passed = [] if written.quotes_only else written.claims
         claims = [_with_verdict(claim, passed) for claim in draft.claims]
         if kept and not any(claim.table and claim.table.is_listed for claim in claims):
-            return replace(draft, claims=[*claims, *table.claims], selected_rows=job.before.selected_rows)
+            draft = replace(
+                draft, evidence=job.before.evidence | draft.evidence, selected_rows=job.before.selected_rows
+            )
+            claims += table.claims
         return replace(draft, claims=claims)
 
     def _draft(self, step: Step, job: Job) -> Draft:
