@@ -80,6 +80,32 @@ def test_a_false_sentence_gives_way_to_its_lines_with_no_call_to_revise(run, pro
     assert len(sent_to(provider, "shortener")) == 2 and not sent_to(provider, "reviser")
 
 
+@pytest.mark.parametrize(
+    ("line", "shortened", "is_kept"),
+    [
+        ("The council has offered to sell the depot.", "The council will sell the depot.", False),
+        ("The council may sell the depot to a bus firm.", "The council sells the depot.", False),
+        ("The depot was not sold by the council.", "The depot was sold.", False),
+        ("The depot closed in May, after the storm.", "The depot closed because of the storm.", False),
+        ("The council may sell the depot to a bus firm.", "The council might sell the depot.", True),
+        ("The depot closed in May because of the storm.", "The depot closed.", True),
+    ],
+)
+def test_code_rejects_a_change_of_certainty_that_the_reviewer_would_pass(run, line, shortened, is_kept):
+    def lenient(received):
+        return {"verdict": "supported"} if f"## sentence\n{shortened}\n" in received.text else judge(received)
+
+    Path("notes/depot.md").write_text(line)
+    result = run("depot", shortener=lambda received: {"text": shortened}, judge=lenient)
+    assert printed(result) == [("supported", shortened) if is_kept else ("quoted", line)]
+
+
+def test_a_tables_row_is_quoted(run, provider):
+    Path("notes/shops.csv").write_text("Region,Shops,Profit\nQuy Nhon,7,12\nPleiku,3,9\n")
+    assert printed(run("Pleiku")) == [("quoted", "Region: Pleiku; Shops: 3; Profit: 9")]
+    assert not sent_to(provider, "shortener")
+
+
 def test_a_quotation_that_the_reviewer_rejects_too_is_left_out(run):
     def doubt_rent(received):
         return {"verdict": "unsupported"} if "Vinh" in received.text else judge(received)

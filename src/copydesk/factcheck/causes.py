@@ -16,6 +16,7 @@ Cause = Literal[
     "figure",  # it is neither cited nor worked out
     "column",  # the figure is another column's
     "scale",
+    "certainty",  # a small model changed it
     "table",  # a row has too many or too few cells
 ]
 

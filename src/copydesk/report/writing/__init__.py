@@ -8,6 +8,7 @@ from copydesk.engine.bounds import Bounds, turn_calls, up_to
 from copydesk.engine.output_type import Brief, Change, OutputType, Review
 from copydesk.engine.step import Step
 from copydesk.errors import UnusableReply
+from copydesk.factcheck.certainty import check_certainty
 from copydesk.factcheck.checks import Checker, cited_texts, find_misquotation
 from copydesk.factcheck.claim_review import TRIES
 from copydesk.factcheck.claims import Claim, Draft
@@ -146,6 +147,8 @@ class SentencesOutput(OutputType):
             reply = Sentences(sentences=[])
         noticed = [ids for ids in getattr(reply, "conflicts", []) if len(set(ids)) > 1 and set(ids) <= lines.keys()]
         claims = read_reply(reply.sentences, reply.tables, checker)
+        if self._writes_singly(step):
+            claims = [check_certainty(claim, lines) for claim in claims]
         claims += read_listed_rows(rows, getattr(reply, "chart_of_printed_rows", None), checker)
         claims += self._labels(step, replace(evidence, conflicts=[*evidence.conflicts, *noticed]))
         if evidence.title and self._has_title(step):

@@ -1,7 +1,7 @@
 """A small model's writing: code chooses a line or two, and the model shortens them.
 
-Given a whole section, such a model copies the lines, cites the wrong ones or invents causes. It does not
-translate, since it can neither do that reliably nor notice where it went wrong.
+Given a whole section, such a model copies the lines, cites the wrong ones or invents causes. Rows of tables and lines
+in another language are quoted: it garbles those, and does not notice when it reviews.
 """
 
 import re
@@ -74,7 +74,8 @@ def write_singly(step: Step, groups: Sequence[Group], language: str, told: Outpu
             context=[told, Output("source", show_lines(group))],
             tools=[],
         )
-        reply = None if _is_foreign(group, language) else asked.try_structured(Shortened, loss="its lines are quoted")
+        is_quoted = group[0].passage.is_table or _is_foreign(group, language)
+        reply = None if is_quoted else asked.try_structured(Shortened, loss="its lines are quoted")
         if reply and reply.text.strip():
             written.append(Written(cites=[line.id for line in group], text=reply.text))
         else:
