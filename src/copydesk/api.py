@@ -7,10 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
+from copydesk.config.entries import EMBEDDED, Process
 from copydesk.config.load import load
 from copydesk.config.options import check_options
 from copydesk.config.project import Project, open_project
-from copydesk.config.spec import EMBEDDED, FollowUp, FollowUpKind, Process, Spec
+from copydesk.config.spec import FollowUp, FollowUpKind, Spec
 from copydesk.engine.human_input import Answer as Answer
 from copydesk.errors import ConfigError
 from copydesk.handle import RunHandle as RunHandle

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from copydesk.config.spec import NO_ITEMS, Spec
+from copydesk.config.entries import NO_ITEMS
+from copydesk.config.spec import Spec
 from copydesk.engine.scheduler import Scheduler
 from copydesk.errors import CopydeskError
 from copydesk.factcheck.claims import ClaimVerdict

@@ -11,7 +11,7 @@ from support.grids import make_sheet
 
 from copydesk.batch.rows import read_sheet
 from copydesk.batch.table import read_tables
-from copydesk.config.spec import Options
+from copydesk.config.options import Options
 
 
 def table(name, text=None):

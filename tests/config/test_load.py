@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from support.crew_builder import AGENTS, problems, task
 
 from copydesk.config.load import load
+from copydesk.config.options import Options
 from copydesk.config.paths import shipped
-from copydesk.config.spec import Options
 from copydesk.errors import ConfigError
 
 

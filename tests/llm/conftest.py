@@ -5,7 +5,7 @@ from support.fault_helpers import chain
 from support.gateway_harness import GatewayHarness
 
 from copydesk.config.load import load
-from copydesk.config.spec import Options
+from copydesk.config.options import Options
 
 
 @pytest.fixture

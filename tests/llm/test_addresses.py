@@ -12,7 +12,7 @@ from support.fake_provider import Failure, calls
 from support.fault_helpers import chain, healthy, second_gets
 
 from copydesk.config.load import load
-from copydesk.config.spec import Options
+from copydesk.config.options import Options
 from copydesk.crew import CopydeskCrew
 from copydesk.errors import ProviderError
 

@@ -12,7 +12,7 @@ from support.office_folder import plan, save_contracts, trusting_reviewer
 import copydesk
 from copydesk.agents.turn import Output
 from copydesk.config.load import load
-from copydesk.config.spec import Options
+from copydesk.config.options import Options
 from copydesk.report.assembly import assemble
 from copydesk.report.restore import restore_draft, restore_open_points
 from copydesk.report.settings import ReportSettings

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from copydesk.config.load import load
-from copydesk.config.spec import Options
+from copydesk.config.options import Options
 from copydesk.errors import ConfigError
 
 AGENTS = """

@@ -6,7 +6,7 @@ from typing import Any
 
 from copydesk.agents.conversation import BoundTool, ToolCall
 from copydesk.agents.turn import Output, Turn
-from copydesk.config.spec import AgentSpec
+from copydesk.config.entries import AgentSpec
 from copydesk.runs.events import Delegated
 from copydesk.runs.journal import Journal
 

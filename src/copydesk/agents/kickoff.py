@@ -12,7 +12,7 @@ from copydesk.agents.conversation import BoundTool, Conversation
 from copydesk.agents.event_bus import EventBusObserver
 from copydesk.agents.executor import Executor
 from copydesk.agents.turn import Output, Turn
-from copydesk.config.spec import AgentSpec
+from copydesk.config.entries import AgentSpec
 
 # CrewAI replaces {tools} and {tool_names} anywhere in a prompt, so each brace travels with a mark behind it.
 MASKED_BRACE = "{\ue000"

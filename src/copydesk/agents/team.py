@@ -12,7 +12,8 @@ from copydesk.agents.kickoff import kick_off
 from copydesk.agents.tool_executor import ToolExecutor
 from copydesk.agents.toolbox import Toolbox
 from copydesk.agents.turn import MaxIterationsReached, Output, Turn
-from copydesk.config.spec import AgentSpec, Spec
+from copydesk.config.entries import AgentSpec
+from copydesk.config.spec import Spec
 from copydesk.llm.catalog import cost_of, model_info
 from copydesk.llm.request import Request
 from copydesk.runs.events import Note, Reasoned, TurnStarted

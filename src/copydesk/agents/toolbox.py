@@ -16,7 +16,8 @@ from crewai.tools.tool_failure import ToolFailure
 from copydesk.agents.tools.built_in import BuiltIn
 from copydesk.agents.tools.tool import Tool, as_result, from_function
 from copydesk.config.addresses import MASK, unmask
-from copydesk.config.spec import Spec, ToolSpec
+from copydesk.config.entries import ToolSpec
+from copydesk.config.spec import Spec
 from copydesk.config.tool_secrets import list_secrets, unmask_arguments
 from copydesk.config.user_code import UserCode
 from copydesk.documents.passage import Passage

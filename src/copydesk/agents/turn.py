@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from copydesk.config.spec import TaskSpec
+from copydesk.config.entries import TaskSpec
 from copydesk.documents.passage import Passage
 from copydesk.errors import TaskFailed
 from copydesk.runs.step_name import StepName

@@ -18,7 +18,8 @@ from copydesk.batch.outcome import BatchOutcome, read_outcome
 from copydesk.batch.rows import Sheet, read_sheet
 from copydesk.batch.summary import INDEX, SUMMARY_CSV, write_summary
 from copydesk.batch.worker import GRACE, STOPPING, WORKFLOW, Worker, workflow_id
-from copydesk.config.spec import Options, Spec
+from copydesk.config.options import Options
+from copydesk.config.spec import Spec
 from copydesk.errors import ConfigError, Interrupted, StorageError
 from copydesk.llm.catalog import ASSUMED_PRICE, MILLION, model_info, models_in
 from copydesk.llm.preflight import preflight

@@ -13,7 +13,8 @@ from copydesk.batch.table import InputTable, read_tables
 from copydesk.config import paths
 from copydesk.config.inputs import built_in_inputs, fill
 from copydesk.config.load import load
-from copydesk.config.spec import Options, Spec
+from copydesk.config.options import Options
+from copydesk.config.spec import Spec
 from copydesk.config.yamlfile import closest, raise_problems, text_of
 from copydesk.documents.files import Unreadable
 from copydesk.errors import ConfigError

@@ -17,7 +17,7 @@ from copydesk.errors import ConfigError, StorageError
 if TYPE_CHECKING:
     from copydesk.batch.coordinator import Batch
     from copydesk.batch.ledger import BatchState
-    from copydesk.config.spec import Options
+    from copydesk.config.options import Options
 
 GO_ON = "Finished work is saved. To continue, run the same command again."
 

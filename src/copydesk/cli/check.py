@@ -8,7 +8,7 @@ from copydesk.cli.options import with_run_options
 from copydesk.cli.terminal import say
 
 if TYPE_CHECKING:
-    from copydesk.config.spec import Options
+    from copydesk.config.options import Options
 
 
 @with_run_options

@@ -14,7 +14,7 @@ from copydesk.cli.terminal import say, to_json
 
 if TYPE_CHECKING:
     from copydesk.api import Hooks, Result
-    from copydesk.config.spec import Options
+    from copydesk.config.options import Options
 
 MOST_LINES = 20
 FOLLOW_UP_FLAGS = ("output", "format", "model", *flags.LIMITS)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from copydesk.config.spec import AgentSpec, CrewSpec, TaskSpec
+from copydesk.config.entries import AgentSpec, CrewSpec, TaskSpec
 
 _REMOVE = "Remove it."
 _MEMORY = "Remove it, and name what a task must know in its `context`."

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from graphlib import TopologicalSorter
 
-from copydesk.config.spec import EMBEDDED, Spec
+from copydesk.config.entries import EMBEDDED
+from copydesk.config.spec import Spec
 
 LONG_CHAIN = 7
 _SELF_CHECKING = ("tree_of_thoughts", "plan_and_execute", "reflexion")

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from copydesk.config import paths
+from copydesk.config.entries import DOCUMENTS, EMBEDDED, AgentSpec, CrewSpec, TaskSpec
 from copydesk.config.inputs import built_in_inputs, fill
+from copydesk.config.options import Options
 from copydesk.config.parse import read_entries, read_entry
 from copydesk.config.project import Project
-from copydesk.config.spec import DOCUMENTS, EMBEDDED, AgentSpec, CrewSpec, Options, Spec, TaskSpec
+from copydesk.config.spec import Spec
 from copydesk.config.template import list_headings
 from copydesk.config.validate import Files, validate_spec
 from copydesk.config.yamlfile import Where, YamlFile, clean_name, closest, raise_problems, read_yaml

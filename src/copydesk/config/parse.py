@@ -10,8 +10,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from copydesk.config.crewai_keys import changes_nothing, refused_keys
+from copydesk.config.entries import DEFAULT_SOURCES, ReportTemplate, TaskSpec
 from copydesk.config.inputs import as_text
-from copydesk.config.spec import DEFAULT_SOURCES, ReportTemplate, TaskSpec
 from copydesk.config.template import spell_out_entry
 from copydesk.config.yamlfile import Where, YamlFile, clean_name, closest, suggest
 

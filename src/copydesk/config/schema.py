@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from copydesk.config.crewai_keys import refused_keys
+from copydesk.config.entries import AgentSpec, CrewSpec, TaskSpec
 from copydesk.config.parse import strategy_models
-from copydesk.config.spec import AgentSpec, CrewSpec, TaskSpec
 
 
 def schema_files() -> dict[str, str]:

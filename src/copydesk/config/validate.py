@@ -6,7 +6,8 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
-from copydesk.config.spec import BUILT_IN_TOOLS, WEB_TOOLS, Spec, TaskSpec
+from copydesk.config.entries import BUILT_IN_TOOLS, WEB_TOOLS, TaskSpec
+from copydesk.config.spec import Spec
 from copydesk.config.template import check_template
 from copydesk.config.user_code import is_reference
 from copydesk.config.yamlfile import Where, YamlFile, closest, suggest

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from copydesk.config.spec import Spec, TaskSpec
+from copydesk.config.entries import TaskSpec
+from copydesk.config.spec import Spec
 from copydesk.config.user_code import is_reference
 
 

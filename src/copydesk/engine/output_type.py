@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from copydesk.agents.turn import Output
-from copydesk.config.spec import ReviewLoop, Spec
+from copydesk.config.entries import ReviewLoop
+from copydesk.config.spec import Spec
 from copydesk.engine.bounds import Bounds, turn_calls
 from copydesk.engine.step import Step
 from copydesk.text import numbered

@@ -8,7 +8,8 @@ from graphlib import TopologicalSorter
 from typing import TYPE_CHECKING, Any
 
 from copydesk.agents.turn import Output
-from copydesk.config.spec import NO_ITEMS, Spec
+from copydesk.config.entries import NO_ITEMS
+from copydesk.config.spec import Spec
 from copydesk.engine.graph import Graph
 from copydesk.engine.guardrail import Guardrails
 from copydesk.engine.human_input import HumanInput

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import BaseModel
 
 from copydesk.agents.turn import Output, Turn
-from copydesk.config.spec import TaskSpec
+from copydesk.config.entries import TaskSpec
 from copydesk.documents.passage import Passage
 from copydesk.engine.reply_schema import Choices, narrow
 from copydesk.errors import UnusableReply, WindowShrank

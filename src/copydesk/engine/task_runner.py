@@ -6,7 +6,8 @@ from functools import partial
 from typing import TypeVar
 
 from copydesk.agents.turn import Output
-from copydesk.config.spec import ReviewLoop, Spec
+from copydesk.config.entries import ReviewLoop
+from copydesk.config.spec import Spec
 from copydesk.engine.guardrail import Guardrails
 from copydesk.engine.human_input import Answer, HumanInput
 from copydesk.engine.output_type import OutputType, Review

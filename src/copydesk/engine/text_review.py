@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, create_model, field_validator
 
 from copydesk.agents.turn import Output
-from copydesk.config.spec import ReviewLoop
+from copydesk.config.entries import ReviewLoop
 from copydesk.engine.output_type import Change, OutputType, Review
 from copydesk.engine.reply_schema import Choices, Numbered, at_most, in_order, number_keys
 from copydesk.engine.step import M, Step

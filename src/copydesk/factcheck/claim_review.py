@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, Field
 
 from copydesk.agents.turn import Output
-from copydesk.config.spec import ReviewLoop
+from copydesk.config.entries import ReviewLoop
 from copydesk.documents.passage import Passage
 from copydesk.engine.reply_schema import Numbered, at_most, in_order, number_keys
 from copydesk.engine.step import Step

@@ -5,7 +5,7 @@ from functools import partial
 from math import ceil
 
 from copydesk.agents.turn import Output
-from copydesk.config.spec import ReviewLoop
+from copydesk.config.entries import ReviewLoop
 from copydesk.engine.graph import run_parallel
 from copydesk.engine.step import Step
 from copydesk.factcheck.causes import UNCHECKED, Cause

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from copydesk.agents.passages import own_context
-from copydesk.config.spec import ReviewLoop, Spec
+from copydesk.config.entries import ReviewLoop
+from copydesk.config.spec import Spec
 from copydesk.documents.passage import HEADING_SEPARATOR
 from copydesk.engine.graph import run_parallel
 from copydesk.engine.retrieval import room_for_evidence

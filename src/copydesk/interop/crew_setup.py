@@ -8,9 +8,9 @@ from crewai import Agent, BaseLLM, Task
 from crewai.tools import BaseTool
 
 from copydesk.api import Hooks, split_project
+from copydesk.config.entries import EMBEDDED, AgentSpec
 from copydesk.config.load import add_default_manager, read_config
 from copydesk.config.options import check_options
-from copydesk.config.spec import EMBEDDED, AgentSpec
 from copydesk.config.user_code import UserCode, is_reference
 from copydesk.config.yamlfile import raise_problems, suggest
 from copydesk.errors import ConfigError

@@ -12,9 +12,9 @@ from crewai.utilities.string_utils import sanitize_tool_name
 from pydantic import BaseModel, ValidationError
 
 from copydesk.config.addresses import mask
+from copydesk.config.entries import BUILT_IN_TOOLS, AgentSpec, Endpoint, TaskSpec, ToolSpec
 from copydesk.config.load import CrewConfig, spell_out_context
 from copydesk.config.project import Project
-from copydesk.config.spec import BUILT_IN_TOOLS, AgentSpec, Endpoint, TaskSpec, ToolSpec
 from copydesk.config.user_code import LIVE, call
 from copydesk.config.yamlfile import raise_problems
 from copydesk.interop.crew_setup import AGENT_LIMITS, PYTHON_KEYS, CrewSetup, ModelName, ToolName

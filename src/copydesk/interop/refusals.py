@@ -8,7 +8,7 @@ from crewai import Agent, Crew, Task
 from pydantic import BaseModel
 
 from copydesk.config.crewai_keys import changes_nothing, refused_keys
-from copydesk.config.spec import AgentSpec, CrewSpec, TaskSpec
+from copydesk.config.entries import AgentSpec, CrewSpec, TaskSpec
 from copydesk.interop.crew_setup import ModelName
 
 # CrewAI sets these as it works, so they say nothing of what the program wants.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from decimal import ROUND_UP, Decimal
 from typing import Protocol
 
-from copydesk.config.spec import Limits, Prices
+from copydesk.config.entries import Limits, Prices
 from copydesk.errors import LimitReached
 from copydesk.llm.catalog import MILLION, cost_of
 from copydesk.llm.deadlines import HEADROOM, Clock

@@ -8,7 +8,8 @@ from decimal import Decimal
 from urllib.parse import urlsplit
 
 from copydesk.config.addresses import mask, unmask
-from copydesk.config.spec import EMBEDDED, Endpoint, Limits, Prices, Spec
+from copydesk.config.entries import EMBEDDED, Endpoint, Limits, Prices
+from copydesk.config.spec import Spec
 from copydesk.errors import ConfigError
 from copydesk.llm.model_table import OPENROUTER, Tiers, find_row, provider_of, read_prices
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from copydesk.config.spec import EMBEDDED
+from copydesk.config.entries import EMBEDDED
 from copydesk.llm import litellm_process, provider
 from copydesk.llm.budget import Amount, Budget, Reservation
 from copydesk.llm.catalog import ModelInfo, cost_of, estimate_tokens

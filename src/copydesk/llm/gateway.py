@@ -14,7 +14,8 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from copydesk.config.spec import Limits, Spec
+from copydesk.config.entries import Limits
+from copydesk.config.spec import Spec
 from copydesk.errors import CopydeskError, ProviderError, ProviderUnusable, UnusableReply, WindowShrank
 from copydesk.llm.budget import Budget, SharedBudget
 from copydesk.llm.catalog import limits_in_force, model_info, models_in, with_fallbacks

@@ -6,7 +6,7 @@ from typing import Any
 
 import httpx
 
-from copydesk.config.spec import EMBEDDED
+from copydesk.config.entries import EMBEDDED
 from copydesk.llm.catalog import FREE, OLLAMA, ModelInfo
 
 SECONDS_TO_ANSWER = 3

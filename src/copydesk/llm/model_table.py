@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from copydesk.config.spec import Prices
+from copydesk.config.entries import Prices
 
 Row = dict[str, Any]
 Tiers = tuple[tuple[int, Prices], ...]  # the most that a token can cost in a prompt of over so many tokens, ascending

@@ -15,7 +15,7 @@ from importlib import import_module
 from typing import Any
 from urllib.parse import parse_qsl
 
-from copydesk.config.spec import EMBEDDED
+from copydesk.config.entries import EMBEDDED
 from copydesk.llm.catalog import OLLAMA, SELF_HOSTED, ModelInfo, cost_of, estimate_tokens
 from copydesk.llm.json_output import compact, strip_thinking
 from copydesk.llm.provider_errors import FaultKind, ProviderFault, classify, without_keys

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from copydesk.config.spec import EMBEDDED
+from copydesk.config.entries import EMBEDDED
 from copydesk.llm.catalog import ModelInfo
 from copydesk.llm.json_output import (
     Schema,

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterable
 from decimal import Decimal
 
-from copydesk.config.spec import Prices
+from copydesk.config.entries import Prices
 from copydesk.llm.budget import Quote
 from copydesk.llm.catalog import MILLION, ROOM_TO_REASON, ROOM_TO_REPLY, ModelInfo, cost_of
 from copydesk.llm.context_window import count_tokens

@@ -9,7 +9,8 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
-from copydesk.config.spec import WEB_TOOLS, Spec
+from copydesk.config.entries import WEB_TOOLS
+from copydesk.config.spec import Spec
 from copydesk.documents.passage import Passage
 from copydesk.runs import events
 from copydesk.runs.events import Event, Memo, ModelCalled, Note, ToolStarted, ToolUsed

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from copydesk.agents.turn import Output
-from copydesk.config.spec import Spec, TaskSpec
+from copydesk.config.entries import TaskSpec
+from copydesk.config.spec import Spec
 from copydesk.config.template import FixedHeading, list_headings
 from copydesk.language import detect_language, language_code, language_name
 

@@ -15,7 +15,7 @@ from mcp import ClientSession, StdioServerParameters, stdio_client, types
 from mcp.client.streamable_http import streamable_http_client
 
 from copydesk.agents.tools.tool import Tool
-from copydesk.config.spec import McpServer
+from copydesk.config.entries import McpServer
 from copydesk.errors import ConfigError
 
 REPLY_SECONDS = 120

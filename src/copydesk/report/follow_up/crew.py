@@ -2,7 +2,8 @@
 
 import re
 
-from copydesk.config.spec import FollowUp, Spec, TaskSpec
+from copydesk.config.entries import TaskSpec
+from copydesk.config.spec import FollowUp, Spec
 
 # Its guardrail, callback and the like expect a whole outline.
 _KEPT_OF_PLANNING = {"description", "expected_output", "agent", "sources", "limits"}

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from copydesk.agents.turn import Output
-from copydesk.config.spec import ReviewLoop
+from copydesk.config.entries import ReviewLoop
 from copydesk.engine.graph import run_parallel
 from copydesk.engine.output_type import Change, Review
 from copydesk.engine.step import Step

@@ -9,7 +9,8 @@ from string import ascii_uppercase
 from typing import Protocol
 
 from copydesk.agents.turn import Output
-from copydesk.config.spec import DEFAULT_SOURCES, Spec
+from copydesk.config.entries import DEFAULT_SOURCES
+from copydesk.config.spec import Spec
 from copydesk.engine.bounds import Bounds, turn_calls, up_to
 from copydesk.engine.output_type import Brief
 from copydesk.engine.retrieval import room_for_evidence

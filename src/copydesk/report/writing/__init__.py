@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from copydesk.agents.turn import Output
-from copydesk.config.spec import ReviewLoop, Spec
+from copydesk.config.entries import ReviewLoop
+from copydesk.config.spec import Spec
 from copydesk.engine.bounds import Bounds, turn_calls, up_to
 from copydesk.engine.output_type import Brief, Change, OutputType, Review
 from copydesk.engine.step import Step

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from copydesk.agents.turn import Output
-from copydesk.config.spec import ReviewLoop
+from copydesk.config.entries import ReviewLoop
 from copydesk.documents.passage import Passage
 from copydesk.engine.output_type import Change, Review
 from copydesk.engine.reply_schema import in_order, number_keys

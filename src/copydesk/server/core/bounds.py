@@ -8,9 +8,10 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
+from copydesk.config.entries import CrewSpec, TaskSpec
 from copydesk.config.load import CrewConfig
 from copydesk.config.paths import shipped
-from copydesk.config.spec import CrewSpec, Spec, TaskSpec
+from copydesk.config.spec import Spec
 from copydesk.llm.catalog import DEFAULT_LIMITS
 from copydesk.runs.usage import money
 from copydesk.server.core.errors import Refused

@@ -8,10 +8,11 @@ from functools import partial
 from pathlib import Path
 
 from copydesk import api
+from copydesk.config.entries import EMBEDDED
 from copydesk.config.load import CrewConfig, read_config, resolve
-from copydesk.config.options import check_options
+from copydesk.config.options import Options, check_options
 from copydesk.config.project import Project, open_project
-from copydesk.config.spec import EMBEDDED, Options, Spec
+from copydesk.config.spec import Spec
 from copydesk.documents.files import Unreadable
 from copydesk.engine.human_input import keep_waiting, write_answer
 from copydesk.errors import ConfigError

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from copydesk.api import reopen
+from copydesk.config.entries import CrewSpec
 from copydesk.config.load import read_config
+from copydesk.config.options import Options
 from copydesk.config.project import Project
-from copydesk.config.spec import CrewSpec, Options, Spec
+from copydesk.config.spec import Spec
 from copydesk.documents.files import stamp_of
 from copydesk.errors import CopydeskError
 from copydesk.render.files import draw_chart_files

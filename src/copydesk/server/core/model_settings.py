@@ -10,9 +10,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from copydesk.config.addresses import MASK, mask
+from copydesk.config.entries import EMBEDDED, AgentSpec, CrewSpec
 from copydesk.config.load import read_config
+from copydesk.config.options import Options
 from copydesk.config.project import Project, open_project
-from copydesk.config.spec import EMBEDDED, AgentSpec, CrewSpec, Options, Spec
+from copydesk.config.spec import Spec
 from copydesk.errors import ConfigError
 from copydesk.llm.catalog import KEYED_PROVIDERS, OTHER_KEY_NAMES, SELF_HOSTED, ModelInfo, model_info
 from copydesk.llm.gateway import ping, preflight

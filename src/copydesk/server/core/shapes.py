@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from copydesk.api import LONGEST_REQUEST
-from copydesk.config.spec import Process
+from copydesk.config.entries import Process
 from copydesk.factcheck.claims import ClaimVerdict
 from copydesk.report.content import Outcome, Report
 

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from copydesk.config.spec import Process
+from copydesk.config.entries import Process
 from copydesk.factcheck.claims import ClaimState, ClaimVerdict
 from copydesk.report.content import Outcome
 from copydesk.server.core.shapes import (

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from copydesk.config.spec import Process
+from copydesk.config.entries import Process
 from copydesk.language import NAMES
 from copydesk.report.settings import DEFAULT_WORDS
 from copydesk.server.app.view import TheView
