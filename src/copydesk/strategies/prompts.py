@@ -2,29 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
-from typing import Any
 
-import yaml
-
+from copydesk.engine.prompts import load_prompts
 from copydesk.engine.step import Step
 from copydesk.runs.events import Reasoned
 from copydesk.runs.journal import fingerprint
 
-
-@cache
-def _prompts() -> dict[str, Any]:
-    return dict(yaml.safe_load(Path(__file__).with_name("prompts.yaml").read_bytes()))
+PROMPTS = load_prompts(__file__)
 
 
 def turn(step: Step, prompt: str, label: str = "", **values: object) -> Step:
     """A part of the step under one of prompts.yaml. A prompt with no `expected_output` asks for the task's own."""
-    words = _prompts()[prompt]
+    words = PROMPTS[prompt]
     own_output = "expected_output" in words
     task = step.task.description.strip()
     if own_output:
-        task = _prompts()["task"].format(task=task, expected=step.task.expected_output.strip())
+        task = PROMPTS["task"].format(task=task, expected=step.task.expected_output.strip())
     return step.substep(
         label or prompt,
         description=f"{task}\n\n{words['description'].format(**values)}",

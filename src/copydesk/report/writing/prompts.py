@@ -1,11 +1,10 @@
 """What code tells writers and revisers, beyond their tasks' own words."""
 
 from contextlib import suppress
-from pathlib import Path
 
-import yaml
+from copydesk.engine.prompts import load_prompts
 
-PROMPTS: dict[str, str] = yaml.load(Path(__file__).with_suffix(".yaml").read_bytes(), yaml.CSafeLoader)
+PROMPTS: dict[str, str] = load_prompts(__file__)
 
 
 def tell_numbers(language: str) -> str:
