@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from support.grids import lines_of, texts_of
+from support.lines import lines, texts
 
 from copydesk.documents.readers import Unreadable, read_parts
 
@@ -37,7 +37,7 @@ WESTERN = "The café’s sales in Besançon rose to €4."
     ids=lambda value: str(len(value)),
 )
 def test_encodings(expected, saved):
-    assert texts_of("A.TXT", saved)[-1] == expected
+    assert texts("A.TXT", saved)[-1] == expected
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_encodings(expected, saved):
     ],
 )
 def test_saved_forms_of_csv(text, row, last):
-    line = lines_of("a.csv", text)[-1]
+    line = lines("a.csv", text)[-1]
     assert (line.locator, line.text) == (f"row {row}", last)
 
 
@@ -76,7 +76,7 @@ def test_a_long_file_is_never_in_memory_whole(name, row):
 
 def test_json_objects_are_rows_under_the_fields_around_them():
     text = '{"year": 2026, "shops": [{"name": "Huế", "revenue": 4.20, "open": true, "rent": {"q4": NaN}}]}'
-    assert [(line.locator, line.text, line.context) for line in lines_of("a.json", text)] == [
+    assert [(line.locator, line.text, line.context) for line in lines("a.json", text)] == [
         ("line 1", "year: 2026", ()),
         ("key shops[0]", "shops – name: Huế; revenue: 4.20; open: true", ("year: 2026",)),
         ("key shops[0].rent", "shops Huế rent – q4: NaN", ("year: 2026", "name: Huế; revenue: 4.20; open: true")),
@@ -85,7 +85,7 @@ def test_json_objects_are_rows_under_the_fields_around_them():
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
 def test_json_lines(name):
-    found = lines_of(name, '{"a": 1}\n\n{"a": 2}\n')
+    found = lines(name, '{"a": 1}\n\n{"a": 2}\n')
     assert [(line.locator, line.text) for line in found] == [("line 1", "a: 1"), ("line 3", "a: 2")]
 
 
@@ -100,17 +100,17 @@ def test_json_lines(name):
     ],
 )
 def test_json_tables_in_any_orientation(text):
-    assert texts_of("a.json", text) == ["shop: Hue; sales: 12", "shop: Vinh", "shop: Sapa; sales: 7"]
+    assert texts("a.json", text) == ["shop: Hue; sales: 12", "shop: Vinh", "shop: Sapa; sales: 7"]
 
 
 def test_lists_that_are_equally_long_by_chance_are_not_tied():
     text = '[{"title": "Tea", "authors": ["Lan", "Minh"], "pages": [3, 9]}]'
-    assert texts_of("a.json", text) == ["title: Tea; authors: Lan, Minh; pages: 3, 9"]
+    assert texts("a.json", text) == ["title: Tea; authors: Lan, Minh; pages: 3, 9"]
 
 
 def test_long_text_in_json_keeps_its_record():
     first, second = (f'{{"shop": "{shop}", "review": "{"It was cold. " * 20}\\n\\n{shop} is shut."}}' for shop in "AB")
-    found = {line.text: line.context for line in lines_of("a.json", f"[{first}, {second}]")}
+    found = {line.text: line.context for line in lines("a.json", f"[{first}, {second}]")}
     assert "shop: B" in found["B is shut."] and found["shop: B"] == ()
 
 
@@ -128,4 +128,4 @@ def test_long_text_in_json_keeps_its_record():
 )
 def test_a_bad_file_is_refused_with_its_cause(name, content, cause):
     with pytest.raises(Unreadable, match=cause):
-        lines_of(name, content)
+        lines(name, content)

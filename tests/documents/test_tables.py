@@ -6,7 +6,7 @@ import io
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.grids import lines_of, texts_of
+from support.lines import lines, texts
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ from support.grids import lines_of, texts_of
     ],
 )
 def test_a_row_has_its_own_headers(text, last):
-    assert texts_of("a.csv", text)[-1] == last
+    assert texts("a.csv", text)[-1] == last
 
 
 @pytest.mark.parametrize(
@@ -87,22 +87,22 @@ def test_a_row_has_its_own_headers(text, last):
     ],
 )
 def test_a_row_has_its_caption_and_its_group_and_no_other(text, context):
-    assert set(lines_of("a.csv", text)[-1].context) == context
+    assert set(lines("a.csv", text)[-1].context) == context
 
 
 def test_an_empty_row_in_a_table_with_many_gaps_heads_no_group():
     rows = [("", 2026, 2025), ("Austria", 4, ""), ("Greece", "", ""), ("Ireland", 7, ""), ("Italy", 8, 3)]
     page = "<table>" + "".join("<tr>" + "".join(f"<td>{cell}" for cell in row) for row in rows) + "</table>"
-    assert not any("Greece" in line.context for line in lines_of("a.html", page))
+    assert not any("Greece" in line.context for line in lines("a.html", page))
 
 
 def test_the_last_row_of_a_long_table_still_has_its_header_and_unit():
-    last = lines_of("a.csv", "(in millions)\nShop,Sales\n" + "".join(f"S{n},{n}\n" for n in range(4100)))[-1]
+    last = lines("a.csv", "(in millions)\nShop,Sales\n" + "".join(f"S{n},{n}\n" for n in range(4100)))[-1]
     assert (last.locator, last.text, last.context) == ("row 4102", "Shop: S4099; Sales: 4099", ("(in millions)",))
 
 
 def test_a_long_row_is_cut_and_each_part_says_whose_it_is():
-    found = lines_of("a.csv", "Id,Comment\n7," + "The coffee was cold. " * 300)
+    found = lines("a.csv", "Id,Comment\n7," + "The coffee was cold. " * 300)
     assert all(line.locator == "row 2" and line.text.startswith("Id: 7; Comment: The") for line in found)
     assert len(found) > 1 and sum(line.text.count("cold.") for line in found) == 300
 
@@ -134,7 +134,7 @@ def test_a_plain_table_is_read_as_it_was_written(table, separator):
     saved = io.StringIO()
     csv.writer(saved, delimiter=separator).writerows([header, *rows])
     expected = ["; ".join(f"{name}: {cell}" for name, cell in zip(header, row, strict=True) if cell) for row in rows]
-    assert texts_of("a.csv", saved.getvalue()) == expected
+    assert texts("a.csv", saved.getvalue()) == expected
 
 
 @settings(derandomize=True, max_examples=200, deadline=None, database=None)
@@ -143,6 +143,6 @@ def test_a_plain_table_is_read_as_it_was_written(table, separator):
 )
 def test_no_figure_of_any_grid_is_lost(grid):
     rows = [[cell.replace("#", f"7{r}.{c}5") for c, cell in enumerate(row)] for r, row in enumerate(grid)]
-    found = lines_of("a.csv", "sep=,\n" + "\n".join(",".join(row) for row in [*rows, ["End", *"12345"]]))
+    found = lines("a.csv", "sep=,\n" + "\n".join(",".join(row) for row in [*rows, ["End", *"12345"]]))
     shown = " ".join(text for line in found for text in (line.text, *line.context))
     assert all(cell in shown for row in rows for cell in row if cell.startswith("7"))

@@ -9,7 +9,8 @@ import xlwt
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Alignment, Font, PatternFill
-from support.grids import gaps_of, lines_of, make_sheet, texts_of
+from support.grids import gaps_of, make_sheet
+from support.lines import lines, texts
 
 from copydesk.documents.readers import Unreadable
 
@@ -27,7 +28,7 @@ def test_merged_headers_and_a_second_table():
     )
     sheet["C4"].number_format = "0.0%"
     sheet.parent.save("a.xlsx")
-    first, second = lines_of("a.xlsx")
+    first, second = lines("a.xlsx")
     assert first.text == "Branch: Huế; Revenue Q3: 0.3; Revenue Growth: 12.5%; Opened: 2021-03-04"
     assert first.context == ("Sales", "Sales in 2026")
     assert (second.locator, second.text) == ("sheet Sales, row 7", "Item: Rent; Cost: 7")
@@ -39,7 +40,7 @@ def test_bold_and_indented_rows_nest():
     for row, indent in enumerate([1, 2, 1, 2], 3):
         sheet.cell(row, 1).alignment = Alignment(indent=indent)
     sheet.parent.save("a.xlsx")
-    assert [line.context[1:] for line in lines_of("a.xlsx")] == [("Assets", "Current"), ("Assets", "Fixed")]
+    assert [line.context[1:] for line in lines("a.xlsx")] == [("Assets", "Current"), ("Assets", "Fixed")]
 
 
 @pytest.mark.parametrize(
@@ -75,7 +76,7 @@ def test_a_number_keeps_its_digits_and_the_unit_of_its_format(value, code, shown
     sheet = make_sheet(["Item", "Value", "Note"], ["Tea", value])
     sheet["B2"].number_format = code
     sheet.parent.save("a.xlsx")
-    assert texts_of("a.xlsx") == [f"Item: Tea; Value: {shown}"]
+    assert texts("a.xlsx") == [f"Item: Tea; Value: {shown}"]
 
 
 def test_what_the_sheet_does_not_show_is_left_out_and_named():
@@ -98,7 +99,7 @@ def test_what_the_sheet_does_not_show_is_left_out_and_named():
     secret = sheet.parent.create_sheet("Layoffs")
     secret["A1"], secret.sheet_state = "Secret", "hidden"
     sheet.parent.save("a.xlsx")
-    assert texts_of("a.xlsx") == [
+    assert texts("a.xlsx") == [
         "Name: Lan; Sales: 10; Note: 60 days",
         "Name: Hoa; Sales: 30",
         "Name: Nam; Sales: 40",
@@ -117,8 +118,8 @@ def test_formulas_with_no_saved_values_are_named():
             sheet.write_formula(1, 2, "=B2*0.2", value=result)
     for name in ("empty.xlsx", "zero.xlsx"):
         (cause,) = gaps_of(name)
-        assert texts_of(name) == ["Shop: Hue; Sales: 12"] and "formulas with no saved values" in cause
-    assert (texts_of("saved.xlsx"), gaps_of("saved.xlsx")) == (["Shop: Hue; Sales: 12; Tax: 2.4"], set())
+        assert texts(name) == ["Shop: Hue; Sales: 12"] and "formulas with no saved values" in cause
+    assert (texts("saved.xlsx"), gaps_of("saved.xlsx")) == (["Shop: Hue; Sales: 12; Tax: 2.4"], set())
 
 
 def test_text_boxes_and_charts():
@@ -131,7 +132,7 @@ def test_text_boxes_and_charts():
         chart.add_series({"name": "Staff", "categories": "=Data!$A$1:$A$2", "values": "=Data!$B$1:$B$2"})
         front.insert_chart("A1", chart)
         front.insert_textbox("K1", "The figures are provisional.")
-    assert texts_of("a.xlsx") == ["Hue; Staff: 52", "Vinh; Staff: 61", "The figures are provisional."]
+    assert texts("a.xlsx") == ["Hue; Staff: 52", "Vinh; Staff: 61", "The figures are provisional."]
 
 
 def test_xls():
@@ -149,7 +150,7 @@ def test_xls():
     sheet.col(2).hidden = sheet.row(3).hidden = True
     book.add_sheet("Layoffs").visibility = 1
     book.save("a.xls")
-    (line,) = lines_of("a.xls")
+    (line,) = lines("a.xls")
     assert (line.locator, line.text) == ("sheet Sales, row 3", "Shop: Huế; Lease Rent: $35.5; Lease Ends: 2028-03-04")
     assert gaps_of("a.xls") == {"hidden columns", "hidden rows", "hidden sheets", "struck-out text"}
 
@@ -176,7 +177,7 @@ ODS = """<document-content xmlns="urn:x"><automatic-styles>
 def test_ods():
     with zipfile.ZipFile("a.ods", "w") as package:
         package.writestr("content.xml", ODS)
-    (line,) = lines_of("a.ods")
+    (line,) = lines("a.ods")
     assert line.locator == "sheet Sales, row 5"
     assert line.text == "Shop: Huế; Rent: 1200.456 €; Rise: -12.5%; Ends: 2028-03-04"
     assert gaps_of("a.ods") == {"comments", "hidden columns", "hidden rows", "hidden sheets", "struck-out text"}
@@ -186,7 +187,7 @@ def test_an_export_named_xls_is_read_as_what_it_is():
     make_sheet(["Shop", "Rent"], ["Hue", 4]).parent.save("zipped.xls")
     page = "<html><table><tr><th>Shop<th>Rent<tr><td>Hue<td>4</table></html>"
     for name, content in [("zipped.xls", None), ("page.xls", page), ("text.xls", "Shop\tRent\nHue\t4\n")]:
-        assert texts_of(name, content) == ["Shop: Hue; Rent: 4"]
+        assert texts(name, content) == ["Shop: Hue; Rent: 4"]
 
 
 @pytest.mark.parametrize(
@@ -200,7 +201,7 @@ def test_an_export_named_xls_is_read_as_what_it_is():
 )
 def test_a_bad_workbook_is_refused_with_its_cause(name, content, cause):
     with pytest.raises(Unreadable, match=cause):
-        lines_of(name, content)
+        lines(name, content)
 
 
 @pytest.mark.parametrize("yes", ["1", "true"])
@@ -212,5 +213,5 @@ def test_a_hidden_text_box_is_left_out(yes):
     with zipfile.ZipFile("shown.xlsx") as shown, zipfile.ZipFile("a.xlsx", "w") as hidden:
         for name in shown.namelist():
             hidden.writestr(name, shown.read(name).replace(b"<xdr:cNvPr ", f'<xdr:cNvPr hidden="{yes}" '.encode()))
-    assert "The offer is 90." in texts_of("shown.xlsx")
-    assert "The offer is 90." not in texts_of("a.xlsx") and gaps_of("a.xlsx") == {"hidden shapes"}
+    assert "The offer is 90." in texts("shown.xlsx")
+    assert "The offer is 90." not in texts("a.xlsx") and gaps_of("a.xlsx") == {"hidden shapes"}

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.crew_builder import AGENTS
+from support.crew_builder import AGENTS, summary
 from support.fake_provider import Answer, Drip, Stall
 from support.fake_roles import competent
 from support.fault_helpers import (
@@ -20,7 +20,6 @@ from support.fault_helpers import (
     reported_cost,
     reported_tokens,
     second_gets,
-    summary,
 )
 
 import copydesk

@@ -6,9 +6,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from support.crew_builder import summary
 from support.fake_provider import Answer, Failure, Raw, Stall
 from support.fake_roles import competent
-from support.fault_helpers import chain, summary
+from support.fault_helpers import chain
 from support.gateway_harness import BOOK, SHAPED
 
 from copydesk.errors import ProviderError

@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import child_process
+from support.crew_builder import summary
 from support.fake_provider import Answer, Failure, FakeProvider, Reset, Stall
-from support.fault_helpers import busy, chain, healthy, printed_command, second_gets, summary
+from support.fault_helpers import busy, chain, healthy, printed_command, second_gets
 from support.gateway_harness import GatewayHarness
 
 from copydesk.errors import Interrupted, LimitReached, ProviderError

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 from support import KEY
+from support.crew_builder import summary
 from support.fake_provider import Answer, Drip, Failure, Raw, Reset, Stall, calls
 from support.fake_roles import role
-from support.fault_helpers import asked, busy, chain, healthy, output, printed_command, second_gets, summary
+from support.fault_helpers import asked, busy, chain, healthy, output, printed_command, second_gets
 
 from copydesk.llm import client
 

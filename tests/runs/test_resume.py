@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 from support import child_process
+from support.crew_builder import summary
 from support.fake_provider import Answer, Failure, Stall, calls
 from support.fake_roles import cast, sentence, writer
-from support.fault_helpers import asked, chain, healthy, output, second_gets, summary
+from support.fault_helpers import asked, chain, healthy, output, second_gets
 
 import copydesk
 from copydesk.runs.events import ModelCalled

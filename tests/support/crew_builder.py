@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 import yaml
@@ -58,5 +59,5 @@ def labels(received):
     return re.findall(r"^## (.*)$", received.text, re.MULTILINE)
 
 
-def summary(run_dir):
-    return json.loads((run_dir / "run.json").read_text(encoding="utf-8"))
+def summary(run_dir="out"):
+    return json.loads(Path(run_dir, "run.json").read_text(encoding="utf-8"))

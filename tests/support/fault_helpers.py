@@ -1,6 +1,5 @@
 """What the tests of faults, limits and resume share: a chain of three tasks, whose middle one meets the trouble."""
 
-import json
 import re
 import shlex
 from pathlib import Path
@@ -45,10 +44,6 @@ def asked(provider, step):
 
 def busy(status=429, wait=0):
     return Failure(status, "Slow down.", "rate_limit_error", headers={"Retry-After": wait})
-
-
-def summary(folder="out"):
-    return json.loads(Path(folder, "run.json").read_text(encoding="utf-8"))
 
 
 def output(task, folder="out"):

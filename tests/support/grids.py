@@ -1,21 +1,11 @@
-"""Spreadsheets as a test needs them, and their lines as `copydesk read` gives them."""
+"""Spreadsheets as a test needs them, and what is left out of them."""
 
 from pathlib import Path
 
 import openpyxl
 
 from copydesk.documents.parts import Omission, UnreadPart
-from copydesk.documents.readers import read_file, read_parts
-
-
-def lines_of(name, content=None):
-    if content is not None:
-        Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return [line for passage in read_file(Path(name)) for line in passage.lines()]
-
-
-def texts_of(name, content=None):
-    return [line.text for line in lines_of(name, content)]
+from copydesk.documents.readers import read_parts
 
 
 def gaps_of(name):
