@@ -69,7 +69,8 @@ def refers_back(sentence: str) -> bool:
 
 def key_phrases(question: str) -> list[str]:
     """The runs of words in an English or Vietnamese question that name its subject."""
-    words = sorted(_FUNCTION_WORDS["vi" if detect_language(question) == "vi" else "en"].split(), key=len, reverse=True)
+    language = language_of(question) or detect_language(question)  # the detector is slow to load
+    words = sorted(_FUNCTION_WORDS["vi" if language == "vi" else "en"].split(), key=len, reverse=True)
     pattern = "|".join(words).replace("_", " ")
     pattern = without_accents(pattern) if question.isascii() else pattern
     phrases = re.split(rf"\b(?:{pattern})\b|[,:()?]", question, flags=re.IGNORECASE)
