@@ -25,7 +25,7 @@ def example(cli, provider, tmp_path):
 
 
 @pytest.mark.parametrize("folder", sorted(EXAMPLES.glob("*/config")), ids=lambda folder: folder.parent.name)
-def test_each_example_passes_the_check_and_has_a_test(cli, folder):
+def test_each_example_passes_the_check_and_has_a_test(cli, provider, folder):
     result = cli("check", "--config", folder.parent)
     assert result.code == 0 and "warning" not in (result.out + result.err).lower().replace("no warning", "")
     assert any(folder.parent.name in name for name in globals())

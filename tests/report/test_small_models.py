@@ -87,11 +87,13 @@ def test_a_false_sentence_gives_way_to_its_lines_with_no_call_to_revise(run, pro
         ("The council may sell the depot to a bus firm.", "The council sells the depot.", False),
         ("The depot was not sold by the council.", "The depot was sold.", False),
         ("The depot closed in May, after the storm.", "The depot closed because of the storm.", False),
+        ("The depot had 41 buses, against 50 in the third quarter.", "The depot had 41 buses in Q3.", False),
+        ("The depot had 41 buses, against 50 in the third quarter.", "The depot had 41 buses (50 in Q3).", True),
         ("The council may sell the depot to a bus firm.", "The council might sell the depot.", True),
         ("The depot closed in May because of the storm.", "The depot closed.", True),
     ],
 )
-def test_code_rejects_a_change_of_certainty_that_the_reviewer_would_pass(run, line, shortened, is_kept):
+def test_code_rejects_a_change_of_certainty_or_order_that_the_reviewer_would_pass(run, line, shortened, is_kept):
     def lenient(received):
         return {"verdict": "supported"} if f"## sentence\n{shortened}\n" in received.text else judge(received)
 

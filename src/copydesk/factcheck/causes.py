@@ -17,6 +17,7 @@ Cause = Literal[
     "column",  # the figure is another column's
     "scale",
     "certainty",  # a small model changed it
+    "order",  # of its figures, likewise
     "table",  # a row has too many or too few cells
 ]
 

@@ -9,13 +9,13 @@ from copydesk.engine.bounds import Bounds, turn_calls, up_to
 from copydesk.engine.output_type import Brief, Change, OutputType, Review
 from copydesk.engine.step import Step
 from copydesk.errors import UnusableReply
-from copydesk.factcheck.certainty import check_certainty
 from copydesk.factcheck.checks import Checker, cited_texts, find_misquotation
 from copydesk.factcheck.claim_review import TRIES
 from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.evidence import Evidence, fit_evidence_to_window
 from copydesk.factcheck.figures.check import unsupported_figures
 from copydesk.factcheck.quotations import quote_best, without_faults
+from copydesk.factcheck.shortening import check_shortening
 from copydesk.llm.catalog import model_info
 from copydesk.report.sections import SectionPlan
 from copydesk.report.settings import ReportSettings
@@ -149,7 +149,7 @@ class SentencesOutput(OutputType):
         noticed = [ids for ids in getattr(reply, "conflicts", []) if len(set(ids)) > 1 and set(ids) <= lines.keys()]
         claims = read_reply(reply.sentences, reply.tables, checker)
         if self._writes_singly(step):
-            claims = [check_certainty(claim, lines) for claim in claims]
+            claims = [check_shortening(claim, lines) for claim in claims]
         claims += read_listed_rows(rows, getattr(reply, "chart_of_printed_rows", None), checker)
         claims += self._labels(step, replace(evidence, conflicts=[*evidence.conflicts, *noticed]))
         if evidence.title and self._has_title(step):
