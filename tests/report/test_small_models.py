@@ -93,7 +93,7 @@ def test_a_false_sentence_gives_way_to_its_lines_with_no_call_to_revise(run, pro
         ("The depot closed in May because of the storm.", "The depot closed.", True),
     ],
 )
-def test_code_rejects_a_change_of_certainty_or_order_that_the_reviewer_would_pass(run, line, shortened, is_kept):
+def test_code_rejects_a_change_of_certainty_or_period_that_the_reviewer_would_pass(run, line, shortened, is_kept):
     def lenient(received):
         return {"verdict": "supported"} if f"## sentence\n{shortened}\n" in received.text else judge(received)
 

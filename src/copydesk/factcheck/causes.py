@@ -17,7 +17,7 @@ Cause = Literal[
     "column",  # the figure is another column's
     "scale",
     "certainty",  # a small model changed it
-    "order",  # of its figures, likewise
+    "period",  # or moved it to another figure
     "table",  # a row has too many or too few cells
 ]
 

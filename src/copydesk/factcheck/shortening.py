@@ -1,4 +1,4 @@
-"""Whether a shortened line keeps its certainty and the order of its figures.
+"""Whether a shortened line keeps its certainty and its figures' periods.
 
 A small model turns "has offered to supply" into "will supply", or moves a period to another figure, and passes both
 when it reviews. The words of certainty are those of English and Vietnamese.
@@ -7,13 +7,15 @@ when it reviews. The words of certainty are those of English and Vietnamese.
 import re
 import unicodedata
 from collections.abc import Mapping
+from itertools import pairwise
 
 from copydesk.factcheck.claims import Claim
 from copydesk.factcheck.evidence import EvidenceLine
 from copydesk.factcheck.figures.numerals import figures_in, normalise
+from copydesk.factcheck.figures.readings import Figure, Reading
 
 CHANGED = "It is more or less certain than its lines, or gives a cause that they don't."
-REORDERED = "Its figures and periods do not follow each other as in its lines."
+MOVED = "It gives a figure another period than its lines do."
 _KINDS = {
     "possibility": r"(?-i:may)|might|could|can|possibl[ey]|perhaps|probabl[ey]|(?:un)?likely|có thể|có lẽ",
     "condition": r"would|if|unless|provided that|subject to|nếu|trừ khi",
@@ -33,14 +35,19 @@ def check_shortening(claim: Claim, evidence: Mapping[str, EvidenceLine]) -> Clai
     kinds = _find_kinds(source)
     if _find_kinds(claim.text) not in (kinds, kinds - {"cause"}):  # it may leave a cause out
         return claim.fail("certainty", CHANGED)
-    return claim if _keeps_order(claim.text, source) else claim.fail("order", REORDERED)
+    ours, theirs = _find_periods(claim.text), _find_periods(source)
+    is_moved = any(amount == other or period == its for amount, period in ours - theirs for other, its in theirs)
+    return claim.fail("period", MOVED) if is_moved else claim
 
 
-def _keeps_order(text: str, source: str) -> bool:
-    """Whether its figures, dates and periods are an unbroken run of the source's."""
-    ours, theirs = ([set(f.readings) for f in figures_in(normalise(each)) if f.certain] for each in (text, source))
-    runs = (theirs[at : at + len(ours)] for at in range(len(theirs) - len(ours) + 1))
-    return any(all(one & other for one, other in zip(ours, run, strict=True)) for run in runs)
+def _find_periods(text: str) -> set[tuple[Reading, Reading]]:
+    """Each amount that a date or a period follows, with it."""
+    figures = [figure for figure in figures_in(normalise(text)) if figure.certain and figure.readings]
+    return {(a.readings[0], b.readings[0]) for a, b in pairwise(figures) if _is_amount(a) and not _is_amount(b)}
+
+
+def _is_amount(figure: Figure) -> bool:
+    return bool(figure.numbers) and not figure.year
 
 
 def _find_kinds(text: str) -> set[str]:
