@@ -104,8 +104,10 @@ def test_code_rejects_a_change_of_certainty_or_period_that_the_reviewer_would_pa
 
 def test_a_tables_row_is_quoted(run, provider):
     Path("notes/shops.csv").write_text("Region,Shops,Profit\nQuy Nhon,7,12\nPleiku,3,9\n")
-    assert printed(run("Pleiku")) == [("quoted", "Region: Pleiku; Shops: 3; Profit: 9")]
-    assert not sent_to(provider, "shortener")
+    result = run("rent", "Quy Nhon", "Pleiku")
+    assert printed(result)[2] == ("quoted", "Region: Pleiku; Shops: 3; Profit: 9")
+    assert "\n| Pleiku | 3 | 9 |" in result.text.partition("## How this was checked")[0]
+    assert len(sent_to(provider, "shortener")) == 1
 
 
 def test_a_quotation_that_the_reviewer_rejects_too_is_left_out(run):

@@ -23,6 +23,7 @@ from copydesk.factcheck.evidence import EvidenceLine, in_reading_order, show_lin
 from copydesk.language import detect_language, language_of, refers_back
 from copydesk.report.writing.prompts import PROMPTS
 from copydesk.report.writing.replies import LONGEST_SENTENCE, Sentences, Written
+from copydesk.text import one_line
 
 LINES_A_SENTENCE = 2
 MOST_SENTENCES = 12
@@ -64,7 +65,7 @@ def choose_groups(lines: Sequence[EvidenceLine], words: int, language: str) -> l
 
 
 def write_singly(step: Step, groups: Sequence[Group], language: str, told: Output) -> Sentences:
-    """A sentence for each group, or its lines word for word. `told` names the language."""
+    """A sentence for each group, or its lines word for word, as a list. `told` names the language."""
     written = []
     for number, group in enumerate(groups, 1):
         asked = step.substep(
@@ -79,7 +80,7 @@ def write_singly(step: Step, groups: Sequence[Group], language: str, told: Outpu
         if reply and reply.text.strip():
             written.append(Written(cites=[line.id for line in group], text=reply.text))
         else:
-            written += [Written(cites=[line.id], text=line.quote.text) for line in group]
+            written += [Written(cites=[line.id], text=f"- {one_line(line.quote.text)}") for line in group]
     return Sentences(sentences=written)
 
 
@@ -93,7 +94,7 @@ def quote_instead(draft: Draft) -> tuple[Draft, list[Change]]:
             claims.append(claim)
             continue
         cited = [draft.evidence[id] for id in claim.cites if id in draft.evidence and claim.role == "fact"]
-        new = [each for each in map(quotation, cited) if each.text not in said]
+        new = [replace(each, form="bullet") for each in map(quotation, cited) if each.text not in said]
         said.update(each.text for each in new)
         claims += new
         how = "Its lines are quoted." if new else "It is left out."
