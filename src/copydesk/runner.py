@@ -129,8 +129,9 @@ class Run:
             team, journal, _ = self._open()
         step = Step(team, journal, StepName(name), name, spec.tasks[name], str(spec.tasks[name].agent))
         with self._save_on_failure(lambda error: save_summary(spec, journal, error.status, error=str(error))):
-            search = ClaimSearch(spec, make_searcher(spec, self._sources), self._sources.folder())
-            language = choose_language(spec, [claim for _, claim in claims])
+            said = [claim for _, claim in claims]
+            search = ClaimSearch(spec, make_searcher(spec, self._sources), self._sources.folder(), said)
+            language = choose_language(spec, said)
             return save_verdicts(spec, journal, Verifier(spec, search, language).verify(step, claims), language)
 
     def _open(self) -> tuple["Team", Journal, HumanInput]:

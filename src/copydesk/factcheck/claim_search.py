@@ -1,13 +1,13 @@
 """Finds the lines against which someone else's claims are checked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BaseModel, Field
 
 from copydesk.agents.passages import own_context
 from copydesk.agents.turn import Output
+from copydesk.cache import build_once
 from copydesk.config.spec import Spec
 from copydesk.documents.passage import Passage
 from copydesk.engine.reply_schema import Numbered, at_most, number_keys
@@ -57,11 +57,13 @@ class Searches(BaseModel):
     searches: Numbered[Search] = {}
 
 
-@dataclass(frozen=True)
 class ClaimSearch:
-    spec: Spec
-    searcher: Searcher
-    library: Library | None
+    """The searches for one document's claims. They share one catalogue, which is slow to write for a large folder."""
+
+    def __init__(self, spec: Spec, searcher: Searcher, library: Library | None, claims: Sequence[Claim]) -> None:
+        self.spec, self.searcher, self.library = spec, searcher, library
+        self._subject = " ".join(one_line(claim.text) for claim in claims)
+        self._write_catalogue = build_once(write_catalogue)
 
     def find_lines(self, step: Step, claims: Sequence[Claim]) -> list[list[EvidenceLine]]:
         """The lines for each claim. A model that can judge is asked once, for all of them, where to look."""
@@ -82,7 +84,9 @@ class ClaimSearch:
         if self.spec.options.quotes_only or not library:
             return {}
         room = min(CATALOGUE_CHARACTERS, room_for_evidence(step))
-        catalogue = step.once("catalogue", lambda: write_catalogue(library, " ".join(texts), room)[0], inherit=False)
+        catalogue = step.once(
+            "catalogue", lambda: self._write_catalogue(library, self._subject, room)[0], inherit=False
+        )
         context = [Output("catalogue", catalogue), *([Output("tables", tables.description[:room])] if tables else [])]
         asked = step.substep(
             "search",
