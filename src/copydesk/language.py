@@ -69,7 +69,7 @@ def refers_back(sentence: str) -> bool:
 
 def key_phrases(question: str) -> list[str]:
     """The runs of words in an English or Vietnamese question that name its subject."""
-    language = language_of(question) or detect_language(question)  # the detector is slow to load
+    language = identify_language(question)
     words = sorted(_FUNCTION_WORDS["vi" if language == "vi" else "en"].split(), key=len, reverse=True)
     pattern = "|".join(words).replace("_", " ")
     pattern = without_accents(pattern) if question.isascii() else pattern
@@ -80,6 +80,11 @@ def key_phrases(question: str) -> list[str]:
 def without_accents(text: str) -> str:
     """The text in lower case, as it would be typed on a keyboard with no accents."""
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.lower())).replace("đ", "d")
+
+
+def identify_language(text: str) -> str:
+    """The code of a text's language. The detector is slow to load, so it is asked last."""
+    return language_of(text) or detect_language(text)
 
 
 def detect_language(question: str, documents: Iterable[str] = ()) -> str:

@@ -90,8 +90,7 @@ def review_claims(step: Step, name: str, draft: Draft, loop: ReviewLoop, first: 
     ]
     missed: list[Decoy] = []
     for attempt in range(TRIES):
-        # Seeded by the work itself, so that resume and refresh meet the same prompt.
-        rng = random.Random(fingerprint([step.name, attempt, [claim.text for claim in waiting]]))
+        rng = seed_review(step, draft, attempt)
         decoy = make_decoy(draft, rng, missed)
         entries = _shuffle(waiting, decoy.claim, evidence, rng)
         shown = Output(name, _show_entries(entries, evidence))
@@ -114,6 +113,11 @@ def review_claims(step: Step, name: str, draft: Draft, loop: ReviewLoop, first: 
         missed.append(decoy)
         step.record(Note(key=f"planted:{asked.name}", text=PASSED_THE_DECOY))
     return Judgement(draft, "untrusted")
+
+
+def seed_review(step: Step, draft: Draft, attempt: int) -> random.Random:
+    """Chance that is seeded by the work itself, so that resume and refresh meet the same prompt."""
+    return random.Random(fingerprint([step.name, attempt, [c.text for c in draft.claims if c.needs_review]]))
 
 
 def _rest(name: str, draft: Draft) -> list[Output]:

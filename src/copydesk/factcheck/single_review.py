@@ -1,6 +1,5 @@
 """A small model's review: one claim a call, with two possible answers. Over a list, its verdicts are near to chance."""
 
-import random
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -10,12 +9,11 @@ from copydesk.agents.turn import Output
 from copydesk.engine.step import Step
 from copydesk.errors import UnusableReply
 from copydesk.factcheck.causes import UNCHECKED
-from copydesk.factcheck.claim_review import PASSED_THE_DECOY, TRIES, UNSUPPORTED, Judgement
+from copydesk.factcheck.claim_review import PASSED_THE_DECOY, TRIES, UNSUPPORTED, Judgement, seed_review
 from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.decoy import Decoy, make_decoy
 from copydesk.factcheck.evidence import Evidence, fit_evidence_to_window, show_lines
 from copydesk.runs.events import Note
-from copydesk.runs.journal import fingerprint
 
 
 @dataclass(frozen=True)
@@ -54,11 +52,9 @@ QUESTIONS = {
 
 def review_singly(step: Step, draft: Draft) -> Judgement:
     """As `review_claims`, but with no criteria, which such a model cannot judge. The decoy goes first."""
-    waiting = [claim for claim in draft.claims if claim.needs_review]
     missed: list[Decoy] = []
     for attempt in range(TRIES):
-        rng = random.Random(fingerprint([step.name, attempt, [claim.text for claim in waiting]]))
-        decoy = make_decoy(draft, rng, missed)
+        decoy = make_decoy(draft, seed_review(step, draft, attempt), missed)
         asked = step.substep(f"planted {attempt + 1}")
         judged = _judge(asked, decoy.claim, draft)
         if judged.fault:

@@ -21,7 +21,7 @@ from copydesk.factcheck.claims import Claim, ClaimVerdict, Draft
 from copydesk.factcheck.evidence import EvidenceLine, show_lines
 from copydesk.factcheck.figures.numerals import unnumbered
 from copydesk.factcheck.single_review import review_singly
-from copydesk.language import detect_language, language_code, language_of
+from copydesk.language import identify_language, language_code
 from copydesk.llm.catalog import estimate_tokens
 from copydesk.runs.events import TaskFinished, TaskStarted
 from copydesk.runs.step_name import StepName
@@ -53,7 +53,7 @@ def find_review_loop(spec: Spec) -> ReviewLoop:
 def choose_language(spec: Spec, claims: list[Claim]) -> str:
     """That of the report on a document: the one that was asked for, or else the document's own."""
     text = " ".join(claim.text for claim in claims[:100])
-    return language_code(spec.options.language or "") or language_of(text) or detect_language(text)
+    return language_code(spec.options.language or "") or identify_language(text)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from copydesk.language import detect_language, language_of
+from copydesk.language import identify_language
 from copydesk.render.flow.elements import Element
 from copydesk.render.flow.from_markdown import convert_markdown
 from copydesk.render.flow.from_report import convert_blocks
@@ -21,5 +21,5 @@ class Flow:
         """`text` is the last task's Markdown, used when the crew writes no cited report."""
         if report:
             return cls(title_of(report), convert_blocks(lay_out(report)), report.language or "en")
-        language = language_of(text) or detect_language(text)  # the detector is slow to load
+        language = identify_language(text)
         return cls(*convert_markdown(text, short_title(question, language)), language)

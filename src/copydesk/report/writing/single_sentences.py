@@ -20,7 +20,7 @@ from copydesk.engine.step import Step
 from copydesk.factcheck.checks import quotation
 from copydesk.factcheck.claims import Claim, Draft
 from copydesk.factcheck.evidence import EvidenceLine, in_reading_order, show_lines
-from copydesk.language import detect_language, language_of, refers_back
+from copydesk.language import identify_language, refers_back
 from copydesk.report.writing.prompts import PROMPTS
 from copydesk.report.writing.replies import LONGEST_SENTENCE, Sentences, Written
 from copydesk.text import one_line
@@ -111,4 +111,4 @@ def _may_join(group: Group, line: EvidenceLine) -> bool:
 
 def _is_foreign(group: Group, language: str) -> bool:
     text = " ".join(line.quote.text for line in group)
-    return (language_of(text) or detect_language(text)) != language
+    return identify_language(text) != language
